@@ -1,0 +1,100 @@
+"""Time `lexc build` beside a one-off script on the same task, as whole processes.
+
+    python benchmarks/speed.py BASELINE.py TREEBANK.conllu.gz... [--words 10000000] [--runs 3]
+
+The treebanks are repeated until they have that many words. BASELINE.py takes a CoNLL-U file and
+prints lemma, frame and count for the task of frames.rules; lexc must give the same counts.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from xopen import xopen
+
+TASK = Path(__file__).with_name("frames.rules")
+LEXC = [sys.executable, "-m", "lexc"]
+
+
+def write_corpus(treebanks: list[Path], words: int, target: Path) -> int:
+    texts = []
+    for treebank in treebanks:
+        with xopen(treebank, "rb") as file:
+            texts.append(file.read())
+    once = sum(len(re.findall(rb"(?m)^\d+\t", text)) for text in texts)
+    repeats = -(-words // once)
+    with target.open("wb") as file:
+        for _ in range(repeats):
+            file.writelines(texts)
+    return once * repeats
+
+
+def run(command: list[object], output: Path, cache: Path) -> tuple[float, int]:
+    """Return the seconds and the peak memory in MB."""
+    start = time.perf_counter()
+    with output.open("wb") as file:
+        environment = {**os.environ, "LEXC_CACHE": str(cache)}
+        process = subprocess.Popen(list(map(str, command)), stdout=file, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+
+
+def baseline_counts(output: Path) -> Counter[tuple[str, str]]:
+    rows = (line.split("\t") for line in output.read_text(encoding="utf-8").split("\n") if line)
+    return Counter({(lemma, frame): int(count) for lemma, frame, count in rows})
+
+
+def lexc_counts(lexicon: Path) -> Counter[tuple[str, str]]:
+    """The entries, with frames spelled as the baseline spells them."""
+    exported = subprocess.check_output([*LEXC, "export", lexicon, "--format", "jsonl", "--all"])
+    counts: Counter[tuple[str, str]] = Counter()
+    for entry in map(json.loads, exported.splitlines()):
+        slots = [re.sub(r"\((.*)\)", r":\1", slot) for slot in entry["slots"] if slot != "V"]
+        counts[entry["lemma"], " ".join(sorted(slots)) or "-"] += entry["count"]
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("baseline", type=Path)
+    parser.add_argument("treebanks", type=Path, nargs="+")
+    parser.add_argument("--words", type=int, default=10_000_000)
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    measured = defaultdict(list)
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus, cache, lexicon, printed = (
+            Path(scratch, name) for name in ("corpus.conllu", "cache", "lexicon", "printed")
+        )
+        words = write_corpus(arguments.treebanks, arguments.words, corpus)
+        for _ in range(arguments.runs):
+            script = [sys.executable, arguments.baseline, corpus]
+            measured["baseline script"].append(run(script, printed, cache))
+            expected = baseline_counts(printed)
+            shutil.rmtree(cache, ignore_errors=True)
+            for name, rules in (("empty cache", TASK), ("warm cache", TASK), ("en, warm", "en")):
+                build = [*LEXC, "build", rules, corpus, "-o", lexicon, "--no-report"]
+                measured[name].append(run(build, printed, cache))
+                if rules == TASK and lexc_counts(lexicon) != expected:
+                    sys.exit(f"{name}: the counts differ from the baseline's")
+                shutil.rmtree(lexicon)
+    print(f"{words:,} words; the counts of {len(expected):,} entries agree")
+    base = statistics.median(seconds for seconds, _ in measured["baseline script"])
+    for name, results in measured.items():
+        seconds, peak = statistics.median(s for s, _ in results), max(mb for _, mb in results)
+        print(f"{name:16} {seconds:6.1f} s  {seconds / base:5.2f} × baseline  {peak:5} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""`python -m lexc`."""
+
+from lexc.cli import main
+
+main()

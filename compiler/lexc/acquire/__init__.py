@@ -1,0 +1,1 @@
+"""From clauses to entries: counts, filters, inventories and alternations."""

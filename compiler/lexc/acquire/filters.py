@@ -1,0 +1,153 @@
+"""Decide which of a verb's frames to accept, and say why.
+
+Each filter takes entries with `lemma`, `shape`, `count`, `verb_count`, `share`, `classified`
+and `decision`, and adds `accepted` and `reason`.
+"""
+
+import numpy as np
+import polars as pl
+
+from lexc.acquire.statistics import binomial_tail, likelihood_ratio
+from lexc.arrays import Floats
+from lexc.model.filters import (
+    BinomialFilter,
+    DiathesisFilter,
+    Filter,
+    FrequencyFilter,
+    LikelihoodFilter,
+    NoFilter,
+)
+from lexc.model.frames import SLOT_SEPARATOR
+
+_SHARE, _COUNT = pl.col("share"), pl.col("count")
+# A verdict is the first case whose test holds: the test, whether it accepts, and the reason.
+Case = tuple[pl.Expr, bool, str | pl.Expr]
+_OTHERWISE = pl.lit(True)
+
+
+def apply_filter(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """`pairs` has the `shape` and `other` frame of each `alternation`."""
+    match settings:
+        case NoFilter():
+            return _decide(entries, [(_OTHERWISE, True, "no filter")])
+        case FrequencyFilter():
+            return _frequency(settings, entries)
+        case BinomialFilter():
+            return _binomial(settings, entries)
+        case LikelihoodFilter():
+            return _likelihood(settings, entries)
+        case DiathesisFilter():
+            return _diathesis(settings, entries, pairs)
+
+
+def _decide(entries: pl.DataFrame, cases: list[Case]) -> pl.DataFrame:
+    decision = pl.col("decision")
+    every: list[Case] = [
+        (decision == "accept", True, "accepted by the lexicographer"),
+        (decision == "reject", False, "rejected by the lexicographer"),
+        (~pl.col("classified"), False, "unclassified: no frame definition covers it"),
+        *cases,
+    ]
+    return entries.with_columns(
+        accepted=pl.coalesce(pl.when(test).then(accepts) for test, accepts, _ in every),
+        reason=pl.coalesce(
+            pl.when(test).then(pl.lit(why) if isinstance(why, str) else why)
+            for test, _, why in every
+        ),
+    )
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def _too_rare(min_count: int) -> Case:
+    return min_count > _COUNT, False, f"seen fewer than {min_count} times"
+
+
+def _frequency(settings: FrequencyFilter, entries: pl.DataFrame) -> pl.DataFrame:
+    threshold = _percent(settings.min_share)
+    cases: list[Case] = [
+        (settings.min_share > _SHARE, False, f"share under {threshold}"),
+        _too_rare(settings.min_count),
+        (_OTHERWISE, True, f"share at least {threshold}"),
+    ]
+    return _decide(entries, cases)
+
+
+def _printed(p_values: Floats) -> pl.Expr:
+    p = pl.lit(pl.Series(p_values))
+    return pl.when(p < 0.001).then(pl.lit("p < 0.001")).otherwise(pl.format("p = {}", p.round(3)))
+
+
+def _binomial(settings: BinomialFilter, entries: pl.DataFrame) -> pl.DataFrame:
+    """Could errors alone, each clause showing the frame by mistake at this rate, give the count?"""
+    p = binomial_tail(entries["count"], entries["verb_count"], settings.error)
+    noise = f"an error rate of {_percent(settings.error)}"
+    cases: list[Case] = [
+        (
+            pl.lit(pl.Series(p <= settings.alpha)),
+            True,
+            f"too frequent for {noise} (" + _printed(p) + ")",
+        ),
+        (_OTHERWISE, False, f"{noise} could explain it (" + _printed(p) + ")"),
+    ]
+    return _decide(entries, cases)
+
+
+def _likelihood(settings: LikelihoodFilter, entries: pl.DataFrame) -> pl.DataFrame:
+    """Does the verb take the frame more often than the other verbs do?"""
+    count, total, other_count, other_total = (
+        entries.select(
+            "count",
+            "verb_count",
+            other_count=_COUNT.sum().over("shape") - _COUNT,
+            other_total=_COUNT.sum() - pl.col("verb_count"),
+        )
+        .to_numpy()
+        .T.astype(float)
+    )
+    above = count * other_total > other_count * total
+    two_sided = likelihood_ratio(count, total, other_count, other_total)[1]
+    p = np.where(above, two_sided / 2, 1 - two_sided / 2)
+    cases: list[Case] = [
+        (
+            pl.lit(pl.Series(p <= settings.alpha)),
+            True,
+            "more frequent than with other verbs (" + _printed(p) + ")",
+        ),
+        (
+            _OTHERWISE,
+            False,
+            "not clearly more frequent than with other verbs (" + _printed(p) + ")",
+        ),
+    ]
+    return _decide(entries, cases)
+
+
+def _diathesis(
+    settings: DiathesisFilter, entries: pl.DataFrame, pairs: pl.DataFrame
+) -> pl.DataFrame:
+    """Han's two thresholds: a frame over the low one needs an accepted frame to alternate with."""
+    high, low = _percent(settings.high), _percent(settings.low)
+    support = pl.col("support")
+    cases: list[Case] = [
+        _too_rare(settings.min_count),
+        (settings.high < _SHARE, True, f"share over {high}"),
+        (settings.low >= _SHARE, False, f"share not over {low}"),
+        (support.is_not_null(), True, f"share over {low}, and alternates with " + support),
+        (_OTHERWISE, False, f"share not over {high}, and alternates with no accepted frame"),
+    ]
+    links = pairs.select("alternation", "shape", "other")
+    links = pl.concat([links, links.select("alternation", shape="other", other="shape")])
+    entries = _decide(entries.with_columns(support=pl.lit(None, pl.String)), cases)
+    while True:
+        accepted = entries.filter("accepted").select("lemma", other="shape")
+        named = pl.format(
+            "{} ({})", pl.col("other").str.replace_all(SLOT_SEPARATOR, " "), "alternation"
+        )
+        supported = accepted.join(links, on="other").group_by("lemma", "shape").agg(new=named.min())
+        entries = entries.join(supported, on=["lemma", "shape"], how="left", maintain_order="left")
+        entries = _decide(entries.with_columns(support.fill_null(pl.col("new"))).drop("new"), cases)
+        if entries["accepted"].sum() == len(accepted):
+            return entries.drop("support")

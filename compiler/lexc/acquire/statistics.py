@@ -1,0 +1,38 @@
+"""The statistics that filters, entries and comparisons share."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lexc.arrays import Floats
+
+_Z_95 = 1.959963984540054
+
+
+def wilson_interval(count: ArrayLike, total: ArrayLike) -> tuple[Floats, Floats]:
+    """Return the 95% interval of a share. With no observations it is all of 0 to 1."""
+    hits, n = np.asarray(count, dtype=float), np.asarray(total, dtype=float)
+    square = _Z_95**2
+    centre = (hits + square / 2) / (n + square)
+    spread = _Z_95 * np.sqrt(hits * (n - hits) / np.maximum(n, 1) + square / 4) / (n + square)
+    return np.clip(centre - spread, 0, 1), np.clip(centre + spread, 0, 1)
+
+
+def binomial_tail(count: ArrayLike, total: ArrayLike, rate: float) -> Floats:
+    """Return the chance of `count` or more in `total` trials."""
+    from scipy.special import bdtrc
+
+    return np.asarray(bdtrc(np.asarray(count) - 1, np.asarray(total), rate))
+
+
+def likelihood_ratio(
+    count: ArrayLike, total: ArrayLike, other_count: ArrayLike, other_total: ArrayLike
+) -> tuple[Floats, Floats]:
+    """Return Dunning's G² for two shares being the same, and its two-sided p-value."""
+    from scipy.special import chdtrc, xlogy
+
+    def fit(hits: Floats, n: Floats) -> Floats:
+        return np.asarray(xlogy(hits, hits) + xlogy(n - hits, n - hits) - xlogy(n, n))
+
+    k1, n1, k2, n2 = (np.asarray(x, dtype=float) for x in (count, total, other_count, other_total))
+    statistic = np.maximum(2 * (fit(k1, n1) + fit(k2, n2) - fit(k1 + k2, n1 + n2)), 0)
+    return statistic, np.asarray(chdtrc(1, statistic))

@@ -1,0 +1,36 @@
+"""lexc's public functions; docs/python.md describes them.
+
+Each is imported on first use, so that checking rules loads no dataframe library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lexc.api.building import Build as Build
+    from lexc.api.building import build as build
+    from lexc.api.checking import check as check
+    from lexc.api.lexicons import alternations as alternations
+    from lexc.api.lexicons import decide as decide
+    from lexc.api.lexicons import entries as entries
+    from lexc.api.lexicons import examples as examples
+    from lexc.api.lexicons import report as report
+    from lexc.api.matching import match as match
+
+_MODULES = {
+    "building": ("Build", "build"),
+    "checking": ("check",),
+    "lexicons": ("alternations", "decide", "entries", "examples", "report"),
+    "matching": ("match",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(name for names in _MODULES.values() for name in names)

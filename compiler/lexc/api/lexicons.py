@@ -1,0 +1,110 @@
+"""Read a built lexicon, and record decisions about it."""
+
+import unicodedata
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import polars as pl
+
+from lexc.acquire.entries import Decision
+from lexc.api.matching import to_pandas
+from lexc.errors import LexcError, LexcWarning, did_you_mean
+from lexc.lexicon.draft import locked
+from lexc.lexicon.examples import with_phrases
+from lexc.lexicon.recipe import Recipe
+from lexc.lexicon.version import Version, open_version
+from lexc.model.frames import VERB_POSITION, shape_of, split_slot
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+REPORT_FOLDER = "report"
+_EXAMPLE_COLUMNS = ("lemma", "frame", "text", "sent_id", "id", "labels", "slots", "file", "line")
+
+
+def selected_entries(version: Version, *, include_filtered: bool) -> pl.DataFrame:
+    return version.entries if include_filtered else version.entries.filter("accepted")
+
+
+def entries(lexicon: str | Path, *, all: bool = False) -> "pd.DataFrame":
+    """Return the accepted entries, or with `all` those filtered out too."""
+    frame = to_pandas(selected_entries(open_version(lexicon), include_filtered=all))
+    frame["labels"] = [
+        {item["label"]: item["count"] for item in found} for found in frame["labels"]
+    ]
+    return frame
+
+
+def alternations(lexicon: str | Path) -> "pd.DataFrame":
+    """Return a row for each pair of accepted frames in which a verb shows an alternation."""
+    return to_pandas(open_version(lexicon).alternations)
+
+
+def known_verb(version: Version, verb: str) -> str:
+    verb = unicodedata.normalize("NFC", verb)
+    lemmas = version.entries["lemma"]
+    if verb not in lemmas:
+        raise LexcError(f"{version} has no verb `{verb}`", *did_you_mean(verb, lemmas.unique()))
+    return verb
+
+
+def entry_examples(version: Version, verb: str | None) -> pl.DataFrame:
+    found = version.examples.filter("of_entry", pl.col("rejected_by").is_null())
+    if verb is not None:
+        found = found.filter(lemma=known_verb(version, verb))
+    return with_phrases(found, version.words(found["digest"]))
+
+
+def examples(lexicon: str | Path, verb: str | None = None) -> "pd.DataFrame":
+    """Return the sentences that a version keeps for each entry, of one verb or of all."""
+    found = entry_examples(open_version(lexicon), verb)
+    return to_pandas(found.select(_EXAMPLE_COLUMNS).sort("lemma", "frame", maintain_order=True))
+
+
+def decide(
+    lexicon: str | Path,
+    verb: str,
+    frame: str,
+    decision: Literal["accept", "reject"] | None,
+    note: str | None = None,
+) -> None:
+    """Record in the recipe a verdict that overrules the filter; None withdraws it."""
+    version = open_version(lexicon)
+    verb, shape = unicodedata.normalize("NFC", verb), shape_of(unicodedata.normalize("NFC", frame))
+    frame = " ".join(shape)
+    if decision != "accept":
+        frames = version.entries.filter(lemma=known_verb(version, verb))["frame"]
+        if decision and frame not in frames:
+            raise LexcError(f"`{verb}` has no frame `{frame}`", *did_you_mean(frame, frames))
+    elif not len(version.entries.filter(lemma=verb, frame=frame)):
+        _check_unseen(version, verb, shape)
+    with locked(version.lexicon):
+        recipe = Recipe(version.lexicon)
+        verdict = decision and Decision(lemma=verb, frame=frame, decision=decision, note=note)
+        recipe.decide(verb, frame, verdict)
+        recipe.save()
+
+
+def _check_unseen(version: Version, verb: str, shape: tuple[str, ...]) -> None:
+    """A lexicographer may add what the corpus lacks, but a misspelling is not that."""
+    types = {split_slot(slot)[0] for slot in version.entries["slots"].explode().unique()}
+    for slot in shape:
+        if (slot_type := split_slot(slot)[0]) not in types:
+            hints = did_you_mean(slot_type, types)
+            raise LexcError(f"{version} has no slot of type `{slot_type}`", *hints)
+    if VERB_POSITION not in shape:
+        raise LexcError(f"the frame `{' '.join(shape)}` has no `{VERB_POSITION}`")
+    message = f"the corpus never shows `{verb}` in this frame; the entry will have a count of 0"
+    warnings.warn(LexcWarning(message), stacklevel=3)
+
+
+def write_report(version: Version, folder: Path | None = None) -> Path:
+    from lexc.report.site import write_site
+
+    return write_site(version, folder or version.lexicon / REPORT_FOLDER)
+
+
+def report(lexicon: str | Path, output: str | Path | None = None) -> Path:
+    """Write a version's HTML report, and return its first page."""
+    return write_report(open_version(lexicon), Path(output) if output else None)

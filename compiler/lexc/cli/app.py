@@ -1,0 +1,72 @@
+"""The `lexc` program: its commands, and how it ends."""
+
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from lexc import __version__
+from lexc.cli import building, lexicons, rules
+from lexc.cli.console import complain, say
+from lexc.cli.errors import USER_MISTAKE, report_error
+from lexc.errors import LexcError, LexcWarning
+from lexc.syntax.diagnostics import Diagnostic
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    building.build,
+    lexicons.show,
+    lexicons.export,
+    lexicons.report,
+    lexicons.accept,
+    lexicons.reject,
+    rules.check,
+    rules.match,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"lexc {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _lexc(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Compile rule files and parsed corpora into verb lexicons."""
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    if isinstance(message, LexcWarning):
+        is_located = isinstance(message.args[0], Diagnostic)
+        complain(str(message) if is_located else f"warning: {message}")
+
+
+def main() -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", LexcWarning)
+        warnings.showwarning = _show_warning
+        try:
+            try:
+                app(prog_name="lexc")
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            # Python would try to flush again on the way out, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (LexcError, OSError) as error:
+            report_error(error)
+            sys.exit(USER_MISTAKE)

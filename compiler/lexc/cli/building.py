@@ -1,0 +1,98 @@
+"""`lexc build`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lexc import api
+from lexc.cli.console import counted, progress, say
+from lexc.cli.errors import USER_MISTAKE, report_error
+from lexc.cli.options import CORPUS_HELP, RULES_HELP, Workers
+from lexc.errors import LexcError
+
+if TYPE_CHECKING:
+    from lexc.api.building import Build
+
+
+def build(
+    rules: Annotated[str | None, typer.Argument(metavar="[RULES]", help=RULES_HELP)] = None,
+    corpora: Annotated[
+        list[str] | None, typer.Argument(metavar="[CORPUS...]", help=CORPUS_HELP)
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="LEXICON", help="By default, lexicons/PACK."),
+    ] = None,
+    filter: Annotated[
+        str | None, typer.Option(help="In place of the pack's, as 'frequency(min_share=0.01)'.")
+    ] = None,
+    skip_invalid: Annotated[
+        bool | None, typer.Option(help="Leave out invalid sentences, and list them.")
+    ] = None,
+    message: Annotated[
+        str | None, typer.Option("-m", "--message", help="What is new in this version.")
+    ] = None,
+    report: Annotated[bool, typer.Option(help="Write the HTML report.")] = True,
+    workers: Workers = None,
+) -> None:
+    """Build the next version of a lexicon.
+
+    The lexicon's recipe remembers the rules, corpora and settings. With no RULES, this builds
+    again from the recipe at -o, or from every recipe under lexicons/.
+    """
+    failed = False
+    for lexicon in [output] if rules or output else _recipe_folders():
+        try:
+            with progress(f"Building {lexicon or rules}") as advance:
+                built = api.build(
+                    rules,
+                    corpora or (),
+                    lexicon,
+                    filter=filter,
+                    skip_invalid=skip_invalid,
+                    message=message,
+                    report=report,
+                    workers=workers,
+                    on_progress=advance,
+                )
+        except LexcError as error:
+            report_error(error)
+            failed = True
+        else:
+            _print_summary(built)
+    if failed:
+        raise typer.Exit(USER_MISTAKE)
+
+
+def _recipe_folders() -> list[Path | None]:
+    from lexc.lexicon.version import DEFAULT_FOLDER
+    from lexc.model.packs import RECIPE_FILE
+
+    recipes = sorted(DEFAULT_FOLDER.glob(f"[!.]*/{RECIPE_FILE}"))
+    if not recipes:
+        raise LexcError(
+            f"there is no recipe under {DEFAULT_FOLDER}/", "start one: lexc build RULES CORPUS..."
+        )
+    return [recipe.parent for recipe in recipes]
+
+
+def _print_summary(built: "Build") -> None:
+    summary = built.summary
+    name = f"{built.lexicon}@v{built.version}"
+    contents = f"{counted(summary.verbs, 'verb')}, {counted(summary.entries, 'entry', 'entries')}"
+    say((f"Built {name}" if built.is_new else f"{name} is up to date", "bold"), f": {contents}")
+    skipped = f"; {counted(built.skipped, 'invalid sentence')} skipped" if built.skipped else ""
+    say(
+        f"  corpus   {counted(built.sentences, 'sentence')}, {counted(built.words, 'word')}{skipped}"
+    )
+    say(
+        f"  clauses  {summary.found:,} found: {summary.kept:,} kept, {summary.filtered:,} filtered, "
+        f"{summary.unclassified:,} unclassified, {summary.rejected:,} rejected"
+    )
+    if summary.repaired:
+        say(
+            f"  repaired {counted(summary.repaired, 'clause')} ({summary.repaired / summary.found:.1%})"
+        )
+    if built.report:
+        say(f"  report   {built.report}")

@@ -1,0 +1,99 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+# Markup would swallow `[upos=VERB]`, and wrapping would split file names.
+_out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+_err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+Part = str | tuple[str, str]
+
+
+def inert(text: str) -> str:
+    """Keep a corpus's control characters from driving the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def _styled(parts: Sequence[Part]) -> Text:
+    return Text.assemble(*(inert(p) if isinstance(p, str) else (inert(p[0]), p[1]) for p in parts))
+
+
+def say(*parts: Part) -> None:
+    """Print a line of results. A part is text, or text and a style."""
+    _out.print(_styled(parts))
+
+
+def note(*parts: Part) -> None:
+    _err.print(_styled(parts))
+
+
+def complain(message: str) -> None:
+    text = _styled([message])
+    text.highlight_regex(r"(?m)(?:^|(?<=\d: ))error(?:\[\w+\])?:|(?<=\| ) *\^+$", "bold red")
+    text.highlight_regex(r"(?m)(?:^|(?<=\d: ))warning(?:\[\w+\])?:", "bold yellow")
+    text.highlight_regex(r"(?m)^help:", "bold cyan")
+    _err.print(text)
+
+
+def write_data(text: str) -> None:
+    """Write output for programs, which is UTF-8 whatever the terminal's encoding."""
+    sys.stdout.buffer.write(text.encode())
+
+
+def write_json(text: str) -> None:
+    # Some readers take these characters for line ends.
+    for character in "\x85\u2028\u2029":
+        text = text.replace(character, f"\\u{ord(character):04x}")
+    write_data(text)
+
+
+def say_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> None:
+    """Print columns; `align` has `<` or `>` for each."""
+    widths = [max(cell_len(row[n]) for row in (header, *rows)) for n in range(len(header))]
+
+    def line(row: Sequence[str]) -> str:
+        padded = (
+            " " * (width - cell_len(cell)) + cell
+            if side == ">"
+            else cell + " " * (width - cell_len(cell))
+            for cell, width, side in zip(row, widths, align, strict=True)
+        )
+        return "  ".join(padded).rstrip()
+
+    say((line(header), "bold"))
+    if rows:
+        sys.stdout.write(inert("\n".join(map(line, rows))) + "\n")
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[float], None]]:
+    """Show a bar on a terminal; yield the function that moves it to a fraction."""
+    if not _err.is_terminal:
+        yield lambda _: None
+        return
+    from rich.progress import (
+        BarColumn,
+        Progress,
+        TaskProgressColumn,
+        TextColumn,
+        TimeRemainingColumn,
+    )
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns, TimeRemainingColumn(), console=_err, transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(inert(title), total=1)
+        yield lambda fraction: bar.update(task, completed=fraction)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,36 @@
+"""The arguments and options that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+RULES_HELP = "A bundled pack's name, or the path of a rule file or of a folder of them."
+CORPUS_HELP = "CoNLL-U files, globs or a folder."
+
+Rules = Annotated[str, typer.Argument(metavar="RULES", help=RULES_HELP)]
+Corpora = Annotated[list[str], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
+Lexicon = Annotated[
+    str, typer.Argument(metavar="LEXICON", help="A lexicon's folder, with @v2 for a version.")
+]
+Verb = Annotated[str, typer.Argument(metavar="VERB")]
+SkipInvalid = Annotated[
+    bool, typer.Option("--skip-invalid", help="Leave out invalid sentences, and list them.")
+]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=256, help="How many shards to work on at once.")
+]
+
+
+class TextOrLines(StrEnum):
+    TEXT = "text"
+    JSONL = "jsonl"
+
+
+class TextOrJson(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+LinesFormat = Annotated[TextOrLines, typer.Option("--format", help="For people, or JSON Lines.")]
+JsonFormat = Annotated[TextOrJson, typer.Option("--format", help="For people, or JSON.")]

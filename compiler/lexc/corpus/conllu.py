@@ -1,0 +1,116 @@
+"""Read a chunk of CoNLL-U into a token table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from lexc.arrays import NO_ROW, Rows, ranges
+from lexc.corpus.files import Chunk
+from lexc.corpus.lines import Lines
+from lexc.corpus.tokens import SPACING, Column, Tokens
+from lexc.corpus.validation import Fault, Validation, head_rows
+
+_NO_SPACE = "SpaceAfter=No"
+
+
+@dataclass(frozen=True)
+class ShardFacts:
+    """What reading found out, beside the tokens."""
+
+    sentences: int
+    words: int
+    words_without_lemma: int
+    filled_columns: tuple[str, ...]
+    faults: tuple[Fault, ...]
+
+
+def read_chunk(
+    chunk: Chunk, path: Path, names: tuple[str, ...], required: Collection[str]
+) -> tuple[Tokens, ShardFacts]:
+    """Return the valid sentences. In those, every word has the `required` columns."""
+    lines = Lines(chunk, path, names)
+    by_line = {
+        name: _column(name, lines.cells[name]) for name in names if name not in ("id", "head")
+    }
+    head_id = _head_numbers(lines)
+    validation = Validation(lines, by_line, head_id, required)
+    words = validation.valid_words()
+
+    columns = {name: column.take(words) for name, column in by_line.items()}
+    filled = [name for name, c in columns.items() if c.where(c.values.is_not_null()).any()]
+    columns["lemma"], without_lemma = _lemmas(columns)
+    columns[SPACING] = _spacing(lines, by_line, words)
+    head = head_rows(lines.word_id[words], head_id[words])
+    tokens = Tokens.assemble(_sentences(lines, words), head, lines.number(words), columns)
+    faults = tuple(validation.faults)
+    return tokens, ShardFacts(
+        len(tokens.sentences), len(tokens), without_lemma, tuple(filled), faults
+    )
+
+
+def _column(name: str, cells: pl.Series) -> Column:
+    column = Column.encode(cells)
+    values = column.values.str.normalize("NFC")
+    if name == "form":
+        return Column(column.codes, values.fill_null("_"))
+    if name != "lemma":
+        values = values.str.strip_chars()
+    if name == "deprel":
+        # The format itself names the root's relation; several parsers write it in capitals.
+        values = values.set(values == "ROOT", "root")
+    return Column(column.codes, values.set(values.is_in(["_", ""]).fill_null(False), None))
+
+
+def _head_numbers(lines: Lines) -> Rows:
+    if "head" not in lines.names:
+        return np.full(len(lines), NO_ROW)
+    numbers = lines.cells["head"].cast(pl.UInt32, strict=False).cast(pl.Int64)
+    return np.asarray(numbers.fill_null(NO_ROW).to_numpy(), dtype=np.intp)
+
+
+def _lemmas(columns: dict[str, Column]) -> tuple[Column, int]:
+    """Let the lower-cased form stand in for a missing lemma, and count how often it does."""
+    form = columns["form"]
+    lemma = columns.get("lemma") or Column.empty(len(form.codes))
+    missing = np.flatnonzero(lemma.where(lemma.values.is_null()))
+    needed, position = np.unique(form.codes[missing], return_inverse=True)
+    stand_ins = form.values.gather(needed).str.to_lowercase()
+    codes = lemma.codes.copy()
+    codes[missing] = len(lemma.values) + position
+    underscores = int((stand_ins == "_").to_numpy()[position].sum())
+    return Column(codes, pl.concat([lemma.values, stand_ins])), len(missing) - underscores
+
+
+def _spacing(lines: Lines, by_line: dict[str, Column], words: Rows) -> Column:
+    misc = by_line.get("misc") or Column.empty(len(lines))
+    glued = misc.where(misc.values.str.contains(_NO_SPACE, literal=True))
+    # The words of a token such as "don't" are written together if they add up to it.
+    bounds = lines.cells["id"].gather(lines.ranges).str.extract_groups(r"(\d+)-(\d+)")
+    first, last = (
+        part.cast(pl.Int64, strict=False).fill_null(0) for part in bounds.struct.unnest()
+    )
+    sizes = np.clip((last - first + 1).to_numpy(), 0, np.minimum(len(lines) - 1 - lines.ranges, 20))
+    token, parts = ranges(lines.ranges + 1, sizes)
+    length = by_line["form"].values.str.len_bytes().to_numpy()[by_line["form"].codes]
+    adds_up = np.bincount(token, length[parts], len(sizes)) == length[lines.ranges]
+    glued[parts] = adds_up[token]
+    glued[lines.ranges + sizes] = glued[lines.ranges]
+    return Column(glued[words].astype(np.intp), pl.Series([" ", ""]))
+
+
+def _sentences(lines: Lines, words: Rows) -> pl.DataFrame:
+    starts = np.flatnonzero(lines.word_id[words] == 1)
+    blocks = lines.block[words[starts]]
+    rows, sent_ids = lines.comment_values(r"#\s*sent_id\s*[= ](.+)")
+    named = np.full(len(lines.block_starts), len(sent_ids))
+    named[lines.block[rows]] = np.arange(len(rows))
+    return pl.DataFrame(
+        {
+            "line": lines.number(lines.block_starts[blocks]),
+            "length": np.diff(starts, append=len(words)),
+            "sent_id": sent_ids.extend_constant(None, 1).gather(named[blocks]),
+        }
+    )

@@ -1,0 +1,129 @@
+"""From CORPUS arguments to files, and from a file to chunks of whole sentences."""
+
+import glob
+import hashlib
+import lzma
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from isal import isal_zlib
+from xopen import xopen
+
+from lexc.errors import LexcError, listed
+
+CHUNK_BYTES = 8 << 20
+CORPUS_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt", ".conllulex")
+_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
+
+
+def find_files(
+    corpora: Iterable[str | Path], root: Path = Path(), suffixes: tuple[str, ...] = CORPUS_SUFFIXES
+) -> list[Path]:
+    """Expand files, globs and folders. A file that is named twice counts once."""
+    found: dict[Path, Path] = {}
+    for corpus in corpora:
+        written = Path(corpus).expanduser()
+        # A name with brackets in it is first of all a name.
+        matches = (
+            [root / written]
+            if (root / written).exists()
+            else [root / m for m in sorted(glob.glob(str(written), root_dir=root, recursive=True))]  # noqa: PTH207
+        )
+        if not matches:
+            raise LexcError(f"no file matches {os.path.normpath(root / written)}")
+        for match in matches:
+            for file in _files_in(match, suffixes) if match.is_dir() else [match]:
+                if not file.is_file():
+                    raise LexcError(
+                        f"{file} is not a regular file", "save the corpus to a file first"
+                    )
+                found.setdefault(file.resolve(), file)
+    if not found:
+        raise LexcError("no corpus is given")
+    return list(found.values())
+
+
+def plain_name(path: Path) -> Path:
+    """Return a file's name without the ending that compression added."""
+    return Path(path.stem if path.suffix.lower() in _COMPRESSION_SUFFIXES else path.name)
+
+
+def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """Only those directly in it: UD repositories keep second copies further down."""
+    found: dict[Path, Path] = {}
+    for file in sorted(folder.glob("[!.]*")):
+        if file.is_file() and plain_name(file).suffix.lower() in suffixes:
+            twin = found.setdefault(plain_name(file), file)
+            if twin != file:
+                raise LexcError(
+                    f"{folder} holds both {twin.name} and {file.name}, which may be the same text",
+                    "name the files to read",
+                )
+    if not found:
+        raise LexcError(
+            f"{folder} holds no corpus file",
+            f"lexc reads the files directly in a folder that end in {listed(suffixes)}",
+        )
+    return list(found.values())
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Chunk:
+    data: bytes
+    first_line: int
+    # How far into the file, as stored, the chunk ends.
+    end: int
+
+
+def read_chunks(path: Path) -> Iterator[Chunk]:
+    rest, line, position = b"", 1, 0
+    for block, position in read_blocks(path):
+        cut = _last_boundary(block)
+        if cut is None:
+            rest += block
+            if len(rest) > 2 * CHUNK_BYTES:
+                raise LexcError(
+                    f"{path}:{line}: no blank line in the next {CHUNK_BYTES >> 20} MB",
+                    "CoNLL-U has a blank line after each sentence",
+                )
+            continue
+        data = b"".join((rest, memoryview(block)[:cut]))
+        yield Chunk(data, line, position)
+        rest, line = block[cut:], line + data.count(b"\n")
+    if rest:
+        yield Chunk(rest, line, position)
+
+
+def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
+    """Yield a file's bytes, decompressed, each time with the position in the stored file."""
+    try:
+        with path.open("rb") as stored, xopen(stored, "rb", threads=0) as file:
+            while block := file.read(CHUNK_BYTES):
+                yield block, stored.tell()
+    except (EOFError, OSError, lzma.LZMAError, zlib.error, isal_zlib.error) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise LexcError(
+            f"{path}: the compressed data is damaged or ends early",
+            "copy or download the file again",
+        ) from None
+
+
+def _last_boundary(block: bytes) -> int | None:
+    # A short block is the file's last, and a small file should be one chunk.
+    if len(block) < CHUNK_BYTES:
+        return None
+    for start in (max(0, len(block) - 65536), 0):
+        if boundaries := list(_BLANK_LINE.finditer(block, start)):
+            return boundaries[-1].end()
+    return None

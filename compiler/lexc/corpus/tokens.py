@@ -1,0 +1,162 @@
+"""The token table: one shard of a corpus, as dictionary-coded columns."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+from xxhash import xxh3_64_intdigest
+
+from lexc.arrays import NO_ROW, Digests, Mask, Rows, ranges, scramble
+
+# What follows each word in running text: a space or nothing.
+SPACING = "spacing"
+ANNOTATION = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
+_SENTENCE_COLUMNS = ("line", "length", "sent_id", "words_digest", "digest")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A text per word, as a position in `values`. Null is no value; values may repeat."""
+
+    codes: Rows
+    values: pl.Series
+
+    @classmethod
+    def encode(cls, texts: pl.Series) -> Self:
+        categories = pl.Categories.random()
+        # The categories last only as long as a series of their type does.
+        coded = texts.cast(pl.Categorical(categories))
+        values = categories.to_series()
+        codes = coded.to_physical().fill_null(len(values)).to_numpy().astype(np.intp)
+        return cls(codes, values.extend_constant(None, 1))
+
+    @classmethod
+    def empty(cls, size: int) -> Self:
+        return cls(np.zeros(size, dtype=np.intp), pl.Series([None], dtype=pl.String))
+
+    def take(self, rows: Rows | Mask) -> "Column":
+        return Column(self.codes[rows], self.values)
+
+    def texts(self, rows: Rows) -> pl.Series:
+        return self.values.gather(self.codes[rows])
+
+    def where(self, value_passes: pl.Series) -> Mask:
+        """Spread a test of `values` over the words."""
+        passes: Mask = value_passes.fill_null(False).to_numpy()[self.codes]
+        return passes
+
+    def digests(self) -> Digests:
+        values = self.values.fill_null("").cast(pl.Binary).to_list()
+        return np.fromiter(map(xxh3_64_intdigest, values), np.uint64, len(values))[self.codes]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Words in corpus order. `head` is the row of a word's head, and `line` its line in the file.
+
+    `sentences` has `line`, `length` and `sent_id`, the digest of each sentence's words
+    (`words_digest`), and that of its words with all their annotation (`digest`).
+    """
+
+    sentences: pl.DataFrame
+    head: Rows
+    line: Rows
+    columns: Mapping[str, Column]
+
+    def __len__(self) -> int:
+        return len(self.head)
+
+    @classmethod
+    def assemble(
+        cls, sentences: pl.DataFrame, head: Rows, line: Rows, columns: Mapping[str, Column]
+    ) -> Self:
+        """Make a table of sentences that have no digests yet."""
+        bare = cls(sentences, head, line, columns)
+        words = bare.column("form").digests() + scramble(bare.word_id.astype(np.uint64))
+        annotated = words + bare.head_id.astype(np.uint64)
+        for name in ANNOTATION[1:]:
+            annotated = annotated * np.uint64(0x9E3779B97F4A7C15) + bare.column(name).digests()
+        digests = {
+            name: np.add.reduceat(scramble(per_word), bare.starts) if len(bare) else per_word
+            for name, per_word in (("words_digest", words), ("digest", annotated))
+        }
+        return cls(sentences.with_columns(**digests), head, line, columns)
+
+    def column(self, name: str) -> Column:
+        return self.columns.get(name) or Column.empty(len(self))
+
+    @cached_property
+    def lengths(self) -> Rows:
+        return self.sentences["length"].to_numpy().astype(np.intp)
+
+    @cached_property
+    def starts(self) -> Rows:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def sentence(self) -> Rows:
+        """Each word's sentence."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def word_id(self) -> Rows:
+        return np.arange(1, len(self) + 1) - self.starts[self.sentence]
+
+    @property
+    def head_id(self) -> Rows:
+        return np.where(self.head == NO_ROW, 0, self.word_id[self.head])
+
+    def words_of(self, sentences: Rows) -> pl.DataFrame:
+        """Return these sentences' words as plain columns; `sentence` is a position in the request."""
+        owner, rows = ranges(self.starts[sentences], self.lengths[sentences])
+        numbers = {"sentence": owner, "id": self.word_id[rows], "head": self.head_id[rows]}
+        texts = {name: self.column(name).texts(rows) for name in (*ANNOTATION, SPACING)}
+        return pl.DataFrame({**numbers, **texts})
+
+    def to_bytes(self) -> bytes:
+        """Write an Arrow file of one row, with a list for each array."""
+        parts = {f"sentence.{name}": self.sentences[name] for name in _SENTENCE_COLUMNS}
+        parts |= {"head": _narrowed(self.head), "line": _narrowed(self.line)}
+        for name, column in self.columns.items():
+            parts |= {f"codes.{name}": _narrowed(column.codes), f"values.{name}": column.values}
+        buffer = BytesIO()
+        pl.DataFrame({name: part.implode() for name, part in parts.items()}).write_ipc(buffer)
+        return buffer.getvalue()
+
+    @classmethod
+    def read(cls, path: Path, columns: Collection[str]) -> Self:
+        stored = pl.read_ipc_schema(path)
+        names = [name for name in columns if f"codes.{name}" in stored]
+        wanted = ["head", "line", *(f"sentence.{name}" for name in _SENTENCE_COLUMNS)]
+        wanted += [f"{part}.{name}" for name in names for part in ("codes", "values")]
+        with path.open("rb") as file:
+            parts = {part.name: part.item() for part in pl.read_ipc(file, columns=wanted)}
+
+        def rows(name: str) -> Rows:
+            return np.asarray(parts[name].to_numpy(), dtype=np.intp)
+
+        return cls(
+            pl.DataFrame({name: parts[f"sentence.{name}"] for name in _SENTENCE_COLUMNS}),
+            rows("head"),
+            rows("line"),
+            {name: Column(rows(f"codes.{name}"), parts[f"values.{name}"]) for name in names},
+        )
+
+
+def _narrowed(numbers: Rows) -> pl.Series:
+    return pl.Series(numbers.astype(np.min_scalar_type(-int(numbers.max(initial=0)) - 1)))
+
+
+def words_in_cycles(head: Rows, longest_sentence: int) -> Rows:
+    """Return the words that are their own ancestors, in order."""
+    ancestor = np.append(head, NO_ROW)
+    for _ in range(longest_sentence.bit_length()):
+        ancestor = ancestor[ancestor]
+        if ancestor.max() == NO_ROW:
+            break
+    return np.unique(ancestor[ancestor != NO_ROW])

@@ -1,0 +1,34 @@
+"""The exception for everything that a user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LexcError(Exception):
+    """A mistake in the user's input. The command line prints it and exits with 2."""
+
+    def __init__(self, message: str, *hints: str) -> None:
+        super().__init__(message, *hints)
+        self.message = message
+        self.hints = hints
+
+    def __str__(self) -> str:
+        return "\n".join([self.message, *(f"help: {hint}" for hint in self.hints)])
+
+
+class LexcWarning(UserWarning):
+    """Something doubtful in the user's input, which did not stop the work."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> list[str]:
+    """Return a hint that names the nearest known word, or no hint."""
+    by_folded = {name.casefold(): name for name in sorted(known)}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1)
+    return [f"did you mean `{by_folded[name]}`?" for name in nearest]
+
+
+def listed(words: Iterable[str], most: int = 20) -> str:
+    """Join words for a message, cutting a long list short."""
+    quoted = [f"`{word}`" for word in words]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest

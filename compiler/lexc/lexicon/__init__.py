@@ -1,0 +1,1 @@
+"""Lexicons on disk: recipes, versions and the sentences that they cite."""

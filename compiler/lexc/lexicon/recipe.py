@@ -1,0 +1,101 @@
+"""`lexicon.toml`: what a lexicon is built from. Edits keep the author's comments."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from tomlkit.exceptions import TOMLKitError
+
+from lexc.acquire.entries import Decision
+from lexc.errors import LexcError, did_you_mean
+from lexc.model.frames import shape_of
+from lexc.model.packs import RECIPE_FILE, Pack
+from lexc.textfiles import read_text, replace_file
+
+_NEW_RECIPE = "# `lexc build -o FOLDER` builds the next version. Paths start from this folder.\n"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+    rules: str
+    corpora: list[str] = Field(min_length=1)
+    filter: str | None = None
+    skip_invalid: bool = False
+    decisions: list[Decision] = []
+
+
+class Recipe:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / RECIPE_FILE
+        # Paths are compared byte for byte, so the text is not normalised.
+        self._saved = read_text(self.path, normalize=False) if self.path.exists() else None
+        try:
+            self._document = tomlkit.parse(_NEW_RECIPE if self._saved is None else self._saved)
+        except TOMLKitError as error:
+            raise LexcError(
+                f"{self.path}: {error}",
+                'each line is `name = "text"`; write paths with `/`, not `\\`',
+            ) from None
+
+    @property
+    def text(self) -> str:
+        return tomlkit.dumps(self._document)
+
+    def settings(self) -> Settings:
+        try:
+            return Settings.model_validate(self._document.unwrap())
+        except ValidationError as error:
+            problems = sorted(error.errors(), key=lambda p: p["type"] != "extra_forbidden")
+            name = next(str(part) for part in problems[0]["loc"][::-1] if isinstance(part, str))
+            if problems[0]["type"] == "extra_forbidden":
+                hints = did_you_mean(name, [*Settings.model_fields, *Decision.model_fields])
+                raise LexcError(f"{self.path}: unknown setting `{name}`", *hints) from None
+            problem = (
+                problems[0]["msg"]
+                .replace("Input should", "should")
+                .replace("Field required", "is missing")
+            )
+            raise LexcError(f"{self.path}: `{name}` {problem}") from None
+
+    def update(self, **settings: Any) -> None:
+        """Change the settings that are not None."""
+        for name, value in settings.items():
+            if value is not None and self._document.get(name) != value:
+                many = isinstance(value, list) and len(value) > 1
+                self._document[name] = tomlkit.array(value).multiline(True) if many else value  # type: ignore[arg-type]
+
+    def decide(self, lemma: str, frame: str, decision: Decision | None) -> None:
+        """Replace the decision on an entry; None withdraws it."""
+        earlier = self.settings().decisions
+        tables = self._document.setdefault("decisions", tomlkit.aot())
+        for position, old in reversed(list(enumerate(earlier))):
+            if (old.lemma, shape_of(old.frame)) == (lemma, shape_of(frame)):
+                del tables[position]
+        if decision:
+            tables.append(decision.model_dump(exclude_none=True))
+
+    def save(self) -> None:
+        if self.text != self._saved:
+            replace_file(self.path, self.text.encode())
+
+    def relative(self, path: str | Path) -> str:
+        """Express a path, or a glob, from the recipe's folder."""
+        written = Path(path).expanduser()
+        # `..` leaves the folder where it really is; a linked corpus file keeps its own name.
+        real = (
+            written.resolve()
+            if written.name in ("", "..")
+            else written.parent.resolve() / written.name
+        )
+        if real.anchor != self.folder.resolve().anchor:
+            return real.as_posix()
+        return Path(os.path.relpath(real, self.folder.resolve())).as_posix()
+
+    def name_of(self, pack: Pack) -> str:
+        if pack.bundled:
+            return pack.name
+        path = self.relative(pack.path)
+        return path if "/" in path or path in (".", "..") else f"./{path}"

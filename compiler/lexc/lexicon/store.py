@@ -1,0 +1,41 @@
+"""The sentences that a lexicon's versions cite, kept once each under their digests."""
+
+import hashlib
+from io import BytesIO
+from pathlib import Path
+
+import polars as pl
+
+from lexc.textfiles import replace_file
+
+STORE_FOLDER = "store"
+
+
+class Store:
+    """Parquet files with a row per word. A file is named for its content and never changes."""
+
+    def __init__(self, lexicon: Path) -> None:
+        self._folder = lexicon / STORE_FOLDER
+
+    def add(self, words: pl.DataFrame) -> None:
+        if self._files():
+            words = words.join(
+                self._scan().select("digest").unique().collect(), on="digest", how="anti"
+            )
+        if len(words) or not self._files():
+            buffer = BytesIO()
+            words.write_parquet(buffer, compression_level=1, statistics=False)
+            name = hashlib.sha256(buffer.getbuffer()).hexdigest()[:32]
+            self._folder.mkdir(exist_ok=True)
+            replace_file(self._folder / f"{name}.parquet", buffer.getvalue())
+
+    def words(self, digests: pl.Series) -> pl.DataFrame:
+        """Return the words of these sentences, sorted by `digest` and `id`."""
+        found = self._scan().filter(pl.col("digest").is_in(digests.implode()))
+        return found.unique(["digest", "id"]).sort("digest", "id").collect()
+
+    def _files(self) -> list[Path]:
+        return sorted(self._folder.glob("[!.]*.parquet"))
+
+    def _scan(self) -> pl.LazyFrame:
+        return pl.scan_parquet(self._files(), glob=False)

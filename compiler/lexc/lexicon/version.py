@@ -1,0 +1,144 @@
+"""Open a lexicon's versions. docs/formats.md describes their files."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+from pydantic import TypeAdapter
+
+from lexc.acquire.alternations import ALTERNATION_SCHEMA
+from lexc.acquire.entries import ENTRY_SCHEMA
+from lexc.errors import LexcError, listed
+from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord
+from lexc.lexicon.store import Store
+from lexc.match.clause_table import ClauseTable
+from lexc.model.packs import RECIPE_FILE
+
+DEFAULT_FOLDER = Path("lexicons")
+MANIFEST = "manifest.json"
+ENTRIES = "entries.jsonl"
+ALTERNATIONS = "alternations.jsonl"
+EXAMPLES = "examples.parquet"
+RULE_RECORDS = "rules.json"
+CLAUSES = "clauses"
+RULE_LIST = TypeAdapter(list[RuleRecord])
+
+
+class DamagedError(LexcError):
+    """A version's files are not as they were written."""
+
+
+def version_numbers(lexicon: Path) -> list[int]:
+    names = (re.fullmatch(r"v([1-9][0-9]*)", folder.name) for folder in lexicon.glob("v*/"))
+    return sorted(int(name[1]) for name in names if name)
+
+
+def lexicon_folder(path: Path) -> Path:
+    """The recipe may stand for its folder."""
+    return path.parent if path.name == RECIPE_FILE else path
+
+
+def open_version(lexicon: str | Path) -> "Version":
+    """Open `FOLDER@v2`, or the latest version of `FOLDER`."""
+    folder, number = lexicon_folder(Path(lexicon).expanduser()), None
+    if not folder.exists() and (named := re.fullmatch(r"(.*)@v?([0-9]{1,9})", str(folder))):
+        folder, number = Path(named[1]), int(named[2])
+    elif (folder / MANIFEST).exists() and re.fullmatch(r"v[0-9]+", folder.resolve().name):
+        folder, number = folder.resolve().parent, int(folder.resolve().name[1:])
+    numbers = version_numbers(folder)
+    if not numbers:
+        if (folder / RECIPE_FILE).exists():
+            raise LexcError(f"{folder} has not been built yet", f"lexc build -o {folder}")
+        nearby = DEFAULT_FOLDER / folder.name
+        hints = [f"did you mean `{nearby}`?"] if version_numbers(nearby) else []
+        raise LexcError(f"{folder} is not a lexicon", *hints)
+    if number is not None and number not in numbers:
+        known = listed(f"v{n}" for n in reversed(numbers))
+        raise LexcError(f"{folder} has no version v{number}", f"there are {known}")
+    return Version(folder, number or numbers[-1])
+
+
+class Version:
+    def __init__(self, lexicon: Path, number: int) -> None:
+        self.lexicon = lexicon
+        self.number = number
+        self.folder = lexicon / f"v{number}"
+
+    def __str__(self) -> str:
+        return f"{self.lexicon}@v{self.number}"
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        with self._reading(MANIFEST):
+            content = json.loads((self.folder / MANIFEST).read_bytes())
+            if content["format"] > FORMAT:
+                raise LexcError(
+                    f"{self} has format {content['format']}, and this lexc reads up to {FORMAT}",
+                    "upgrade lexc",
+                )
+            return Manifest.model_validate(content)
+
+    @cached_property
+    def entries(self) -> pl.DataFrame:
+        expected = self.manifest.entries_sha256
+        with self._reading(ENTRIES):
+            # Git may have changed the line ends.
+            content = (self.folder / ENTRIES).read_bytes().replace(b"\r\n", b"\n")
+            if hashlib.sha256(content).hexdigest() != expected:
+                raise ValueError
+            return _from_lines(content, ENTRY_SCHEMA)
+
+    @cached_property
+    def alternations(self) -> pl.DataFrame:
+        with self._reading(ALTERNATIONS):
+            return _from_lines((self.folder / ALTERNATIONS).read_bytes(), ALTERNATION_SCHEMA)
+
+    @cached_property
+    def examples(self) -> pl.DataFrame:
+        with self._reading(EXAMPLES):
+            return pl.read_parquet(self.folder / EXAMPLES, glob=False)
+
+    @cached_property
+    def rules(self) -> list[RuleRecord]:
+        with self._reading(RULE_RECORDS):
+            return RULE_LIST.validate_json((self.folder / RULE_RECORDS).read_bytes())
+
+    def clause_tables(self) -> Iterator[ClauseTable]:
+        for shard in range(self.manifest.shards):
+            with self._reading(CLAUSES):
+                table = ClauseTable.read(self.folder / CLAUSES, shard)
+            yield table
+
+    def words(self, digests: pl.Series) -> pl.DataFrame:
+        with self._reading("the store of sentences"):
+            words = Store(self.lexicon).words(digests)
+            if words["digest"].n_unique() != digests.n_unique():
+                raise ValueError
+            return words
+
+    def is_sound(self) -> bool:
+        """Whether all that `show`, `export` and the report need can be read."""
+        try:
+            _ = self.entries, self.alternations, self.rules, self.words(self.examples["digest"])
+        except DamagedError:
+            return False
+        return len(list((self.folder / CLAUSES).glob("clauses-*"))) == self.manifest.shards
+
+    @contextmanager
+    def _reading(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except (FileNotFoundError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError):
+            raise DamagedError(
+                f"{self} is damaged: {part} is missing or was changed",
+                f"restore it from a copy, or build a new version: lexc build -o {self.lexicon}",
+            ) from None
+
+
+def _from_lines(content: bytes, schema: pl.Schema) -> pl.DataFrame:
+    return pl.read_ndjson(content, schema=schema) if content else schema.to_frame()

@@ -1,0 +1,108 @@
+"""The clause table: a row for each predicate, with its slots, labels and sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from lexc.model.frames import SLOT_SEPARATOR
+
+FRAME = pl.col("shape").str.replace_all(SLOT_SEPARATOR, " ", literal=True).alias("frame")
+
+
+@dataclass(frozen=True)
+class ClauseTable:
+    """One shard's clauses. docs/formats.md describes the columns.
+
+    `clauses.sentence` is a row of `sentences`; `slots` and `labels` refer to `clauses.clause`.
+    A slot with no `position` is no part of the frame.
+    """
+
+    sentences: pl.DataFrame
+    clauses: pl.DataFrame
+    slots: pl.DataFrame
+    labels: pl.DataFrame
+
+    def write(self, folder: Path, shard: int) -> None:
+        for part in fields(self):
+            table: pl.DataFrame = getattr(self, part.name)
+            path = folder / f"{part.name}-{shard:05}.parquet"
+            table.write_parquet(path, compression_level=1, statistics=False)
+
+    @classmethod
+    def read(cls, folder: Path, shard: int) -> Self:
+        paths = (folder / f"{part.name}-{shard:05}.parquet" for part in fields(cls))
+        return cls(*(pl.read_parquet(path, glob=False) for path in paths))
+
+    def only(self, clauses: pl.Series) -> "ClauseTable":
+        wanted = pl.col("clause").is_in(clauses.implode())
+        parts = (part.filter(wanted) for part in (self.clauses, self.slots, self.labels))
+        return ClauseTable(self.sentences, *parts)
+
+    def touches(self) -> pl.DataFrame:
+        """Return `clause`, `kind` and `name` for each time that a rule acted on a clause."""
+        slot_kind = (
+            pl.when(pl.col("slot").is_null()).then(pl.lit("adjunct")).otherwise(pl.lit("slot"))
+        )
+        sources = [
+            (self.clauses, pl.lit("predicate"), "predicate"),
+            (self.slots, slot_kind, "rule"),
+            (self.slots, pl.lit("type"), "type_rule"),
+            (self.slots, pl.lit("resolve"), "resolve_rule"),
+            (self.labels, pl.lit("label"), "rule"),
+            (self.slots, pl.lit("repair"), "dropped_by"),
+            (self.clauses, pl.lit("constraint"), "rejected_by"),
+        ]
+        return pl.concat(
+            table.lazy().select("clause", kind=kind, name=name).drop_nulls()
+            for table, kind, name in sources
+            if table[name].null_count() < len(table) or name == "predicate"
+        ).collect()
+
+    def nested(self, files: Sequence[str]) -> pl.DataFrame:
+        """Return one row per clause, with lists of its `slots`, `adjuncts` and `labels`."""
+        in_frame = pl.col("position").is_not_null()
+        slot = pl.struct(
+            "type",
+            "id",
+            "marker",
+            "filler",
+            "rule",
+            "slot",
+            "position",
+            "type_rule",
+            "resolve_rule",
+        )
+        adjunct = pl.struct("id", "filler", "rule", "type", "dropped_by")
+        slots = self.slots.sort("position", "id").group_by("clause")
+        lists = slots.agg(slots=slot.filter(in_frame), adjuncts=adjunct.filter(~in_frame))
+        labels = self.labels.group_by("clause").agg(labels="label", label_rules="rule")
+        sentences = self.sentences[self.clauses["sentence"]]
+        file = pl.Series("file", files, dtype=pl.String).gather(sentences["file"])
+        return (
+            self.clauses.with_columns(file, *sentences.select("line", "sent_id", "digest"))
+            .join(lists, on="clause", how="left", maintain_order="left")
+            .join(labels, on="clause", how="left", maintain_order="left")
+            .with_columns(
+                FRAME,
+                pl.col("sent_id").fill_null(pl.format("{}:{}", "file", "line")),
+                pl.col("slots", "adjuncts", "labels", "label_rules").fill_null([]),
+            )
+        )
+
+
+def describe_clauses(nested: pl.DataFrame) -> str:
+    """Return a line for each clause, for people."""
+    slot = pl.element().struct
+    fillers = pl.format("{}={}", slot.field("type"), slot.field("filler").fill_null("∅"))
+    details = pl.concat_list(
+        pl.col("slots").list.eval(fillers),
+        pl.col("labels").list.eval("+" + pl.element()),
+        "rejected: " + pl.col("rejected_by"),
+    )
+    line = pl.format(
+        "{}:{}\t{}\t{}\t{}\n", "sent_id", "id", "lemma", "frame", details.list.join(" ")
+    )
+    return str(nested.select(line.str.join()).item())

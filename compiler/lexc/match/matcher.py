@@ -1,0 +1,188 @@
+"""Run a rule set over a shard, giving its clause table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from lexc.arrays import NO_ROW, Mask, Rows, marked
+from lexc.corpus.reader import ShardPlace
+from lexc.corpus.tokens import Tokens
+from lexc.match.bindings import Bindings
+from lexc.match.clause_table import ClauseTable
+from lexc.match.scheme import check_scheme
+from lexc.match.shapes import Verdict, judge
+from lexc.match.slots import NO_RULE, Claims, blaming, find_predicates
+from lexc.match.solver import Solver
+from lexc.model.frames import SLOT_SEPARATOR, VERB_POSITION
+from lexc.model.patterns import PREDICATE
+from lexc.model.rules import SURFACE, RuleSet, SlotRule
+
+_MAX_REMEMBERED_FRAMES = 100_000
+
+
+class Matcher:
+    """Runs a rule set over shards. One matcher serves any number of threads."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self.rules = rules
+        self.columns = rules.columns()
+        self._verdicts: dict[str, Verdict] = {}
+
+    def __call__(self, tokens: Tokens, place: ShardPlace) -> ClauseTable:
+        check_scheme(self.rules, self.columns, tokens, place.path)
+        solver = Solver(tokens, self.rules.patterns)
+        predicates = find_predicates(self.rules, solver)
+        words = predicates["word"].to_numpy()
+        claims = Claims(self.rules, solver, words)
+        slots, shapes = self._arrange(self._slots(claims, tokens), claims, words)
+        clauses = pl.DataFrame(
+            {
+                "clause": np.arange(len(words), dtype=np.int32),
+                "sentence": tokens.sentence[words].astype(np.int32),
+                "id": tokens.word_id[words].astype(np.int32),
+                "lemma": predicates["lemma"],
+                "predicate": predicates["rule"],
+                "shape": shapes,
+            }
+        )
+        clauses, slots = self._judged(clauses, slots)
+        sentences = tokens.sentences.with_columns(file=pl.lit(place.file, pl.Int32))
+        return ClauseTable(sentences, clauses, slots, self._labels(solver, words))
+
+    def _slots(self, claims: Claims, tokens: Tokens) -> pl.DataFrame:
+        rules = self.rules
+        slot_rules = [rule if isinstance(rule, SlotRule) else None for rule in rules.claims]
+        types = [rule and (rule.type or rule.slot) for rule in slot_rules]
+        type_source = np.where(
+            claims.type_rule == NO_RULE, claims.rule, len(types) + claims.type_rule
+        )
+        unexpressed = pl.Series(claims.filler == NO_ROW)
+        return pl.DataFrame(
+            {
+                "clause": claims.clause.astype(np.int32),
+                "slot": _pick([rule and rule.slot for rule in slot_rules], claims.rule),
+                "type": _pick(types + [rule.type for rule in rules.types], type_source),
+                "marker": claims.markers(),
+                "id": pl.Series(tokens.word_id[claims.filler], dtype=pl.Int32).set(
+                    unexpressed, None
+                ),
+                "filler": tokens.column("lemma").texts(claims.filler).set(unexpressed, None),
+                "rule": _pick([rule.name for rule in rules.claims], claims.rule),
+                "type_rule": _pick([rule.name for rule in rules.types], claims.type_rule),
+                "resolve_rule": _pick([r.name for r in rules.resolutions], claims.resolve_rule),
+            }
+        )
+
+    def _arrange(
+        self, slots: pl.DataFrame, claims: Claims, predicates: Rows
+    ) -> tuple[pl.DataFrame, pl.Series]:
+        """Give the slots their positions, and return them with each clause's frame."""
+        order = self.rules.order
+        surface = order.index(SURFACE) if SURFACE in order else NO_ROW
+        rank_of = {name: rank for rank, name in enumerate(order)}
+        rule_ranks = [
+            rank_of.get(rule.slot, surface) if isinstance(rule, SlotRule) else NO_ROW
+            for rule in self.rules.claims
+        ]
+        printed = pl.format("{}({})", "type", "marker").fill_null(pl.col("type"))
+        found = pl.DataFrame(
+            {
+                "clause": claims.clause,
+                "rank": np.array(rule_ranks, dtype=np.intp)[claims.rule],
+                "word": claims.word,
+                "printed": slots.select(printed).to_series(),
+            }
+        )
+        verbs = pl.DataFrame({"clause": np.arange(len(predicates)), "word": predicates}).select(
+            "clause",
+            pl.lit(rank_of.get(VERB_POSITION, surface), pl.Int64).alias("rank"),
+            "word",
+            printed=pl.lit(VERB_POSITION),
+        )
+        places = pl.concat([found, verbs]).with_row_index("row").drop_nulls("printed")
+        # Slots that share a declared place go by name, so that word order does not split a frame.
+        by_name = pl.when(pl.col("rank") != surface).then("printed")
+        places = places.sort("clause", "rank", by_name, "word", "row")
+        clause = places["clause"].to_numpy()
+        starts = clause.searchsorted(np.arange(len(predicates)))
+        position = np.full(len(found) + len(verbs), NO_ROW, dtype=np.int32)
+        position[places["row"].to_numpy()] = np.arange(len(places)) - starts[clause]
+        shapes = places.group_by("clause", maintain_order=True).agg(
+            pl.col("printed").str.join(SLOT_SEPARATOR)
+        )
+        positions = pl.Series("position", position[: len(found)])
+        return slots.with_columns(positions.set(positions == NO_ROW, None)), shapes["printed"]
+
+    def _judged(
+        self, clauses: pl.DataFrame, slots: pl.DataFrame
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Apply the repairs and constraints."""
+        nothing = pl.lit(None, pl.String)
+        if not (self.rules.repairs or self.rules.constraints):
+            return clauses.with_columns(rejected_by=nothing), slots.with_columns(dropped_by=nothing)
+        verdicts = {shape: self._verdict(shape) for shape in clauses["shape"].unique()}
+        moves = pl.DataFrame(
+            [
+                (
+                    shape,
+                    position,
+                    sum(p not in v.dropped for p in range(position)),
+                    v.dropped.get(position),
+                )
+                for shape, v in verdicts.items()
+                if v.dropped
+                for position in range(len(v.shape) + len(v.dropped))
+            ],
+            {"shape": pl.String, "position": pl.Int32, "moved": pl.Int32, "dropped_by": pl.String},
+            orient="row",
+        )
+        moved = pl.when(pl.col("dropped_by").is_null()).then(pl.coalesce("moved", "position"))
+        slots = (
+            slots.with_columns(clauses["shape"].gather(slots["clause"]))
+            .join(moves, on=["shape", "position"], how="left", maintain_order="left")
+            .with_columns(position=moved)
+            .drop("shape", "moved")
+        )
+        repaired = {shape: SLOT_SEPARATOR.join(v.shape) for shape, v in verdicts.items()}
+        rejected = {shape: v.rejected_by for shape, v in verdicts.items()}
+        shape = pl.col("shape")
+        return clauses.with_columns(
+            shape=shape.replace_strict(repaired, return_dtype=pl.String),
+            rejected_by=shape.replace_strict(rejected, return_dtype=pl.String),
+        ), slots
+
+    def _verdict(self, shape: str) -> Verdict:
+        verdict = self._verdicts.get(shape) or judge(self.rules, tuple(shape.split(SLOT_SEPARATOR)))
+        if len(self._verdicts) < _MAX_REMEMBERED_FRAMES:
+            self._verdicts[shape] = verdict
+        return verdict
+
+    def _labels(self, solver: Solver, predicates: Rows) -> pl.DataFrame:
+        """A clause has a label once, from the first rule that gives it."""
+        rules = self.rules.labels
+        having: dict[str, Mask] = {}
+        clauses = [np.empty(0, dtype=np.intp)]
+        for rule in rules:
+            before = having.get(rule.label, marked(clauses[0], len(predicates)))
+            with blaming(rule):
+                matched = solver.matched(rule.pattern, Bindings.of({PREDICATE: predicates}))
+            having[rule.label] = before | matched
+            clauses.append(np.flatnonzero(matched & ~before))
+        source = (
+            np.repeat(np.arange(len(rules)), [len(found) for found in clauses[1:]])
+            if rules
+            else clauses[0]
+        )
+        return pl.DataFrame(
+            {
+                "clause": np.concatenate(clauses).astype(np.int32),
+                "label": _pick([rule.label for rule in rules], source),
+                "rule": _pick([rule.name for rule in rules], source),
+            }
+        )
+
+
+def _pick(names: Sequence[str | None], positions: Rows) -> pl.Series:
+    """`NO_RULE` picks the null at the end."""
+    return pl.Series([*names, None], dtype=pl.String).gather(positions)

@@ -1,0 +1,148 @@
+"""Find a shard's predicates, and fill their slots."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import polars as pl
+
+from lexc.arrays import NO_ROW, Mask, Rows, first_of_each, marked
+from lexc.errors import LexcError
+from lexc.match.bindings import MAX_MATCHES, Bindings, TooManyMatchesError
+from lexc.match.solver import Solver
+from lexc.model.patterns import FILLER, PREDICATE
+from lexc.model.rules import AdjunctRule, RuleSet, SlotRule, TreeRule
+
+NO_RULE = -1
+
+
+@contextmanager
+def blaming(rule: TreeRule) -> Iterator[None]:
+    try:
+        yield
+    except TooManyMatchesError:
+        raise LexcError(
+            f"{rule.span}: {rule.title} has more than {MAX_MATCHES:,} partial matches in one shard",
+            "tie its nodes together with edges, or test them more narrowly",
+        ) from None
+
+
+def find_predicates(rules: RuleSet, solver: Solver) -> pl.DataFrame:
+    """Return `word`, `lemma` and `rule` for each predicate, in corpus order."""
+    parts = []
+    for rule in rules.predicates:
+        with blaming(rule):
+            matches = solver.solve(rule.pattern, Bindings.of({}))
+        words = matches.words(PREDICATE)
+        chosen, keys = solver.values.spell(rule.text, matches, words)
+        lemmas = solver.tokens.column("lemma").texts(words[chosen])
+        found = pl.DataFrame({"word": words[chosen], "lemma": keys.fill_null(lemmas)})
+        parts.append(found.with_columns(rule=pl.lit(rule.name)))
+    table = pl.concat(parts)
+    return table[first_of_each(table["word"].to_numpy())] if len(parts) > 1 else table
+
+
+class Claims:
+    """The words that slot and adjunct rules take, as parallel arrays.
+
+    `clause` is a position in `predicates`. `word` is the word that a rule matched, and `filler`
+    the one that stands for it after `resolve`. Rules are positions in their lists.
+    """
+
+    def __init__(self, rules: RuleSet, solver: Solver, predicates: Rows) -> None:
+        self._rules = rules
+        self._solver = solver
+        self._predicates = predicates
+        self.clause = self.word = self.rule = np.empty(0, dtype=np.intp)
+        # One more than the words, so that `NO_ROW` is a place of its own.
+        self._taken = np.zeros(len(solver.tokens) + 1, dtype=bool)
+        self._markers: list[tuple[Rows, pl.Series]] = []
+        for number, rule in enumerate(rules.claims):
+            with blaming(rule):
+                self._claim(number, rule)
+        self.type_rule = self._assign_types()
+        self.filler, self.resolve_rule = self._resolve()
+
+    def markers(self) -> pl.Series:
+        """A slot rule's own marker wins over that of a type rule."""
+        none = pl.Series([None], dtype=pl.String)
+        source = np.zeros(len(self.word), dtype=np.intp)
+        offset = 1
+        for rows, _ in self._markers:
+            unset = source[rows] == 0
+            source[rows[unset]] = offset + np.flatnonzero(unset)
+            offset += len(rows)
+        return pl.concat([none, *(texts for _, texts in self._markers)]).gather(source)
+
+    def _claim(self, number: int, rule: SlotRule | AdjunctRule) -> None:
+        matches = self._solver.solve(rule.pattern, Bindings.of({PREDICATE: self._predicates}))
+        unexpressed = isinstance(rule, SlotRule) and rule.unexpressed
+        if unexpressed:
+            matches = matches.with_node(FILLER, np.full(len(matches), NO_ROW))
+        else:
+            matches = matches.where(~self._is_taken(matches.origin, matches.words(FILLER)))
+        if not len(matches):
+            return
+        clause, word = matches.origin, matches.nodes[FILLER]
+        if rule.text:
+            chosen, markers = self._solver.values.spell(rule.text, matches, clause, word)
+            self._markers.append((len(self.word) + np.arange(len(chosen)), markers))
+        else:
+            chosen = first_of_each(clause, word)
+        clause, word = clause[chosen], word[chosen]
+        self.clause = np.concatenate((self.clause, clause))
+        self.word = np.concatenate((self.word, word))
+        self.rule = np.concatenate((self.rule, np.full(len(word), number)))
+        self._taken[word] = True
+        if isinstance(rule, SlotRule):
+            self._solver.fill(rule.slot, self._predicates[clause], word)
+
+    def _is_taken(self, clause: Rows, word: Rows) -> Mask:
+        """Whether an earlier rule gave each word to the same clause."""
+        taken = self._taken[word]
+        suspects = taken.nonzero()[0]
+        if len(suspects):
+            size = len(self._taken)
+            rivals = marked(word[suspects], size)[self.word].nonzero()[0]
+            keys = np.sort(self.clause[rivals] * size + self.word[rivals])
+            wanted = clause[suspects] * size + word[suspects]
+            taken[suspects] = keys[keys.searchsorted(wanted).clip(max=len(keys) - 1)] == wanted
+        return taken
+
+    def _expressed_slots(self, *, untyped_only: bool) -> Rows:
+        eligible = [
+            isinstance(rule, SlotRule) and not rule.unexpressed and not (untyped_only and rule.type)
+            for rule in self._rules.claims
+        ]
+        return np.flatnonzero(np.array(eligible, dtype=bool)[self.rule])
+
+    def _solve_for(self, rule: TreeRule, rows: Rows) -> Bindings:
+        given = {PREDICATE: self._predicates[self.clause[rows]], FILLER: self.word[rows]}
+        with blaming(rule):
+            return self._solver.solve(rule.pattern, Bindings.of(given))
+
+    def _assign_types(self) -> Rows:
+        assigned = np.full(len(self.word), NO_RULE)
+        open_rows = self._expressed_slots(untyped_only=True)
+        for number, rule in enumerate(self._rules.types):
+            matches = self._solve_for(rule, open_rows)
+            if not len(matches):
+                continue
+            if rule.text:
+                chosen, markers = self._solver.values.spell(rule.text, matches, matches.origin)
+                self._markers.append((open_rows[matches.origin[chosen]], markers))
+            assigned[open_rows[matches.origin]] = number
+            open_rows = open_rows[assigned[open_rows] == NO_RULE]
+        return assigned
+
+    def _resolve(self) -> tuple[Rows, Rows]:
+        filler, assigned = self.word.copy(), np.full(len(self.word), NO_RULE)
+        open_rows = self._expressed_slots(untyped_only=False)
+        for number, rule in enumerate(self._rules.resolutions):
+            matches = self._solve_for(rule, open_rows)
+            targets = matches.words(rule.target)
+            chosen = first_of_each(matches.origin, by=(targets,))
+            rows = open_rows[matches.origin[chosen]]
+            filler[rows], assigned[rows] = targets[chosen], number
+            open_rows = open_rows[assigned[open_rows] == NO_RULE]
+        return filler, assigned

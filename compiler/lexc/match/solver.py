@@ -1,0 +1,213 @@
+"""Find every match of a pattern in a shard, a whole column of matches at a time."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from lexc.arrays import NO_ROW, Mask, Rows, marked
+from lexc.corpus.tokens import Tokens
+from lexc.match.bindings import Bindings, Relation, bounded_ranges
+from lexc.match.links import link_relation
+from lexc.match.values import Values
+from lexc.model.patterns import (
+    Alternatives,
+    Call,
+    Comparison,
+    Condition,
+    Exists,
+    Filled,
+    Link,
+    NamedPattern,
+    Node,
+    Pattern,
+    Plain,
+    Precedes,
+    Relational,
+    is_anonymous,
+)
+
+
+class Solver:
+    def __init__(self, tokens: Tokens, patterns: Mapping[str, NamedPattern]) -> None:
+        self.tokens = tokens
+        self.values = Values(tokens)
+        self._patterns = patterns
+        self._links: dict[tuple[str, Condition | None], Relation] = {}
+        self._calls: dict[str, Relation] = {}
+        self._fillers: dict[str, Relation] = {}
+
+    def fill(self, slot: str, predicates: Rows, fillers: Rows) -> None:
+        """Record slots for `filled` to find. An unexpressed one has `NO_ROW` for a filler."""
+        before = self._fillers.get(slot) or self._empty(2)
+        columns = map(np.concatenate, zip(before.columns, (predicates, fillers), strict=True))
+        self._fillers[slot] = Relation(columns, len(self.tokens))
+
+    def solve(self, pattern: Pattern, bindings: Bindings) -> Bindings:
+        """Extend each row of `bindings` in every way that satisfies the pattern."""
+        for is_plain, clauses in groupby(pattern.clauses, lambda clause: isinstance(clause, Plain)):
+            if is_plain:
+                bindings = self._plain([c for c in clauses if isinstance(c, Plain)], bindings)
+                continue
+            for clause in clauses:
+                if not len(bindings):
+                    break
+                if isinstance(clause, Exists):
+                    matched = self.matched(clause.pattern, bindings)
+                    bindings = bindings.where(~matched if clause.negated else matched)
+                elif isinstance(clause, Alternatives):
+                    bindings = self._alternatives(clause, bindings)
+        return bindings
+
+    def matched(self, pattern: Pattern, bindings: Bindings) -> Mask:
+        """Whether each row has a match."""
+        return marked(self.solve(pattern, bindings.restarted()).origin, len(bindings))
+
+    def _alternatives(self, clause: Alternatives, bindings: Bindings) -> Bindings:
+        open_rows = bindings.restarted()
+        parts = []
+        for branch in clause.branches:
+            parts.append(self.solve(branch, open_rows))
+            if clause.ordered and branch is not clause.branches[-1]:
+                open_rows = open_rows.where(
+                    ~marked(parts[-1].origin, len(bindings))[open_rows.origin]
+                )
+        found = Bindings.concatenate(parts)
+        return Bindings(bindings.origin[found.origin], found.nodes)
+
+    def _plain(self, clauses: list[Plain], bindings: Bindings) -> Bindings:
+        """Apply clauses in any order that is quick: tests first, then the smallest join."""
+        while clauses and len(bindings):
+            bound = bindings.nodes.keys()
+            ready = [clause for clause in clauses if bound >= set(clause.nodes)]
+            if ready:
+                for clause in ready:
+                    bindings = self._check(clause, bindings)
+                done: Sequence[Plain] = ready
+            else:
+                step = self._cheapest_step(clauses, bindings)
+                if isinstance(step, Node):
+                    bindings = self._scan(step, bindings)
+                else:
+                    bindings = self._join(step, bindings)
+                done = [step]
+            clauses = [clause for clause in clauses if all(clause is not d for d in done)]
+        return bindings
+
+    def _cheapest_step(self, clauses: list[Plain], bindings: Bindings) -> Node | Relational:
+        bound = bindings.nodes.keys()
+        relational = [clause for clause in clauses if isinstance(clause, Relational)]
+        tied = [c for c in relational if not bound or not bound.isdisjoint(c.nodes)]
+        if tied:
+            return min(tied, key=lambda clause: len(self._relation(clause)))
+        # Only order or a comparison ties the remaining nodes to those that are bound.
+        unbound = [c for c in clauses if isinstance(c, Node) and c.name not in bound]
+        return max(unbound, key=lambda node: len(node.conditions))
+
+    def _check(self, clause: Plain, bindings: Bindings) -> Bindings:
+        if not len(bindings):
+            return bindings
+        match clause:
+            case Node():
+                for condition in clause.conditions:
+                    bindings = bindings.where(
+                        self.values.test(condition, bindings.nodes[clause.name])
+                    )
+                return bindings
+            case Precedes():
+                left, right = (bindings.nodes[name] for name in clause.nodes)
+                return bindings.where(left < right)
+            case Comparison():
+                return bindings.where(self.values.compare(clause, bindings))
+        if len(clause.nodes) == 1:
+            return bindings.where(self._relation(clause).holds(0, bindings.nodes[clause.nodes[0]]))
+        return self._join(clause, bindings)
+
+    def _join(self, clause: Relational, bindings: Bindings) -> Bindings:
+        relation = self._relation(clause)
+        # The last position is the dependent, which has the fewest partners.
+        known = [position for position, name in enumerate(clause.nodes) if name in bindings.nodes]
+        key = known[-1] if known else None
+        if key is None:
+            rows, tuples = bounded_ranges(
+                np.zeros(len(bindings), dtype=np.intp), np.full(len(bindings), len(relation))
+            )
+        else:
+            rows, tuples = relation.look_up(key, bindings.nodes[clause.nodes[key]])
+        bindings = bindings.take(rows)
+        keep = np.ones(len(bindings), dtype=bool)
+        for position, name in enumerate(clause.nodes):
+            if position != key:
+                words = relation.columns[position][tuples]
+                if name in bindings.nodes:
+                    keep &= bindings.nodes[name] == words
+                else:
+                    keep &= _is_free(name, words, bindings)
+                    bindings = bindings.with_node(name, words)
+        return bindings.where(keep)
+
+    def _scan(self, node: Node, bindings: Bindings) -> Bindings:
+        """Bind a node to every fitting word of the sentence, or of the shard if it is the first."""
+        fits = np.ones(len(self.tokens), dtype=bool)
+        for condition in node.conditions:
+            fits &= self.values.test(condition)
+        candidates = fits.nonzero()[0]
+        if bindings.nodes:
+            # The first node is never optional.
+            sentence = self.tokens.sentence[next(iter(bindings.nodes.values()))]
+            counts = np.bincount(
+                self.tokens.sentence[candidates], minlength=len(self.tokens.starts)
+            )
+            starts, lengths = (np.cumsum(counts) - counts)[sentence], counts[sentence]
+        else:
+            starts, lengths = (
+                np.zeros(len(bindings), np.intp),
+                np.full(len(bindings), len(candidates)),
+            )
+        rows, places = bounded_ranges(starts, lengths)
+        bindings, words = bindings.take(rows), candidates[places]
+        return bindings.with_node(node.name, words).where(_is_free(node.name, words, bindings))
+
+    def _relation(self, clause: Relational) -> Relation:
+        match clause:
+            case Link():
+                key = (clause.kind, clause.label)
+                found = self._links.get(key)
+                if found is None:
+                    found = self._links[key] = link_relation(clause, self.tokens, self.values)
+                return found
+            case Call():
+                if clause.pattern not in self._calls:
+                    self._evaluate(clause.pattern)
+                return self._calls[clause.pattern]
+            case Filled():
+                filled = self._fillers.get(clause.slot) or self._empty(2)
+                if len(clause.nodes) == 1:
+                    return filled
+                expressed = filled.columns[1] != NO_ROW
+                return Relation((column[expressed] for column in filled.columns), len(self.tokens))
+
+    def _evaluate(self, name: str) -> None:
+        """Find all matches of a named pattern; one that uses itself grows until it is stable."""
+        named = self._patterns[name]
+        self._calls[name] = self._empty(len(named.parameters))
+        while True:
+            matches = self.solve(named.pattern, Bindings.of({}))
+            found = Relation(map(matches.words, named.parameters), len(self.tokens)).distinct()
+            grew = len(found) > len(self._calls[name])
+            self._calls[name] = found
+            if not (named.recursive and grew):
+                return
+
+    def _empty(self, width: int) -> Relation:
+        return Relation([np.empty(0, dtype=np.intp)] * width, len(self.tokens))
+
+
+def _is_free(name: str, words: Rows, bindings: Bindings) -> Mask:
+    """Two names never bind one word."""
+    free = np.ones(len(words), dtype=bool)
+    if not is_anonymous(name):
+        for other, taken in bindings.nodes.items():
+            if not is_anonymous(other):
+                free &= taken != words
+    return free

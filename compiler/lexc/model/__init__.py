@@ -1,0 +1,1 @@
+"""Imports, names and checks: from syntax trees to a frozen rule set."""

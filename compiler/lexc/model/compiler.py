@@ -1,0 +1,123 @@
+"""Compile a pack: load it, check it, and freeze it."""
+
+from dataclasses import dataclass
+
+from lexc.model.filter_reader import read_filter
+from lexc.model.frame_reader import FrameReader
+from lexc.model.frames import VERB_POSITION
+from lexc.model.names import Names
+from lexc.model.packs import Pack, Statement, load
+from lexc.model.pattern_reader import Definitions
+from lexc.model.rules import SURFACE, RuleSet, SlotRule
+from lexc.model.sets import Sets
+from lexc.model.tree_rule_reader import TreeRuleReader
+from lexc.model.vocabulary import Vocabulary
+from lexc.syntax.diagnostics import Code, Diagnostic, Findings, RuleError, Span
+from lexc.syntax.tree import Syntax
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """`rules` is None if any diagnostic is an error."""
+
+    rules: RuleSet | None
+    diagnostics: list[Diagnostic]
+
+    def or_raise(self) -> RuleSet:
+        if self.rules is None:
+            raise RuleError(self.diagnostics)
+        return self.rules
+
+
+def compile_pack(pack: Pack) -> Compiled:
+    findings = Findings()
+    loaded = load(pack, findings)
+    names = Names(loaded, findings)
+    sets = Sets(names)
+    vocabulary = Vocabulary(names, sets)
+    defined_patterns = names.definitions(loaded.of_kind("pattern"))
+    counts = {name: len(s.syntax[1].children) for name, s in defined_patterns.items()}
+
+    trees = TreeRuleReader(Definitions(names, sets, vocabulary, counts))
+    predicates, claims = trees.predicates(), trees.claims()
+    types, resolutions, labels = trees.types(), trees.resolutions(), trees.labels()
+    patterns = trees.patterns({name: s.syntax for name, s in defined_patterns.items()})
+    slots = [rule for rule in claims if isinstance(rule, SlotRule)]
+
+    slot_types = {rule.type or rule.slot for rule in slots} | {rule.type for rule in types}
+    sequences = FrameReader(names, sets, slot_types)
+    repairs, constraints, frames = sequences.repairs(), sequences.constraints(), sequences.frames()
+    sets.check_all()
+    language = names.single("language")
+    rules = RuleSet(
+        name=pack.name,
+        sources=tuple(dict.fromkeys(loaded.sources)),
+        language=language[0].text if language else None,
+        tags=vocabulary.declared("upos"),
+        relations=vocabulary.declared("deprel"),
+        order=_order(names, [rule.slot for rule in slots]),
+        patterns=patterns,
+        predicates=predicates,
+        claims=claims,
+        types=types,
+        resolutions=resolutions,
+        labels=labels,
+        vector=_known(names, "label", names.single("vector"), {rule.label for rule in labels}),
+        repairs=repairs,
+        constraints=constraints,
+        frames=frames,
+        alternations=sequences.alternations(frames),
+        filter=read_filter(names.single("filter"), names),
+    )
+    if not predicates and not loaded.import_failed and not loaded.unparsed_words:
+        findings.add(
+            Code.NO_PREDICATE,
+            Span(loaded.sources[0], 0, 0),
+            "no rule says which words are predicates",
+            "add `import ud`, or a `predicate` rule",
+        )
+    if not findings.error_count:
+        _warn_unused(sets.defined, sets.used, pack, findings)
+        _warn_unused(defined_patterns, set(patterns), pack, findings)
+    return Compiled(None if findings.error_count else rules, findings.in_file_order())
+
+
+def _known(names: Names, what: str, syntax: Syntax | None, known: set[str]) -> tuple[str, ...]:
+    """Return the names that a statement lists, which must be known and differ."""
+    code = Code.UNKNOWN_SLOT if what == "slot" else Code.UNKNOWN_NAME
+    places: dict[str, Span] = {}
+    for word in syntax or ():
+        name = SURFACE if word.kind == "GAP" else word.text
+        if name in places:
+            names.defined_twice(f"the place of `{name}`", word.span, places[name])
+        elif word.kind == "GAP" or names.require(code, what, name, word.span, known):
+            places[name] = word.span
+    return tuple(places)
+
+
+def _order(names: Names, slots: list[str]) -> tuple[str, ...]:
+    """Return the order of a frame's slots; `SURFACE` stands for all that it does not name."""
+    syntax = names.single("order")
+    words = [word.text for word in syntax or ()]
+    if words in ([], ["surface"]):
+        return (SURFACE,)
+    own = (
+        syntax is not None
+        and names.loaded.of_kind("order")[0].pack == names.loaded.statements[0].pack
+    )
+    # An imported order may name slots that `except` has left out.
+    known = {*slots, VERB_POSITION} | (set() if own else set(words))
+    named = () if words == ["declared"] else _known(names, "slot", syntax, known)
+    if SURFACE in named:
+        return named
+    verb = () if VERB_POSITION in named else (VERB_POSITION,)
+    return tuple(dict.fromkeys((*verb, *named, *slots)))
+
+
+def _warn_unused(
+    defined: dict[str, Statement], used: set[str], pack: Pack, findings: Findings
+) -> None:
+    for name, statement in defined.items():
+        if name not in used and statement.pack == pack:
+            message = f"no rule uses {statement.syntax.kind} `{name}`"
+            findings.add(Code.UNUSED, statement.syntax[0].span, message)

@@ -1,0 +1,98 @@
+"""Check and read the rules over frames: repairs, constraints, frames and alternations."""
+
+from lexc.model.frames import GAP, VERB_POSITION, Item, Symbol
+from lexc.model.names import Names
+from lexc.model.rules import Alternation, CountConstraint, FrameRule, NeverConstraint, Repair
+from lexc.model.sets import Sets
+from lexc.syntax.diagnostics import Code
+from lexc.syntax.tree import Syntax
+
+
+class FrameReader:
+    def __init__(self, names: Names, sets: Sets, slot_types: set[str]) -> None:
+        self._names = names
+        self._sets = sets
+        self._slot_types = slot_types | {VERB_POSITION}
+
+    def repairs(self) -> tuple[Repair, ...]:
+        return tuple(map(self._repair, self._defined("repair")))
+
+    def constraints(self) -> tuple[NeverConstraint | CountConstraint, ...]:
+        return tuple(map(self._constraint, self._defined("constraint")))
+
+    def frames(self) -> tuple[FrameRule, ...]:
+        return tuple(map(self._frame, self._defined("frame")))
+
+    def alternations(self, frames: tuple[FrameRule, ...]) -> tuple[Alternation, ...]:
+        known = {frame.name for frame in frames}
+        found = []
+        for syntax in self._defined("alternation"):
+            name, left, right = syntax
+            for side in (left, right):
+                self._names.require(Code.UNKNOWN_NAME, "frame", side.text, side.span, known)
+            sides = (left.text, right.text)
+            found.append(Alternation(name=name.text, span=syntax.span, frames=sides))
+        return tuple(found)
+
+    def _defined(self, kind: str) -> list[Syntax]:
+        statements = self._names.definitions(self._names.loaded.of_kind(kind))
+        return [statement.syntax for statement in statements.values()]
+
+    def _repair(self, syntax: Syntax) -> Repair:
+        name, slots, sequence = syntax
+        dropped, context = Item(symbols=self._symbols(list(slots))), self._sequence(sequence)
+        named = {symbol.type for item in context for symbol in item.symbols}
+        for symbol in dropped.symbols:
+            if symbol.type == VERB_POSITION:
+                self._names.findings.add(Code.BAD_FRAME, slots.span, "a repair cannot drop `V`")
+            elif symbol.type not in named and symbol.type in self._slot_types:
+                self._names.findings.add(
+                    Code.BAD_FRAME,
+                    slots.span,
+                    f"`{symbol.type}` is not in the sequence after `in`",
+                    f"show where it stands, as in `drop {symbol.type} in {symbol.type} ... V`",
+                )
+        return Repair(name=name.text, span=syntax.span, dropped=dropped, context=context)
+
+    def _constraint(self, syntax: Syntax) -> NeverConstraint | CountConstraint:
+        name, body = syntax
+        if body.kind == "never":
+            sequence = self._sequence(body[0])
+            return NeverConstraint(name=name.text, span=syntax.span, sequence=sequence)
+        *symbols, comparison, limit = body
+        return CountConstraint(
+            name=name.text,
+            span=syntax.span,
+            counted=Item(symbols=self._symbols(symbols)),
+            comparison=comparison.text,
+            limit=int(limit.text),
+        )
+
+    def _frame(self, syntax: Syntax) -> FrameRule:
+        sequence = self._sequence(syntax[1])
+        if not any(item.accepts(VERB_POSITION) for item in sequence):
+            hint = "write `V` where the verb stands: `NP V NP`"
+            self._names.findings.add(Code.BAD_FRAME, syntax[1].span, "the frame has no `V`", hint)
+        return FrameRule(name=syntax[0].text, span=syntax.span, sequence=sequence)
+
+    def _sequence(self, syntax: Syntax) -> tuple[Item, ...]:
+        return tuple(GAP if item.kind == "GAP" else self._item(item) for item in syntax)
+
+    def _item(self, syntax: Syntax) -> Item:
+        repeat, role = syntax.find("REPEAT"), syntax.find("NAME")
+        return Item(
+            symbols=self._symbols(list(syntax[0])),
+            optional=repeat is not None and repeat.text in "?*",
+            repeats=repeat is not None and repeat.text in "+*",
+            role=role.text if role else None,
+        )
+
+    def _symbols(self, written: list[Syntax]) -> tuple[Symbol, ...]:
+        symbols = []
+        for name, *markers in written:
+            self._names.require(
+                Code.UNKNOWN_SLOT, "slot type", name.text, name.span, self._slot_types
+            )
+            values = frozenset(v.text for marker in markers for v in self._sets.values(marker))
+            symbols.append(Symbol(type=name.text, markers=values if markers else None))
+        return tuple(symbols)

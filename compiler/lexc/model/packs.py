@@ -1,0 +1,182 @@
+"""Find a pack's files and follow its imports."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+
+from lexc.errors import LexcError, did_you_mean, listed
+from lexc.syntax.diagnostics import Code, Findings, Source
+from lexc.syntax.parser import parse
+from lexc.syntax.tree import Syntax
+from lexc.textfiles import read_text
+
+RECIPE_FILE = "lexicon.toml"
+_MAX_IMPORT_DEPTH = 50
+
+
+def _bundled_folder() -> Path:
+    return Path(str(files("lexc.rules")))
+
+
+def _rule_files(path: Path) -> list[Path]:
+    if path.is_dir():
+        return sorted(file for file in path.glob("[!.]*.rules") if file.is_file())
+    return [path] if path.is_file() else []
+
+
+def bundled_packs() -> list[str]:
+    return sorted(folder.name for folder in _bundled_folder().glob("*/") if _rule_files(folder))
+
+
+@dataclass(frozen=True)
+class Pack:
+    """A folder of rule files, or a single one."""
+
+    path: Path
+    bundled: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.path.resolve().name.removesuffix(".rules")
+
+    def label(self, file: Path) -> str:
+        """Name a bundled file without the place of installation."""
+        if self.bundled and file.is_relative_to(_bundled_folder()):
+            return file.relative_to(_bundled_folder()).as_posix()
+        return os.path.normpath(file)
+
+
+def find_pack(rules: str | Path, root: Path = Path()) -> Pack:
+    """Interpret RULES: a string is a bundled pack's name or a path, a `Path` only a path."""
+    path = root / Path(rules).expanduser()
+    if isinstance(rules, str) and rules in bundled_packs():
+        bundled = _bundled_folder() / rules
+        if path.is_dir() and _rule_files(path) and not path.samefile(bundled):
+            raise LexcError(
+                f"`{rules}` is both a bundled pack and a folder of rule files here",
+                f"write `./{rules}` for the folder, or rename it to use the bundled pack",
+            )
+        return Pack(bundled, bundled=True)
+    if path.name == RECIPE_FILE or (not _rule_files(path) and (path / RECIPE_FILE).exists()):
+        folder = path.parent if path.name == RECIPE_FILE else path
+        raise LexcError(
+            f"{folder} is a lexicon, not a pack of rules",
+            f"to build it again: lexc build -o {folder}",
+        )
+    if path.is_file() and path.suffix != ".rules":
+        raise LexcError(
+            f"{path} is not a rule file: its name does not end in .rules",
+            f"the rules come first: a path, or one of {listed(bundled_packs())}",
+        )
+    if not _rule_files(path):
+        problem = "holds no .rules file" if path.is_dir() else "is neither a pack nor a path"
+        raise LexcError(
+            f"`{rules}` {problem}",
+            *did_you_mean(str(rules), bundled_packs()),
+            f"the bundled packs are {listed(bundled_packs())}",
+        )
+    return Pack(path)
+
+
+@dataclass(frozen=True)
+class Statement:
+    syntax: Syntax
+    file: Path
+    pack: Pack
+
+    @property
+    def rule_names(self) -> set[str]:
+        """What `except` may call it: its name, its description, or both with a colon."""
+        words = [part.text for part in self.syntax.children[:2] if part and not part.children]
+        return {*words, ": ".join(words)}
+
+
+@dataclass
+class Loaded:
+    """The statements of a pack and of all it imports, its own first."""
+
+    statements: list[Statement] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    unparsed_words: set[str] = field(default_factory=set)
+    import_failed: bool = False
+
+    def of_kind(self, *kinds: str) -> list[Statement]:
+        return [statement for statement in self.statements if statement.syntax.kind in kinds]
+
+
+def load(pack: Pack, findings: Findings) -> Loaded:
+    loader = _Loader(findings)
+    loader.loaded.statements = loader.read(pack, importers=())
+    return loader.loaded
+
+
+class _Loader:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.loaded = Loaded()
+        self._seen: set[Path] = set()
+
+    def read(self, pack: Pack, importers: tuple[Path, ...]) -> list[Statement]:
+        own = [statement for file in _rule_files(pack.path) for statement in self._file(file, pack)]
+        chain = (*importers, pack.path.resolve())
+        imports = [statement for statement in own if statement.syntax.kind == "import"]
+        return own + [found for statement in imports for found in self._import(statement, chain)]
+
+    def _file(self, file: Path, pack: Pack) -> Iterator[Statement]:
+        if file.resolve() in self._seen:
+            return
+        self._seen.add(file.resolve())
+        source = Source(pack.label(file), read_text(file))
+        parsed = parse(source, self.findings)
+        self.loaded.sources.append(source)
+        self.loaded.unparsed_words |= parsed.unparsed_words
+        self.loaded.import_failed |= "import" in parsed.unparsed_words
+        yield from (Statement(syntax, file, pack) for syntax in parsed.statements)
+
+    def _import(self, statement: Statement, chain: tuple[Path, ...]) -> list[Statement]:
+        target = statement.syntax[0]
+        pack = self._imported_pack(statement)
+        if pack is None:
+            self.loaded.import_failed = True
+            return []
+        if pack.path.resolve() in chain or len(chain) > _MAX_IMPORT_DEPTH:
+            self.findings.add(
+                Code.IMPORT_CYCLE,
+                target.span,
+                f"importing `{target.text}` leads back here, or through too many imports",
+                "move what both need into a third file, and import that",
+            )
+            return []
+        imported = self.read(pack, chain)
+        known = {name for found in imported for name in found.rule_names}
+        for name in statement.syntax.find("exceptions") or ():
+            if name.text not in known:
+                message = f"`{target.text}` has no rule called `{name.text}`"
+                self.findings.add(
+                    Code.UNKNOWN_NAME, name.span, message, *did_you_mean(name.text, known)
+                )
+            imported = [found for found in imported if name.text not in found.rule_names]
+        return imported
+
+    def _imported_pack(self, statement: Statement) -> Pack | None:
+        target = statement.syntax[0]
+        if target.kind == "STRING":
+            path = statement.file.parent / target.text
+            if _rule_files(path) and (path.is_dir() or path.suffix == ".rules"):
+                return Pack(path, statement.pack.bundled)
+            message = f"no rule file or folder of them at `{target.text}`"
+            hints = ["a path starts from the folder of the file that names it"]
+        else:
+            known = {name: _bundled_folder() / name for name in bundled_packs()}
+            for name in bundled_packs():
+                known |= {f"{name}/{file.stem}": file for file in _rule_files(known[name])}
+            if target.text in known:
+                return Pack(known[target.text], bundled=True)
+            message = f"no bundled pack is called `{target.text}`"
+            hints = did_you_mean(target.text, known) or [
+                f"the bundled packs are {listed(bundled_packs())}; a path needs double quotes"
+            ]
+        self.findings.add(Code.BAD_IMPORT, target.span, message, *hints)
+        return None

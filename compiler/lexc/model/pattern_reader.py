@@ -1,0 +1,326 @@
+"""Check a pattern's syntax tree and turn it into clauses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic_core import SchemaError, SchemaValidator, core_schema
+
+from lexc.errors import did_you_mean
+from lexc.model.names import Names
+from lexc.model.patterns import (
+    DEPREL,
+    PREDICATE,
+    Alternatives,
+    Attribute,
+    Call,
+    Clause,
+    Comparison,
+    Condition,
+    Exists,
+    Field,
+    Filled,
+    Join,
+    Link,
+    Node,
+    Pattern,
+    Plain,
+    Precedes,
+    Text,
+    is_anonymous,
+)
+from lexc.model.sets import Sets, Value
+from lexc.model.vocabulary import Vocabulary
+from lexc.syntax.diagnostics import Code, Span
+from lexc.syntax.tree import Syntax
+
+_TESTS_OF_A_MATCH = ("negation", "with", "without")
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """Everything outside a pattern that it can name."""
+
+    names: Names
+    sets: Sets
+    vocabulary: Vocabulary
+    parameter_counts: dict[str, int]
+
+
+@dataclass
+class Scope:
+    """The nodes that every match binds so far, and those that only some do."""
+
+    certain: set[str]
+    optional: set[str] = field(default_factory=set)
+
+    def copy(self) -> "Scope":
+        return Scope(set(self.certain), set(self.optional))
+
+
+@dataclass(frozen=True)
+class PatternUse:
+    """A call of a named pattern. `negative` if more matches of it can mean fewer of the caller."""
+
+    name: str
+    span: Span
+    negative: bool
+
+
+class PatternReader:
+    """Reads one rule. `filled_slots` are those that `filled` may ask about; None forbids it."""
+
+    def __init__(
+        self, definitions: Definitions, given: tuple[str, ...], filled_slots: set[str] | None
+    ) -> None:
+        self._definitions = definitions
+        self._names = definitions.names
+        self._findings = definitions.names.findings
+        self._filled_slots = filled_slots
+        self._given = given
+        self._anonymous_count = 0
+        self._first_mentions: dict[str, Span] = {}
+        self._ties: list[set[str]] = []
+        self.scope = Scope(set(given))
+        self.uses: list[PatternUse] = []
+
+    def read(self, block: Syntax) -> Pattern:
+        pattern = self._block(list(block), self.scope, negative=False)
+        self._check_ties()
+        return Pattern(clauses=(Node(name=self._given[0]), *pattern.clauses))
+
+    def require_node(self, name: str, span: Span, why: str) -> None:
+        if name not in self.scope.certain:
+            sometimes = name in self.scope.optional
+            problem = "only some matches bind" if sometimes else "the pattern has no node"
+            self._findings.add(Code.MISSING_NODE, span, f"{problem} `{name}`", why)
+
+    def text(self, syntax: Syntax | None) -> Text:
+        parts: list[str | Field | Join] = []
+        for part in syntax or ():
+            if part.kind == "STRING":
+                parts.append(part.text)
+                continue
+            written = part[0] if part.kind == "join" else part
+            found = self._field(written)
+            self._require_known(found.node, written, self.scope.certain | self.scope.optional)
+            parts.append(Join(joined=found) if part.kind == "join" else found)
+        return tuple(parts)
+
+    def _block(self, clauses: list[Syntax], scope: Scope, negative: bool) -> Pattern:
+        read: list[Clause] = []
+        compared: list[tuple[str, Syntax]] = []
+        for clause in sorted(clauses, key=lambda clause: clause.kind in _TESTS_OF_A_MATCH):
+            if clause.kind in _TESTS_OF_A_MATCH:
+                negated = clause.kind != "with"
+                inner = list(clause if clause.kind == "negation" else clause[0])
+                pattern = self._block(inner, scope.copy(), negative or negated)
+                read.append(Exists(pattern=pattern, negated=negated))
+            elif clause.kind in ("maybe", "either", "first"):
+                self._settle(compared, scope)
+                read.append(self._alternatives(clause, scope, negative))
+            else:
+                read += self._plain(clause, scope, negative, compared)
+        self._settle(compared, scope)
+        self._check_contradictions(read, clauses)
+        return Pattern(clauses=tuple(read))
+
+    def _settle(self, compared: list[tuple[str, Syntax]], scope: Scope) -> None:
+        """A run of plain clauses has ended, so the nodes that it compares must exist by now."""
+        for node, written in compared:
+            if not self._is_optional(node, written.span, scope):
+                self._require_known(node, written, scope.certain)
+        compared.clear()
+
+    def _alternatives(self, syntax: Syntax, scope: Scope, negative: bool) -> Alternatives:
+        blocks = [list(block) for block in syntax] + ([[]] if syntax.kind == "maybe" else [])
+        ordered = syntax.kind != "either"
+        scopes = [scope.copy() for _ in blocks]
+        branches = [
+            self._block(block, inner, negative or (ordered and block is not blocks[-1]))
+            for block, inner in zip(blocks, scopes, strict=True)
+        ]
+        scope.certain = set.intersection(*(inner.certain for inner in scopes))
+        scope.optional = {n for inner in scopes for n in inner.certain | inner.optional}
+        scope.optional -= scope.certain
+        return Alternatives(branches=tuple(branches), ordered=ordered)
+
+    def _plain(
+        self, syntax: Syntax, scope: Scope, negative: bool, compared: list[tuple[str, Syntax]]
+    ) -> list[Plain]:
+        clauses: list[Plain] = []
+        nodes = []
+        for node in syntax:
+            if node.kind == "node":
+                nodes.append(self._node_name(node, scope))
+                clauses += self._tests(node, nodes[-1], compared)
+        if syntax.kind == "chain":
+            for link, left, right in zip(list(syntax)[1::2], nodes, nodes[1:], strict=False):
+                clauses.append(self._link(link, left, right))
+        elif syntax.kind == "call":
+            clauses.append(self._call(syntax[0], tuple(nodes), negative))
+        elif syntax.kind == "filled":
+            clauses.append(self._filled(syntax, tuple(nodes)))
+        else:
+            written = [part for part in syntax if part.kind == "FIELD"]
+            fields = tuple(map(self._field, written))
+            compared += [(f.node, part) for f, part in zip(fields, written, strict=True)]
+            rows = self._definitions.sets.rows(syntax[-1], len(fields))
+            for position, found in enumerate(fields):
+                self._definitions.vocabulary.checked(found.attribute, (r[position] for r in rows))
+            texts = frozenset(tuple(value.text for value in row) for row in rows)
+            clauses.append(Comparison(fields=fields, rows=texts, negated=bool(syntax.find("not"))))
+        self._ties += [set(clause.nodes) for clause in clauses]
+        return clauses
+
+    def _node_name(self, node: Syntax, scope: Scope) -> str:
+        written = node.find("NAME")
+        if written and written.text != "_":
+            name = written.text
+            self._is_optional(name, written.span, scope)
+        else:
+            self._anonymous_count += 1
+            name = f"#{self._anonymous_count}"
+        self._first_mentions.setdefault(name, (written or node).span)
+        scope.certain.add(name)
+        return name
+
+    def _is_optional(self, name: str, span: Span, scope: Scope) -> bool:
+        if name in scope.optional:
+            self._findings.add(
+                Code.OPTIONAL_NODE,
+                span,
+                f"only some matches of the block above bind `{name}`",
+                "move this clause into that block, or give this node another name",
+            )
+            scope.optional.discard(name)
+            scope.certain.add(name)
+            return True
+        return False
+
+    def _tests(
+        self, node: Syntax, name: str, compared: list[tuple[str, Syntax]]
+    ) -> Iterator[Plain]:
+        conditions = []
+        for test in node.find("tests") or ():
+            written = test[-1] if test.kind == "present" else test[0]
+            attribute = self._definitions.vocabulary.attribute(written.text, written.span)
+            negated = any(
+                part.kind in ("not", "absent") or part.text in ("!=", "!~") for part in test
+            )
+            if test.kind == "same":
+                other = self._field(test[-1])
+                compared.append((other.node, test[-1]))
+                own = Field(node=name, attribute=attribute)
+                yield Comparison(fields=(own, other), negated=negated)
+            elif test.kind == "regex":
+                regex = self._regex(test[-1])
+                conditions.append(Condition(attribute=attribute, regex=regex, negated=negated))
+            elif test.kind == "present":
+                conditions.append(Condition(attribute=attribute, negated=negated))
+            else:
+                conditions.append(self._one_of(attribute, test[-1], negated))
+        yield Node(name=name, conditions=tuple(conditions))
+
+    def _one_of(self, attribute: Attribute, syntax: Syntax, negated: bool) -> Condition:
+        values = self._definitions.sets.values(syntax)
+        checked = self._definitions.vocabulary.checked(attribute, values)
+        if attribute.lowered:
+            checked = frozenset(value.lower() for value in checked)
+        return Condition(attribute=attribute, values=checked, negated=negated)
+
+    def _regex(self, syntax: Syntax) -> str:
+        # pydantic-core has the same regex engine as Polars, and loads in a fraction of the time.
+        try:
+            for regex in (syntax.text, f"^(?:{syntax.text})$"):
+                SchemaValidator(core_schema.str_schema(pattern=regex))
+        except SchemaError as error:
+            cause = str(error).splitlines()[-1].strip().removeprefix("error: ")
+            self._findings.add(Code.BAD_REGEX, syntax.span, f"bad regular expression: {cause}")
+        return syntax.text
+
+    def _link(self, syntax: Syntax, left: str, right: str) -> Link | Precedes:
+        if left == right:
+            message = f"both ends are `{left}`, so this never matches"
+            self._findings.add(Code.CANNOT_MATCH, syntax.span, message)
+        if syntax.kind == "precedes":
+            return Precedes(nodes=(left, right))
+        label = None
+        if choice := syntax.find("choice"):
+            negated = bool(syntax.find("other"))
+            if syntax.kind == "child":
+                label = self._one_of(DEPREL, choice, negated)
+            else:
+                # Enhanced subtypes are lemmas and cases, which no pack can list.
+                values = self._definitions.sets.values(choice)
+                bases = [Value(v.text.partition(":")[0], v.span) for v in values]
+                self._definitions.vocabulary.checked(DEPREL, bases)
+                texts = frozenset(value.text for value in values)
+                label = Condition(attribute=DEPREL, values=texts, negated=negated)
+        return Link.model_validate({"kind": syntax.kind, "nodes": (left, right), "label": label})
+
+    def _call(self, name: Syntax, nodes: tuple[str, ...], negative: bool) -> Call:
+        counts = self._definitions.parameter_counts
+        known = self._names.require(Code.UNKNOWN_PATTERN, "pattern", name.text, name.span, counts)
+        if known and counts[name.text] != len(nodes):
+            count = counts[name.text]
+            message = f"`{name.text}` takes {count} node{'s' * (count > 1)}, not {len(nodes)}"
+            self._findings.add(Code.WRONG_WIDTH, name.span, message)
+        if known:
+            self.uses.append(PatternUse(name.text, name.span, negative))
+        return Call(pattern=name.text, nodes=nodes)
+
+    def _filled(self, call: Syntax, nodes: tuple[str, ...]) -> Filled:
+        slot = call[0]
+        if self._filled_slots is None:
+            message = "`filled` has no meaning here: no slot is filled yet"
+            hint = "use it in a slot, adjunct, type, resolve or label rule"
+            self._findings.add(Code.MISPLACED, call.span, message, hint)
+        else:
+            hint = "`filled` sees the slots that rules above this one fill"
+            self._names.require(
+                Code.UNKNOWN_SLOT, "slot", slot.text, slot.span, self._filled_slots, hint
+            )
+        return Filled(slot=slot.text, nodes=(PREDICATE, *nodes))
+
+    def _field(self, syntax: Syntax) -> Field:
+        node, _, name = syntax.text.partition(".")
+        span = Span(syntax.span.source, syntax.span.start + len(node) + 1, syntax.span.end)
+        return Field(node=node, attribute=self._definitions.vocabulary.attribute(name, span))
+
+    def _require_known(self, node: str, written: Syntax, known: set[str]) -> None:
+        if node not in known:
+            named = [name for name in known if not is_anonymous(name)]
+            hints = did_you_mean(node, named) or ["a value with a dot in it needs double quotes"]
+            span = Span(written.span.source, written.span.start, written.span.start + len(node))
+            self._findings.add(Code.MISSING_NODE, span, f"the pattern has no node `{node}`", *hints)
+
+    def _check_ties(self) -> None:
+        """A node with no path to a given one is nearly always a misspelling."""
+        tied = set(self._given)
+        while reached := {n for nodes in self._ties if nodes & tied for n in nodes} - tied:
+            tied |= reached
+        loose = [name for name in self._first_mentions if name not in tied]
+        for name in loose[:1]:
+            called = "this node" if is_anonymous(name) else f"`{name}`"
+            self._findings.add(
+                Code.LOOSE_NODE,
+                self._first_mentions[name],
+                f"nothing ties {called} to `{self._given[0]}`",
+                *did_you_mean(name, (n for n in tied if not is_anonymous(n))),
+                f"this rule starts from `{self._given[0]}`: join them with an edge or with `<<`",
+            )
+
+    def _check_contradictions(self, clauses: list[Clause], written: list[Syntax]) -> None:
+        possible: dict[tuple[str, str], frozenset[str]] = {}
+        for node in (clause for clause in clauses if isinstance(clause, Node)):
+            for test in node.conditions:
+                column = test.attribute.column
+                if test.values and not test.negated and column in ("upos", "xpos", "lemma"):
+                    key = (node.name, column)
+                    possible[key] = possible.get(key, test.values) & test.values
+        for (name, column), values in possible.items():
+            if not values:
+                message = f"no word has every `{column}` that this asks of one node"
+                hint = f"`|` means or: `[{column}=A|B]`"
+                span = self._first_mentions.get(name, written[0].span)
+                self._findings.add(Code.CANNOT_MATCH, span, message, hint)

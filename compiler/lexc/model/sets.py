@@ -1,0 +1,131 @@
+"""Named sets: of values, or of rows of values."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+from lexc.errors import LexcError
+from lexc.model.names import Names
+from lexc.model.packs import Statement
+from lexc.syntax.diagnostics import Code, Source, Span
+from lexc.syntax.tree import Syntax
+from lexc.textfiles import read_table, read_text
+
+MAX_ROWS = 1_000_000
+_MAX_CHAIN = 50
+
+
+@dataclass(frozen=True)
+class Value:
+    """A value keeps its place, so that a wrong one is reported where it was written."""
+
+    text: str
+    span: Span
+
+
+Row = tuple[Value, ...]
+
+
+class Sets:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._findings = names.findings
+        statements = names.loaded.of_kind("set")
+        self.defined = names.definitions([s for s in statements if s.syntax[1].text == "="])
+        self._additions = [s for s in statements if s.syntax[1].text == "+="]
+        self._rows: dict[str, list[Row]] = {}
+        self._open: list[str] = []
+        self.used: set[str] = set()
+
+    def check_all(self) -> None:
+        """Find the mistakes in sets that no rule uses, too."""
+        used = set(self.used)
+        for statement in (*self.defined.values(), *self._additions):
+            self._named(statement.syntax[0])
+        self.used = used
+
+    def values(self, syntax: Syntax) -> list[Value]:
+        return [row[0] for row in self.rows(syntax, width=1)]
+
+    def rows(self, syntax: Syntax, width: int) -> list[Row]:
+        rows = self._evaluate(syntax)
+        if wrong := next((row for row in rows if len(row) != width), None):
+            self._findings.add(
+                Code.WRONG_WIDTH,
+                syntax.span,
+                f"each member here needs {width} value{'s' * (width > 1)}, "
+                f"but one has {len(wrong)}",
+                "a set of pairs is tested with `(v.lemma, p.lemma) in pairs`",
+                other_place=wrong[0].span,
+            )
+            return []
+        return rows
+
+    def _evaluate(self, syntax: Syntax) -> list[Row]:
+        match syntax.kind:
+            case "NAME" | "SET":
+                return self._named(syntax)
+            case "members" | "choice":
+                by_text = {
+                    tuple(value.text for value in row): row
+                    for member in syntax
+                    for row in self._evaluate(member)
+                }
+                return list(by_text.values())
+            case "row":
+                cells = [self.values(cell) for cell in syntax]
+                if math.prod(map(len, cells)) > MAX_ROWS:
+                    message = f"this makes more than {MAX_ROWS:,} rows"
+                    self._findings.add(Code.WRONG_WIDTH, syntax.span, message)
+                    return []
+                return list(itertools.product(*cells))
+        return [(self._value(syntax),)]
+
+    def _value(self, syntax: Syntax) -> Value:
+        text = syntax.text
+        if syntax.kind != "STRING" and len(text) > 2 and text[0] in "'‘" and text[-1] in "'’":
+            self._findings.add(
+                Code.WRONG_PUNCTUATION,
+                syntax.span,
+                "single quotes do not quote a value",
+                f'write `{text[1:-1]}`, or `"{text}"` if they are part of it',
+            )
+            text = text[1:-1]
+        return Value(text, syntax.span)
+
+    def _named(self, reference: Syntax) -> list[Row]:
+        name = reference.text
+        if not self._names.require(Code.UNKNOWN_SET, "set", name, reference.span, self.defined):
+            return []
+        self.used.add(name)
+        if name in self._open or len(self._open) > _MAX_CHAIN:
+            message = f"set `{name}` is defined through itself, or through too many others"
+            hint = f"to extend a set, write `set {name} += {{...}}`"
+            self._findings.add(Code.CIRCULAR, reference.span, message, hint)
+            return []
+        if name not in self._rows:
+            self._open.append(name)
+            additions = [s for s in self._additions if s.syntax[0].text == name]
+            self._rows[name] = [
+                row
+                for statement in (self.defined[name], *additions)
+                for row in self._body(statement)
+            ]
+            self._open.pop()
+        return self._rows[name]
+
+    def _body(self, statement: Statement) -> list[Row]:
+        body = statement.syntax[2]
+        if body.kind != "table":
+            return self._evaluate(body)
+        file, *columns = body
+        path = statement.file.parent / file.text
+        try:
+            if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+                raise LexcError(f"{path} is not a table", "save it as .csv or .tsv")
+            rows = read_table(path, [column.text for column in columns])
+        except LexcError as error:
+            self._findings.add(Code.BAD_TABLE, file.span, error.message, *error.hints)
+            return []
+        self._names.loaded.sources.append(Source(statement.pack.label(path), read_text(path)))
+        return [tuple(Value(cell, file.span) for cell in row.cells.values()) for row in rows]

@@ -1,0 +1,171 @@
+"""Check and read the rules over trees, and the named patterns that they call."""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from lexc.errors import listed
+from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse
+from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, NamedPattern
+from lexc.model.rules import (
+    AdjunctRule,
+    LabelRule,
+    PredicateRule,
+    ResolveRule,
+    SlotRule,
+    TypeRule,
+)
+from lexc.syntax.diagnostics import Code, Span
+from lexc.syntax.tree import Syntax
+
+_MAX_CALL_DEPTH = 12
+
+
+class TreeRuleReader:
+    """Call `claims` before `types`, `resolutions` and `labels`, and `patterns` last."""
+
+    def __init__(self, definitions: Definitions) -> None:
+        self._definitions = definitions
+        self._names = definitions.names
+        self._findings = definitions.names.findings
+        self._slots: set[str] = set()
+        self._titles: dict[tuple[str, str], Span] = {}
+        self._called: set[str] = set()
+
+    def predicates(self) -> tuple[PredicateRule, ...]:
+        rules = []
+        for syntax in self._statements("predicate"):
+            parts, _ = self._read(syntax, (PREDICATE,), filled_slots=None)
+            parts["text"] = parts["text"] or (Field(node=PREDICATE, attribute=LEMMA),)
+            rules.append(PredicateRule(**parts))
+        return tuple(rules)
+
+    def claims(self) -> tuple[SlotRule | AdjunctRule, ...]:
+        return tuple(map(self._claim, self._statements("slot", "adjunct")))
+
+    def types(self) -> tuple[TypeRule, ...]:
+        return tuple(
+            TypeRule(**self._read(syntax, (PREDICATE, FILLER), self._slots)[0], type=syntax[0].text)
+            for syntax in self._statements("type")
+        )
+
+    def resolutions(self) -> tuple[ResolveRule, ...]:
+        rules = []
+        for syntax in self._statements("resolve"):
+            parts, reader = self._read(syntax, (PREDICATE, FILLER), self._slots)
+            target = syntax[-1]
+            reader.require_node(target.text, target.span, "`=>` names the node that fills the slot")
+            rules.append(ResolveRule(**parts, target=target.text))
+        return tuple(rules)
+
+    def labels(self) -> tuple[LabelRule, ...]:
+        return tuple(
+            LabelRule(**self._read(syntax, (PREDICATE,), self._slots)[0], label=syntax[0].text)
+            for syntax in self._statements("label")
+        )
+
+    def patterns(self, defined: dict[str, Syntax]) -> dict[str, NamedPattern]:
+        """Check every named pattern, and return those that the rules reach."""
+        patterns, calls = {}, {}
+        for name, syntax in defined.items():
+            patterns[name], calls[name] = self._named_pattern(syntax)
+        self._check_calls(calls)
+        reached = set(self._called)
+        while further := {use.name for name in reached for use in calls[name]} - reached:
+            reached |= further
+        return {name: patterns[name] for name in sorted(reached)}
+
+    def _statements(self, *kinds: str) -> list[Syntax]:
+        return [statement.syntax for statement in self._names.loaded.of_kind(*kinds)]
+
+    def _read(
+        self, syntax: Syntax, given: tuple[str, ...], filled_slots: set[str] | None
+    ) -> tuple[dict[str, Any], PatternReader]:
+        """Return the parts that all tree rules have."""
+        reader = PatternReader(self._definitions, given, filled_slots)
+        pattern = reader.read(next(part for part in syntax if part.kind == "block"))
+        self._called |= {use.name for use in reader.uses}
+        text = reader.text(syntax.find("text"))
+        name = self._rule_name(syntax)
+        return {"name": name, "span": syntax.span, "pattern": pattern, "text": text}, reader
+
+    def _rule_name(self, syntax: Syntax) -> str:
+        """Return `name: description`; rules that share a name are numbered."""
+        description = syntax.find("STRING")
+        name = written = syntax[0].text
+        if description and description is not syntax[0]:
+            name = written = f"{name}: {description.text}"
+        earlier = self._titles.get((syntax.kind, name))
+        if description and earlier and earlier.source == syntax.span.source:
+            self._names.defined_twice(f"{syntax.kind} `{name}`", description.span, earlier)
+        number = 1
+        while (syntax.kind, name) in self._titles:
+            number += 1
+            name = f"{written} ({number})"
+        self._titles[syntax.kind, name] = (description or syntax[0]).span
+        return name
+
+    def _claim(self, syntax: Syntax) -> SlotRule | AdjunctRule:
+        parts, reader = self._read(syntax, (PREDICATE,), self._slots)
+        unexpressed = syntax.find("unexpressed")
+        if not unexpressed:
+            why = f"call the word that this rule picks out `{FILLER}`: `v -[obj]-> {FILLER}`"
+            reader.require_node(FILLER, syntax[0].span, why)
+        elif FILLER in reader.scope.certain:
+            message = f"an unexpressed slot has no `{FILLER}`"
+            hint = "remove `unexpressed`, or give the node another name"
+            self._findings.add(Code.MISPLACED, unexpressed.span, message, hint)
+        if syntax.kind == "adjunct":
+            return AdjunctRule(**parts)
+        slot, _, slot_type = syntax.children[:3]
+        assert slot is not None
+        self._slots.add(slot.text)
+        return SlotRule(
+            **parts,
+            slot=slot.text,
+            type=slot_type.text if slot_type else None,
+            unexpressed=bool(unexpressed),
+        )
+
+    def _named_pattern(self, syntax: Syntax) -> tuple[NamedPattern, list[PatternUse]]:
+        name, written, block = syntax
+        parameters = tuple(parameter.text for parameter in written)
+        reader = PatternReader(self._definitions, parameters[:1], filled_slots=None)
+        pattern = reader.read(block)
+        for position, parameter in enumerate(written):
+            if (first := parameters.index(parameter.text)) < position:
+                self._names.defined_twice(
+                    f"`{parameter.text}`", parameter.span, written[first].span
+                )
+            reader.require_node(
+                parameter.text, parameter.span, "every match must bind every parameter"
+            )
+        for use in reader.uses:
+            if use.name == name.text and use.negative:
+                self._findings.add(
+                    Code.CIRCULAR,
+                    use.span,
+                    f"`{use.name}` would match only where it does not match",
+                    "a pattern cannot use itself under `not`, `without` or `maybe`, "
+                    "nor in `first` before the last `else`",
+                )
+        recursive = any(use.name == name.text for use in reader.uses)
+        return NamedPattern(
+            parameters=parameters, pattern=pattern, recursive=recursive
+        ), reader.uses
+
+    def _check_calls(self, calls: dict[str, list[PatternUse]]) -> None:
+        others = {name: [u for u in uses if u.name != name] for name, uses in calls.items()}
+        depth: dict[str, int] = {}
+        try:
+            graph = {name: [use.name for use in uses] for name, uses in others.items()}
+            for name in TopologicalSorter(graph).static_order():
+                depth[name] = 1 + max((depth[use.name] for use in others[name]), default=0)
+                if depth[name] == _MAX_CALL_DEPTH + 1:
+                    message = f"patterns call each other more than {_MAX_CALL_DEPTH} deep"
+                    self._findings.add(Code.TOO_DEEP, others[name][0].span, message)
+        except CycleError as error:
+            cycle = error.args[1]
+            use = next(use for use in others[cycle[1]] if use.name == cycle[0])
+            message = f"patterns {listed(sorted(set(cycle)))} use each other"
+            hint = "a pattern may use itself, so make them one, with `either`"
+            self._findings.add(Code.CIRCULAR, use.span, message, hint)

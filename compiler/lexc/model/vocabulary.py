@@ -1,0 +1,93 @@
+"""The attributes, tags and relations that a pack declares."""
+
+from collections.abc import Iterable
+
+from lexc.model.names import Names
+from lexc.model.patterns import ANY_SUBTYPE, DEPREL, Attribute
+from lexc.model.sets import Sets, Value
+from lexc.syntax.diagnostics import Code, Span
+from lexc.syntax.tree import Syntax
+
+_CLOSED_COLUMNS = ("upos", "xpos", "deprel")
+_KEYED_COLUMNS = {"feature": "feats", "misc": "misc"}
+
+
+class Vocabulary:
+    def __init__(self, names: Names, sets: Sets) -> None:
+        self._names = names
+        self._attributes = {
+            name: Attribute(column=name) for name in ("form", "lemma", *_CLOSED_COLUMNS)
+        } | {"lower": Attribute(column="form", lowered=True)}
+        self._values: dict[Attribute, set[str]] = {
+            self._attributes[name]: set() for name in _CLOSED_COLUMNS
+        }
+        for statement in names.loaded.of_kind("declare"):
+            attribute = self._declare(statement.syntax)
+            if attribute and (members := statement.syntax.find("members")):
+                declared = self._values.setdefault(attribute, set())
+                declared.update(value.text for value in sets.values(members))
+
+    def declared(self, column: str) -> frozenset[str]:
+        return frozenset(self._values[self._attributes[column]])
+
+    def attribute(self, name: str, span: Span) -> Attribute:
+        advice = f"for a new one: `declare feature {name}`, or `misc` or `column` for `feature`"
+        self._names.require(
+            Code.UNKNOWN_ATTRIBUTE, "attribute", name, span, self._attributes, advice
+        )
+        return self._attributes.get(name, Attribute(column="", key=name))
+
+    def checked(self, attribute: Attribute, values: Iterable[Value]) -> frozenset[str]:
+        """Return the values, reporting those that the attribute cannot have."""
+        values = list(values)
+        known = self._values.get(attribute)
+        if known is not None:
+            if attribute == DEPREL:
+                known = known | {name.partition(":")[0] + ANY_SUBTYPE for name in known}
+            for value in values:
+                self._require(attribute, value, known)
+        return frozenset(value.text for value in values)
+
+    def _require(self, attribute: Attribute, value: Value, known: set[str]) -> None:
+        name = attribute.key or attribute.column
+        declaration = next(
+            (
+                f"{word} {name}"
+                for word, column in _KEYED_COLUMNS.items()
+                if column == attribute.column
+            ),
+            name if name in _CLOSED_COLUMNS else f"column {name.upper()}",
+        )
+        advice = f"if your corpus has it: `declare {declaration} = {{{value.text}}}`"
+        if not known and name != "xpos":
+            advice = "`import ud/scheme` declares the tags and relations of Universal Dependencies"
+        code, what = (
+            (Code.UNKNOWN_RELATION, "relation")
+            if attribute == DEPREL
+            else (Code.UNKNOWN_VALUE, f"{name} value")
+        )
+        self._names.require(code, what, value.text, value.span, known, advice)
+
+    def _declare(self, syntax: Syntax) -> Attribute | None:
+        kind, name = syntax[0].text, syntax.find("ATTRIBUTE")
+        if kind in _CLOSED_COLUMNS and not name:
+            return self._attributes[kind]
+        if name and (kind in _KEYED_COLUMNS or kind == "column"):
+            attribute = (
+                Attribute(column=name.text.lower())
+                if kind == "column"
+                else Attribute(column=_KEYED_COLUMNS[kind], key=name.text)
+            )
+            if self._attributes.setdefault(name.text, attribute) == attribute:
+                return attribute
+            message = f"`{name.text}` is already another kind of attribute"
+            self._names.findings.add(Code.BAD_DECLARATION, name.span, message)
+            return None
+        self._names.findings.add(
+            Code.BAD_DECLARATION,
+            syntax[0].span,
+            f"cannot declare `{kind}` this way",
+            "write `declare upos`, `xpos` or `deprel = {...}`",
+            "or `declare feature`, `misc` or `column`, then its name and, if you like, `= {...}`",
+        )
+        return None

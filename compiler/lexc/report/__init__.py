@@ -1,0 +1,1 @@
+"""HTML reports, which open from disk with no server and no network."""

@@ -1,0 +1,89 @@
+"""Render templates into a report's folder."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PackageLoader,
+    PrefixLoader,
+    StrictUndefined,
+    TemplateError,
+    TemplateSyntaxError,
+    select_autoescape,
+)
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+from lexc.errors import LexcError
+
+_SLOT_COLOURS = 7
+
+
+@lru_cache(maxsize=1 << 16)
+def slug(text: str) -> str:
+    """Name a page or an anchor after any text, safely on every file system."""
+    readable = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:30]
+    return f"{readable or 'x'}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.995 < share < 1 else f"{share:.0%}"
+
+
+def json_attribute(json: str) -> Markup:
+    """Escape JSON for single quotes, which leaves its many double quotes short."""
+    return Markup(json.replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;"))
+
+
+class Pages:
+    """A template in `overrides` replaces the bundled one, which it can extend as `lexc/NAME`."""
+
+    def __init__(self, overrides: Path | None, slot_types: Iterable[str]) -> None:
+        bundled = PackageLoader("lexc.report")
+        has_overrides = overrides is not None and overrides.is_dir()
+        # A lexicon's own templates may come from a stranger.
+        kind = ImmutableSandboxedEnvironment if has_overrides else Environment
+        own = (
+            [FileSystemLoader(overrides, encoding="utf-8-sig")]
+            if overrides and has_overrides
+            else []
+        )
+        self._environment = kind(
+            loader=ChoiceLoader([*own, bundled, PrefixLoader({"lexc": bundled})]),
+            autoescape=select_autoescape(["html"]),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        colours = {name: rank % _SLOT_COLOURS for rank, name in enumerate(slot_types)}
+        self._environment.globals["colours"] = colours
+        self._environment.filters.update(
+            slug=slug, percent=percent, number="{:,}".format, json_attribute=json_attribute
+        )
+
+    def share(self, **values: object) -> None:
+        """Give these values to every page."""
+        self._environment.globals.update(values)
+
+    def render(self, template: str, **values: object) -> str:
+        try:
+            return self._environment.get_template(template).render(values)
+        except TemplateSyntaxError as error:
+            raise LexcError(f"{error.filename}:{error.lineno}: {error.message}") from None
+        except (TemplateError, UnicodeDecodeError) as error:
+            raise LexcError(f"template {template}: {error}") from None
+
+    def write(self, path: Path, template: str, **values: object) -> None:
+        text = self.render(template, **values)
+        # Never write through a link that came with someone else's lexicon.
+        path.unlink(missing_ok=True)
+        path.write_text(text, encoding="utf-8")

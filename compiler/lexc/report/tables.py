@@ -1,0 +1,103 @@
+"""What the report's pages show, worked out from a version."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from lexc.acquire.entries import SHAPE
+from lexc.acquire.fillers import count_fillers, typical_fillers
+from lexc.lexicon.examples import with_phrases
+from lexc.lexicon.version import Version
+from lexc.model.frames import VERB_POSITION
+
+Record = dict[str, Any]
+
+_FILLERS_SHOWN = 6
+_VERBS_AT_ONCE = 500
+
+
+def slot_types(entries: pl.DataFrame) -> list[str]:
+    """The types by falling frequency, so that the commonest get colours of their own."""
+    types = entries.select("count", type="slots").explode("type")
+    types = types.with_columns(pl.col("type").str.split("(").list.first())
+    totals = types.filter(pl.col("type") != VERB_POSITION).group_by("type").agg(pl.sum("count"))
+    return totals.sort("count", "type", descending=[True, False])["type"].to_list()
+
+
+def shown_examples(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """Add `example`, which the `example` macro takes; its `details` are JSON for the script."""
+    trees = words.group_by("digest").agg("form", "head", "deprel", "upos")
+    return (
+        with_phrases(examples, words)
+        .join(trees, on="digest", maintain_order="left")
+        .with_columns(
+            details=pl.struct(
+                *("form", "head", "deprel", "upos", "id", "sent_id", "file", "line", "predicate"),
+                *("slots", "adjuncts", "label_rules", "rejected_by"),
+            ).struct.json_encode()
+        )
+        .with_columns(
+            example=pl.struct("phrases", "details", "lemma", "frame", "labels", "rejected_by")
+        )
+    )
+
+
+def verb_rows(entries: pl.DataFrame) -> list[Record]:
+    accepted = pl.col("accepted")
+    return (
+        entries.group_by("lemma", maintain_order=True)
+        .agg(
+            pl.first("verb_count"),
+            frames=accepted.sum(),
+            top=pl.col("frame").filter(accepted).head(3),
+        )
+        .sort("verb_count", "lemma", descending=[True, False])
+        .to_dicts()
+    )
+
+
+def frame_rows(entries: pl.DataFrame) -> list[Record]:
+    return (
+        entries.sort("count", "lemma", descending=[True, False])
+        .group_by("frame")
+        .agg(pl.first("family"), pl.sum("count"), verbs=pl.struct("lemma", "count", "share"))
+        .sort("count", "frame", descending=[True, False])
+        .to_dicts()
+    )
+
+
+def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
+    """Yield each verb with its `entries` and `alternations`, a few hundred in memory at a time."""
+    entries = version.entries.with_columns(SHAPE)
+    fillers = (
+        typical_fillers(count_fillers(version.clause_tables()), _FILLERS_SHOWN)
+        .group_by("lemma", "shape", "position")
+        .agg(words=pl.struct("filler", "count", pl.col("log_dice").round(1)))
+        .sort("position")
+        .group_by("lemma", "shape")
+        .agg(fillers=pl.struct("position", "words"))
+    )
+    entries = entries.join(fillers, on=["lemma", "shape"], how="left", maintain_order="left")
+    examples = version.examples.filter("of_entry", pl.col("rejected_by").is_null())
+    alternations = version.alternations.rows_by_key("lemma", named=True)
+    lemmas = entries["lemma"].unique(maintain_order=True)
+    for start in range(0, len(lemmas), _VERBS_AT_ONCE):
+        in_batch = pl.col("lemma").is_in(lemmas.slice(start, _VERBS_AT_ONCE).implode())
+        own = examples.filter(in_batch)
+        own_words = words.filter(pl.col("digest").is_in(own["digest"].implode()))
+        sentences = (
+            shown_examples(own, own_words).group_by("lemma", "shape").agg(examples="example")
+        )
+        batch = entries.filter(in_batch).join(
+            sentences, on=["lemma", "shape"], how="left", maintain_order="left"
+        )
+        batch = batch.with_columns(pl.col("examples", "fillers").fill_null([]))
+        for lemma, found in batch.rows_by_key("lemma", named=True).items():
+            yield {"lemma": lemma, "entries": found, "alternations": alternations.get(lemma, [])}
+
+
+def rule_examples(version: Version, words: pl.DataFrame) -> dict[str, list[Record]]:
+    examples = version.examples.filter(pl.col("of_rules").list.len() > 0)
+    shown = shown_examples(examples, words).explode("of_rules")
+    return dict(shown.group_by("of_rules").agg("example").iter_rows())

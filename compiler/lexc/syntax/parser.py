@@ -1,0 +1,99 @@
+"""Parse a rule file, carrying on after a syntax error at the next statement."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+
+from lark import Lark, Token, Tree, UnexpectedInput
+from lark.lexer import PatternRE, PatternStr, TerminalDef
+
+from lexc.syntax.diagnostics import Code, Findings, Source, Span
+from lexc.syntax.mistakes import explain
+from lexc.syntax.tree import Syntax
+
+MAX_NESTING = 60
+
+
+@dataclass
+class Parsed:
+    statements: list[Syntax] = field(default_factory=list)
+    # Words of the statements that did not parse. Uses of them are no further mistakes.
+    unparsed_words: set[str] = field(default_factory=set)
+
+
+class _TooDeepError(Exception):
+    def __init__(self, span: Span) -> None:
+        self.span = span
+
+
+def _whole_words_only(terminal: TerminalDef) -> None:
+    """Keep `labels {...}` from being read as a label called `s`."""
+    if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha():
+        terminal.pattern = PatternRE(terminal.pattern.value + r"(?![\w.]|-\w)")
+        terminal.priority = 3
+
+
+@cache
+def _lark() -> Lark:
+    grammar = files("lexc.grammar").joinpath("rules.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", propagate_positions=True, edit_terminals=_whole_words_only)
+
+
+@cache
+def statement_keywords() -> list[str]:
+    accepted = _lark().parse_interactive("").accepts()
+    return sorted(name.lower() for name in accepted if name.isalpha())
+
+
+def parse(source: Source, findings: Findings) -> Parsed:
+    parsed = Parsed()
+    whole = Span(source, 0, len(source.text))
+    if _parse_part(whole, parsed, Findings()):
+        return parsed
+    for part in _statement_spans(source):
+        if not _parse_part(part, parsed, findings):
+            parsed.unparsed_words.update(re.findall(r"[\w-]+", part.text))
+    return parsed
+
+
+def _statement_spans(source: Source) -> list[Span]:
+    """Cut before each line that starts with a keyword and is no deeper than the first one."""
+    keywords = "|".join(statement_keywords())
+    starts = list(re.finditer(rf"^([^\S\n]*)(?:{keywords})[^\S\n]+[\w\"]", source.text, re.M))
+    margin = len(starts[0][1]) if starts else 0
+    cuts = [0, *(start.start() for start in starts if len(start[1]) <= margin), len(source.text)]
+    return [Span(source, start, end) for start, end in pairwise(cuts) if start < end]
+
+
+def _parse_part(part: Span, parsed: Parsed, findings: Findings) -> bool:
+    try:
+        parsed.statements += _convert(_lark().parse(part.text + "\n"), part, depth=0)
+    except UnexpectedInput as error:
+        explain(error, part, _lark(), statement_keywords(), findings)
+    except _TooDeepError as error:
+        findings.add(
+            Code.TOO_DEEP,
+            error.span,
+            "the rule is nested too deeply",
+            "move its inner blocks into named patterns",
+        )
+    else:
+        return True
+    return False
+
+
+def _convert(tree: Tree[Token] | Token, part: Span, depth: int) -> Syntax:
+    def span(start: int | None, end: int | None) -> Span:
+        return Span(part.source, part.start + (start or 0), part.start + (end or 0))
+
+    if isinstance(tree, Token):
+        return Syntax(tree.type, span(tree.start_pos, tree.end_pos))
+    place = part if tree.meta.empty else span(tree.meta.start_pos, tree.meta.end_pos)
+    if depth > MAX_NESTING:
+        raise _TooDeepError(place)
+    children = [
+        None if child is None else _convert(child, part, depth + 1) for child in tree.children
+    ]
+    return Syntax(str(tree.data), place, tuple(children))

@@ -1,0 +1,104 @@
+"""The text files and tables that users write."""
+
+import csv
+import io
+import os
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexc.errors import LexcError, listed
+
+_DELIMITERS = "\t,;"
+_ROWS_ABOVE_HEADER = 20
+
+
+def read_text(path: Path, *, normalize: bool = True) -> str:
+    """Return a UTF-8 file in NFC, with line feeds for line ends."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LexcError(
+            f"{path}:{line}: the file is not UTF-8", "save it again with the encoding UTF-8"
+        ) from None
+    except OSError as error:
+        raise LexcError(f"{path}: {error.strerror}") from None
+    return unicodedata.normalize("NFC", text) if normalize else text
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a file so that it is either the old one or the new one, whatever happens."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    cells: dict[str, str]
+
+
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+    """Read named columns of a CSV or TSV file.
+
+    The header is the first row that holds the required names, in any case. It also shows the
+    delimiter, so nothing is guessed, and titles above it are passed over.
+    """
+    text = read_text(path)
+    wanted = {name.casefold() for name in required}
+    headers = []
+    for delimiter in _DELIMITERS:
+        for line, cells in _records(path, text, delimiter, strict=False):
+            if wanted <= {cell.casefold() for cell in cells}:
+                headers.append((len(cells), delimiter, line, [cell.casefold() for cell in cells]))
+            if line > _ROWS_ABOVE_HEADER or (headers and headers[-1][1] == delimiter):
+                break
+    if not headers:
+        raise LexcError(
+            f"{path}: no header row names {listed(required)}",
+            "start the table with a row of column names, parted by tabs, commas or semicolons",
+        )
+    width, delimiter, header_line, header = max(headers, key=lambda found: found[0])
+    names = [name for name in (*required, *optional) if name.casefold() in header]
+    if repeated := [name for name in names if header.count(name.casefold()) > 1]:
+        raise LexcError(f"{path}:{header_line}: two columns are called {listed(repeated)}")
+    rows = []
+    for line, cells in _records(path, text, delimiter, strict=True):
+        if line <= header_line or not any(cells) or [c.casefold() for c in cells] == header:
+            continue
+        if any(cells[width:]):
+            raise LexcError(
+                f"{path}:{line}: the row has more cells than the header",
+                f"put double quotes round a cell that holds {delimiter!r}",
+            )
+        found = dict(zip(header, cells, strict=False))
+        row = Row(f"{path}:{line}", {name: found.get(name.casefold(), "") for name in names})
+        if empty := [name for name in required if not row.cells[name]]:
+            raise LexcError(f"{row.place}: the row has nothing under {listed(empty)}")
+        rows.append(row)
+    return rows
+
+
+def _records(
+    path: Path, text: str, delimiter: str, *, strict: bool
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [" ".join(cell.split()) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error:
+        if strict:
+            raise LexcError(
+                f"{path}:{line}: a double quote opens a cell and never closes it"
+            ) from None
