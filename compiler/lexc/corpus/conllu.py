@@ -32,14 +32,12 @@ def read_chunk(
 ) -> tuple[Tokens, ShardFacts]:
     """Return the valid sentences. In those, every word has the `required` columns."""
     lines = Lines(chunk, path, names)
-    by_line = {
-        name: _column(name, lines.cells[name]) for name in names if name not in ("id", "head")
-    }
-    head_id = _head_numbers(lines)
+    by_line = {name: _cleaned(name, lines.columns[name]) for name in names if name != "id"}
+    head_id = lines.numbers("head") if "head" in names else np.full(len(lines), NO_ROW)
     validation = Validation(lines, by_line, head_id, required)
     words = validation.valid_words()
 
-    columns = {name: column.take(words) for name, column in by_line.items()}
+    columns = {name: column.take(words) for name, column in by_line.items() if name != "head"}
     filled = [name for name, c in columns.items() if c.where(c.values.is_not_null()).any()]
     columns["lemma"], without_lemma = _lemmas(columns)
     columns[SPACING] = _spacing(lines, by_line, words)
@@ -51,9 +49,12 @@ def read_chunk(
     )
 
 
-def _column(name: str, cells: pl.Series) -> Column:
-    column = Column.encode(cells)
-    values = column.values.str.normalize("NFC")
+def _cleaned(name: str, column: Column) -> Column:
+    values = column.values
+    beyond_ascii = (values.str.len_bytes() != values.str.len_chars()).arg_true()
+    if len(beyond_ascii):
+        normalized = values.gather(beyond_ascii).str.normalize("NFC")
+        values = values.clone().scatter(beyond_ascii, normalized)
     if name == "form":
         return Column(column.codes, values.fill_null("_"))
     if name != "lemma":
@@ -62,13 +63,6 @@ def _column(name: str, cells: pl.Series) -> Column:
         # The format itself names the root's relation; several parsers write it in capitals.
         values = values.set(values == "ROOT", "root")
     return Column(column.codes, values.set(values.is_in(["_", ""]).fill_null(False), None))
-
-
-def _head_numbers(lines: Lines) -> Rows:
-    if "head" not in lines.names:
-        return np.full(len(lines), NO_ROW)
-    numbers = lines.cells["head"].cast(pl.UInt32, strict=False).cast(pl.Int64)
-    return np.asarray(numbers.fill_null(NO_ROW).to_numpy(), dtype=np.intp)
 
 
 def _lemmas(columns: dict[str, Column]) -> tuple[Column, int]:
@@ -88,7 +82,7 @@ def _spacing(lines: Lines, by_line: dict[str, Column], words: Rows) -> Column:
     misc = by_line.get("misc") or Column.empty(len(lines))
     glued = misc.where(misc.values.str.contains(_NO_SPACE, literal=True))
     # The words of a token such as "don't" are written together if they add up to it.
-    bounds = lines.cells["id"].gather(lines.ranges).str.extract_groups(r"(\d+)-(\d+)")
+    bounds = lines.columns["id"].texts(lines.ranges).str.extract_groups(r"(\d+)-(\d+)")
     first, last = (
         part.cast(pl.Int64, strict=False).fill_null(0) for part in bounds.struct.unnest()
     )
@@ -104,7 +98,7 @@ def _spacing(lines: Lines, by_line: dict[str, Column], words: Rows) -> Column:
 def _sentences(lines: Lines, words: Rows) -> pl.DataFrame:
     starts = np.flatnonzero(lines.word_id[words] == 1)
     blocks = lines.block[words[starts]]
-    rows, sent_ids = lines.comment_values(r"#\s*sent_id\s*[= ](.+)")
+    rows, sent_ids = lines.comment_values("sent_id", separator="[= ]")
     named = np.full(len(lines.block_starts), len(sent_ids))
     named[lines.block[rows]] = np.arange(len(rows))
     return pl.DataFrame(

@@ -2,20 +2,19 @@
 
 import glob
 import hashlib
-import lzma
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from isal import isal_zlib
+import numpy as np
 from xopen import xopen
+from xxhash import xxh3_128
 
 from lexc.errors import LexcError, listed
 
-CHUNK_BYTES = 8 << 20
+CHUNK_BYTES = 16 << 20
 CORPUS_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt", ".conllulex")
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
@@ -74,7 +73,7 @@ def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -99,9 +98,14 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
             continue
         data = b"".join((rest, memoryview(block)[:cut]))
         yield Chunk(data, line, position)
-        rest, line = block[cut:], line + data.count(b"\n")
+        rest, line = block[cut:], line + _count_lines(data)
     if rest:
         yield Chunk(rest, line, position)
+
+
+def _count_lines(data: bytes) -> int:
+    """Unlike `bytes.count`, this lets other threads run meanwhile."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
@@ -110,7 +114,8 @@ def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
         with path.open("rb") as stored, xopen(stored, "rb", threads=0) as file:
             while block := file.read(CHUNK_BYTES):
                 yield block, stored.tell()
-    except (EOFError, OSError, lzma.LZMAError, zlib.error, isal_zlib.error) as error:
+    # Each of xopen's decompressors, which differ by platform, has an error class of its own.
+    except Exception as error:
         if isinstance(error, OSError) and error.errno:
             raise
         raise LexcError(

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection
-from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from lexc.arrays import Mask, Rows, marked
+from lexc.arrays import NO_ROW, Mask, Rows, marked
+from lexc.corpus.fields import Fields
 from lexc.corpus.files import Chunk
 from lexc.errors import LexcError, listed
 
@@ -17,7 +18,8 @@ STANDARD_COLUMNS = (
     *("feats", "head", "deprel", "deps", "misc"),
 )
 _COLUMNS_COMMENT = r"#\s*global\.columns\s*=(.*)"
-_AROUND = " \t\r\u00a0\ufeff"
+_AROUND = " \t\r\n\u00a0\ufeff"
+RowOrRows = TypeVar("RowOrRows", int, Rows)
 
 
 def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tuple[str, ...]:
@@ -48,102 +50,76 @@ def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tup
 
 
 class Lines:
-    """Row 0 is a blank line that is not in the file: Polars takes its width from the first row."""
+    """Row 0 is a blank line that is not in the file, so that one precedes every sentence."""
 
     def __init__(self, chunk: Chunk, path: Path, names: tuple[str, ...]) -> None:
         self.path = path
         self.names = names
-        self._chunk = chunk
-        self.cells = self._split()
-        word_id = self.cells["id"].cast(pl.UInt32, strict=False)
-        self.is_word: Mask = word_id.is_not_null().to_numpy(writable=True)
-        self.word_id: Rows = word_id.fill_null(0).to_numpy().astype(np.intp)
-        self._classify_others()
-
-    def __len__(self) -> int:
-        return self.cells.height
-
-    def number(self, rows: Rows) -> Rows:
-        """Return the rows' line numbers in the file."""
-        return rows + (self._chunk.first_line - 1)
-
-    def raw(self, row: int) -> bytes:
-        return self._raw_lines[row - 1]
-
-    def widths(self, rows: Rows) -> Rows:
-        """Count fields, since Polars reads an empty last field like a missing one."""
-        if not len(rows):
-            return rows
-        lines = pl.Series(self._raw_lines, dtype=pl.Binary).gather(rows - 1).cast(pl.String)
-        return lines.str.count_matches("\t", literal=True).to_numpy().astype(np.intp) + 1
-
-    @cached_property
-    def _raw_lines(self) -> list[bytes]:
-        return self._chunk.data.split(b"\n")
-
-    def _split(self) -> pl.DataFrame:
+        self._first_line = chunk.first_line
         try:
-            return pl.read_csv(
-                b"\t" * (len(self.names) - 1) + b"\n" + self._chunk.data,
-                separator="\t",
-                has_header=False,
-                quote_char=None,
-                schema=dict.fromkeys(self.names, pl.String),
-                truncate_ragged_lines=True,
-            )
-        except pl.exceptions.ComputeError:
-            try:
-                self._chunk.data.decode()
-            except UnicodeDecodeError as error:
-                line = self._chunk.first_line + error.object.count(b"\n", 0, error.start)
-                raise LexcError(
-                    f"{self.path}:{line}: byte 0x{error.object[error.start]:02X} is not UTF-8",
-                    "save the file again with the encoding UTF-8",
-                ) from None
-            raise
-
-    def _classify_others(self) -> None:
-        rows = np.flatnonzero(~self.is_word)
-        start = pl.col(self.names[0]).str.strip_chars(_AROUND).fill_null("")
-        word_id = pl.col("id").str.strip_chars(_AROUND)
-        others = self.cells[rows]
-        kinds = others.select(
-            start=start,
-            word_id=word_id.cast(pl.UInt32, strict=False),
-            comment=start.str.starts_with("#"),
-            token_range=word_id.str.contains(r"^\d{1,9}-\d{1,9}$"),
-            empty_node=word_id.str.contains(r"^\d+\.[1-9]\d*$"),
-        )
-
-        def where(test: pl.Series) -> Rows:
-            return rows[test.fill_null(False).to_numpy()]
-
-        # A byte order mark or a space before the number.
-        self.is_word[where(kinds["word_id"].is_not_null())] = True
-        self.word_id[where(kinds["word_id"].is_not_null())] = (
-            kinds["word_id"].drop_nulls().to_numpy()
-        )
-        maybe_blank = where(kinds["start"] == "")
-        text = pl.concat_str(pl.all(), ignore_nulls=True).str.strip_chars(_AROUND)
-        blank = maybe_blank[self.cells[maybe_blank].select(text == "").to_series().to_numpy()]
-        self.comments = where(kinds["comment"] & kinds["word_id"].is_null())
-        self.ranges = where(kinds["token_range"])
-        known = np.concatenate((blank, self.comments, self.ranges, where(kinds["empty_node"])))
-        self.strays = np.flatnonzero(~(marked(known, len(self)) | self.is_word))
-        self.block_starts = blank + 1
-        self.block: Rows = np.cumsum(marked(blank, len(self))) - 1
-        self._comment_texts = kinds["start"].filter(kinds["comment"] & kinds["word_id"].is_null())
+            self._fields = Fields(b"".join((b"\n", chunk.data, b"\n")))
+        except UnicodeDecodeError as error:
+            line = self.number(error.object.count(b"\n", 0, error.start))
+            raise LexcError(
+                f"{path}:{line}: byte 0x{error.object[error.start]:02X} is not UTF-8",
+                "save the file again with the encoding UTF-8",
+            ) from None
+        self.widths = self._fields.widths
+        plain_comment = (self._fields.first_bytes == ord("#")) & (self.widths == 1)
+        rows = np.flatnonzero(~plain_comment)
+        self.columns = {name: self._fields.column(n, rows) for n, name in enumerate(names)}
+        self._classify(plain_comment)
         self._check_columns_stay()
 
-    def comment_values(self, pattern: str) -> tuple[Rows, pl.Series]:
-        """Return the comments that match, and the group of each."""
-        values = self._comment_texts.str.extract("^" + pattern).str.strip_chars()
-        return self.comments[values.is_not_null().to_numpy()], values.drop_nulls()
+    def __len__(self) -> int:
+        return len(self.widths)
+
+    def number(self, rows: RowOrRows) -> RowOrRows:
+        """Return the rows' line numbers in the file."""
+        return rows + (self._first_line - 1)
+
+    def text(self, row: int) -> str:
+        return str(self._fields.lines(np.array([row])).item()).strip("\r\n\ufeff")
+
+    def numbers(self, name: str) -> Rows:
+        """Return each line's whole number in a column, or `NO_ROW`."""
+        column = self.columns[name]
+        values = column.values.str.strip_chars(_AROUND).cast(pl.UInt32, strict=False)
+        numbers: Rows = values.cast(pl.Int64).fill_null(NO_ROW).to_numpy()[column.codes]
+        return numbers
+
+    def _classify(self, plain_comment: Mask) -> None:
+        self.word_id = self.numbers("id")
+        self.is_word: Mask = self.word_id != NO_ROW
+        ids, first = self.columns["id"], self.columns[self.names[0]]
+        written = ids.values.str.strip_chars(_AROUND)
+        start = first.values.str.strip_chars(_AROUND).fill_null("")
+        is_range = ids.where(written.str.contains(r"^[0-9]{1,9}-[0-9]{1,9}$"))
+        is_empty_node = ids.where(written.str.contains(r"^[0-9]+\.[1-9][0-9]*$"))
+        is_comment = plain_comment | (first.where(start.str.starts_with("#")) & ~self.is_word)
+        maybe_blank = np.flatnonzero(first.where(start == "") & ~plain_comment)
+        rest = self._fields.lines(maybe_blank).str.strip_chars(_AROUND)
+        blank = maybe_blank[(rest == "").to_numpy()]
+        is_blank = marked(blank, len(self))
+        self.comments, self.ranges = np.flatnonzero(is_comment), np.flatnonzero(is_range)
+        known = self.is_word | is_comment | is_blank | is_range | is_empty_node
+        self.strays = np.flatnonzero(~known)
+        self.block_starts = blank + 1
+        self.block: Rows = np.cumsum(is_blank) - 1
+        self._comment_texts = self._fields.first_fields(self.comments)
+
+    def comment_values(self, key: str, separator: str = "=") -> tuple[Rows, pl.Series]:
+        """Return the comments that give this key a value, and the values."""
+        mentions = self._comment_texts.str.contains(key, literal=True)
+        pattern = rf"^[{_AROUND}]*#\s*{re.escape(key)}\s*{separator}(.*)"
+        values = self._comment_texts.filter(mentions).str.extract(pattern).str.strip_chars()
+        given = (values != "").fill_null(False)
+        return self.comments[mentions.to_numpy()][given.to_numpy()], values.filter(given)
 
     def _check_columns_stay(self) -> None:
-        for row, names in zip(*self.comment_values(_COLUMNS_COMMENT), strict=True):
-            # A list that a spreadsheet parted with tabs reaches us as an empty one.
-            if names and tuple(names.lower().split()) != self.names[: len(names.split())]:
+        for row, names in zip(*self.comment_values("global.columns"), strict=True):
+            # Of a list that a spreadsheet parted with tabs, only the start reaches us.
+            if tuple(names.lower().split()) != self.names[: len(names.split())]:
                 raise LexcError(
                     f"{self.path}:{self.number(row)}: `global.columns` changes inside the file",
                     "keep files with different columns apart",

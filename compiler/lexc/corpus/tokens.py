@@ -27,15 +27,6 @@ class Column:
     values: pl.Series
 
     @classmethod
-    def encode(cls, texts: pl.Series) -> Self:
-        categories = pl.Categories.random()
-        # The categories last only as long as a series of their type does.
-        coded = texts.cast(pl.Categorical(categories))
-        values = categories.to_series()
-        codes = coded.to_physical().fill_null(len(values)).to_numpy().astype(np.intp)
-        return cls(codes, values.extend_constant(None, 1))
-
-    @classmethod
     def empty(cls, size: int) -> Self:
         return cls(np.zeros(size, dtype=np.intp), pl.Series([None], dtype=pl.String))
 
@@ -112,7 +103,7 @@ class Tokens:
         return np.where(self.head == NO_ROW, 0, self.word_id[self.head])
 
     def words_of(self, sentences: Rows) -> pl.DataFrame:
-        """Return these sentences' words as plain columns; `sentence` is a position in the request."""
+        """Return these sentences' words as plain columns; `sentence` counts those requested."""
         owner, rows = ranges(self.starts[sentences], self.lengths[sentences])
         numbers = {"sentence": owner, "id": self.word_id[rows], "head": self.head_id[rows]}
         texts = {name: self.column(name).texts(rows) for name in (*ANNOTATION, SPACING)}

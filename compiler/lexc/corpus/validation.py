@@ -56,8 +56,7 @@ class Validation:
 
     def _check_lines(self) -> None:
         lines = self._lines
-        open_ended = np.flatnonzero(lines.is_word & lines.cells[:, -1].is_null().to_numpy())
-        short = open_ended[lines.widths(open_ended) < len(lines.names)]
+        short = self._words[lines.widths[self._words] < len(lines.names)]
         words_before = np.cumsum(lines.is_word)
         block_start = lines.block_starts[lines.block[lines.comments]] - 1
         late_comments = lines.comments[words_before[lines.comments] > words_before[block_start]]
@@ -65,7 +64,7 @@ class Validation:
 
     def _describe_line(self, row: int) -> tuple[str, str]:
         lines = self._lines
-        text = lines.raw(row).decode(errors="replace").strip("\r\ufeff")
+        text = lines.text(row)
         fields, wanted = text.split("\t"), len(lines.names)
         if text.lstrip().startswith("#"):
             return "a comment follows a word", "put a blank line before each sentence's comments"
@@ -106,9 +105,6 @@ class Validation:
         )
 
     def _empty(self, name: str) -> Mask:
-        if name == "head":
-            heads = self._lines.cells["head"]
-            return (heads.is_null() | (heads == "_")).to_numpy()
         column = self._columns[name]
         return column.where(column.values.is_null())
 
@@ -126,12 +122,10 @@ class Validation:
             return
         unread = self._words[head[self._words] == NO_ROW]
         if len(unread):
+            written = self._columns["head"].texts(np.arange(len(lines)))
             self._report(
                 unread[~self._empty("head")[unread]],
-                lambda row: (
-                    f"HEAD `{_shortened(lines.cells[row, 'head'])}` is not a word's number",
-                    "",
-                ),
+                lambda row: (f"HEAD `{_shortened(written[row])}` is not a word's number", ""),
             )
         length = np.bincount(lines.block[self._words], minlength=len(self._invalid))
         self._report(

@@ -15,7 +15,7 @@ FORMAT = 1
 
 class CorpusRecord(BaseModel):
     path: str
-    sha256: str
+    digest: str
     sentences: int
     words: int
     skipped: int
@@ -23,7 +23,7 @@ class CorpusRecord(BaseModel):
     @classmethod
     def of(cls, file: CorpusFile, path: str) -> Self:
         counts = {"sentences": file.sentences, "words": file.words, "skipped": len(file.skipped())}
-        return cls(path=path, sha256=file.digest, **counts)
+        return cls(path=path, digest=file.digest, **counts)
 
 
 class Manifest(BaseModel):
@@ -46,7 +46,7 @@ class Manifest(BaseModel):
         """Whether the same inputs gave the same entries. Names and order of files aside."""
 
         def essence(manifest: Manifest) -> tuple[object, ...]:
-            corpora = sorted(corpus.sha256 for corpus in manifest.corpora)
+            corpora = sorted(corpus.digest for corpus in manifest.corpora)
             return manifest.rules_sha256, corpora, manifest.filter, manifest.entries_sha256
 
         return essence(self) == essence(other)

@@ -6,7 +6,7 @@ import polars as pl
 from lexc.arrays import NO_ROW, Rows
 from lexc.corpus.tokens import Tokens
 from lexc.match.bindings import MAX_MATCHES, Relation, TooManyMatchesError
-from lexc.match.values import Values, passing
+from lexc.match.values import ValueIndex, Values
 from lexc.model.patterns import Condition, Link
 
 
@@ -54,7 +54,7 @@ def _enhanced(tokens: Tokens, label: Condition | None) -> tuple[Rows, Rows]:
         .drop_nulls()
     )
     if label:
-        edges = edges.filter(passing(label, edges["relation"]))
+        edges = edges.filter(ValueIndex(label.attribute, edges["relation"]).passing(label))
     by_code = Relation([edges["code"].to_numpy().astype(np.intp)], len(deps.values))
     words, edge = by_code.look_up(0, deps.codes)
     head_id = edges["head"].to_numpy()[edge]

@@ -8,15 +8,16 @@ import polars as pl
 from lexc.arrays import NO_ROW, Mask, Rows, marked
 from lexc.corpus.reader import ShardPlace
 from lexc.corpus.tokens import Tokens
+from lexc.match.arranging import arrange
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
 from lexc.match.scheme import check_scheme
 from lexc.match.shapes import Verdict, judge
 from lexc.match.slots import NO_RULE, Claims, blaming, find_predicates
 from lexc.match.solver import Solver
-from lexc.model.frames import SLOT_SEPARATOR, VERB_POSITION
+from lexc.model.frames import SLOT_SEPARATOR
 from lexc.model.patterns import PREDICATE
-from lexc.model.rules import SURFACE, RuleSet, SlotRule
+from lexc.model.rules import RuleSet, SlotRule
 
 _MAX_REMEMBERED_FRAMES = 100_000
 
@@ -35,7 +36,9 @@ class Matcher:
         predicates = find_predicates(self.rules, solver)
         words = predicates["word"].to_numpy()
         claims = Claims(self.rules, solver, words)
-        slots, shapes = self._arrange(self._slots(claims, tokens), claims, words)
+        slots = self._slots(claims, tokens)
+        positions, shapes = arrange(self.rules, claims, slots)
+        slots = slots.with_columns(positions)
         clauses = pl.DataFrame(
             {
                 "clause": np.arange(len(words), dtype=np.int32),
@@ -52,8 +55,8 @@ class Matcher:
 
     def _slots(self, claims: Claims, tokens: Tokens) -> pl.DataFrame:
         rules = self.rules
-        slot_rules = [rule if isinstance(rule, SlotRule) else None for rule in rules.claims]
-        types = [rule and (rule.type or rule.slot) for rule in slot_rules]
+        names = [rule.slot if isinstance(rule, SlotRule) else None for rule in rules.claims]
+        types = [r.type or r.slot if isinstance(r, SlotRule) else None for r in rules.claims]
         type_source = np.where(
             claims.type_rule == NO_RULE, claims.rule, len(types) + claims.type_rule
         )
@@ -61,8 +64,8 @@ class Matcher:
         return pl.DataFrame(
             {
                 "clause": claims.clause.astype(np.int32),
-                "slot": _pick([rule and rule.slot for rule in slot_rules], claims.rule),
-                "type": _pick(types + [rule.type for rule in rules.types], type_source),
+                "slot": _pick(names, claims.rule),
+                "type": _pick([*types, *(rule.type for rule in rules.types)], type_source),
                 "marker": claims.markers(),
                 "id": pl.Series(tokens.word_id[claims.filler], dtype=pl.Int32).set(
                     unexpressed, None
@@ -73,46 +76,6 @@ class Matcher:
                 "resolve_rule": _pick([r.name for r in rules.resolutions], claims.resolve_rule),
             }
         )
-
-    def _arrange(
-        self, slots: pl.DataFrame, claims: Claims, predicates: Rows
-    ) -> tuple[pl.DataFrame, pl.Series]:
-        """Give the slots their positions, and return them with each clause's frame."""
-        order = self.rules.order
-        surface = order.index(SURFACE) if SURFACE in order else NO_ROW
-        rank_of = {name: rank for rank, name in enumerate(order)}
-        rule_ranks = [
-            rank_of.get(rule.slot, surface) if isinstance(rule, SlotRule) else NO_ROW
-            for rule in self.rules.claims
-        ]
-        printed = pl.format("{}({})", "type", "marker").fill_null(pl.col("type"))
-        found = pl.DataFrame(
-            {
-                "clause": claims.clause,
-                "rank": np.array(rule_ranks, dtype=np.intp)[claims.rule],
-                "word": claims.word,
-                "printed": slots.select(printed).to_series(),
-            }
-        )
-        verbs = pl.DataFrame({"clause": np.arange(len(predicates)), "word": predicates}).select(
-            "clause",
-            pl.lit(rank_of.get(VERB_POSITION, surface), pl.Int64).alias("rank"),
-            "word",
-            printed=pl.lit(VERB_POSITION),
-        )
-        places = pl.concat([found, verbs]).with_row_index("row").drop_nulls("printed")
-        # Slots that share a declared place go by name, so that word order does not split a frame.
-        by_name = pl.when(pl.col("rank") != surface).then("printed")
-        places = places.sort("clause", "rank", by_name, "word", "row")
-        clause = places["clause"].to_numpy()
-        starts = clause.searchsorted(np.arange(len(predicates)))
-        position = np.full(len(found) + len(verbs), NO_ROW, dtype=np.int32)
-        position[places["row"].to_numpy()] = np.arange(len(places)) - starts[clause]
-        shapes = places.group_by("clause", maintain_order=True).agg(
-            pl.col("printed").str.join(SLOT_SEPARATOR)
-        )
-        positions = pl.Series("position", position[: len(found)])
-        return slots.with_columns(positions.set(positions == NO_ROW, None)), shapes["printed"]
 
     def _judged(
         self, clauses: pl.DataFrame, slots: pl.DataFrame

@@ -52,7 +52,7 @@ class Claims:
     def __init__(self, rules: RuleSet, solver: Solver, predicates: Rows) -> None:
         self._rules = rules
         self._solver = solver
-        self._predicates = predicates
+        self.predicates = predicates
         self.clause = self.word = self.rule = np.empty(0, dtype=np.intp)
         # One more than the words, so that `NO_ROW` is a place of its own.
         self._taken = np.zeros(len(solver.tokens) + 1, dtype=bool)
@@ -75,7 +75,7 @@ class Claims:
         return pl.concat([none, *(texts for _, texts in self._markers)]).gather(source)
 
     def _claim(self, number: int, rule: SlotRule | AdjunctRule) -> None:
-        matches = self._solver.solve(rule.pattern, Bindings.of({PREDICATE: self._predicates}))
+        matches = self._solver.solve(rule.pattern, Bindings.of({PREDICATE: self.predicates}))
         unexpressed = isinstance(rule, SlotRule) and rule.unexpressed
         if unexpressed:
             matches = matches.with_node(FILLER, np.full(len(matches), NO_ROW))
@@ -95,7 +95,7 @@ class Claims:
         self.rule = np.concatenate((self.rule, np.full(len(word), number)))
         self._taken[word] = True
         if isinstance(rule, SlotRule):
-            self._solver.fill(rule.slot, self._predicates[clause], word)
+            self._solver.fill(rule.slot, self.predicates[clause], word)
 
     def _is_taken(self, clause: Rows, word: Rows) -> Mask:
         """Whether an earlier rule gave each word to the same clause."""
@@ -117,7 +117,7 @@ class Claims:
         return np.flatnonzero(np.array(eligible, dtype=bool)[self.rule])
 
     def _solve_for(self, rule: TreeRule, rows: Rows) -> Bindings:
-        given = {PREDICATE: self._predicates[self.clause[rows]], FILLER: self.word[rows]}
+        given = {PREDICATE: self.predicates[self.clause[rows]], FILLER: self.word[rows]}
         with blaming(rule):
             return self._solver.solve(rule.pattern, Bindings.of(given))
 

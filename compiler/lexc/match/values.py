@@ -22,11 +22,6 @@ from lexc.model.patterns import (
 )
 
 
-@lru_cache(maxsize=4096)
-def _series(values: frozenset[str]) -> pl.Series:
-    return pl.Series(list(values), dtype=pl.String).implode()
-
-
 @lru_cache(maxsize=256)
 def _table(rows: frozenset[tuple[str, ...]], width: int) -> pl.DataFrame:
     return pl.DataFrame(list(rows), {str(n): pl.String for n in range(width)}, orient="row")
@@ -37,33 +32,46 @@ def _has_several_values(attribute: Attribute) -> bool:
     return attribute.column == "feats"
 
 
-def passing(condition: Condition, values: pl.Series) -> Mask:
-    """Test each value."""
-    owner = None
-    count = len(values)
-    if _has_several_values(condition.attribute):
-        parts = values.fill_null(",").str.split(",")
-        owner = np.repeat(np.arange(count), parts.list.len().to_numpy())
-        values = parts.explode().replace("", None)
-    if condition.values is not None:
-        passes = values.is_in(_series(condition.values))
-        if condition.attribute == DEPREL:
-            families = values.str.split(":").list.first() + ANY_SUBTYPE
-            passes |= families.is_in(_series(condition.values))
-    elif condition.regex is not None:
-        passes = values.str.contains(f"^(?:{condition.regex})$")
-    else:
-        passes = values.is_not_null()
-    mask: Mask = passes.fill_null(False).to_numpy()
-    if owner is not None:
-        mask = np.bincount(owner[mask], minlength=count) > 0
-    return ~mask if condition.negated else mask
+class ValueIndex:
+    """A column's distinct values, for testing. A shard meets hundreds of tests, mostly of a few
+    values each, and a dictionary answers those faster than a column operation starts.
+    """
+
+    def __init__(self, attribute: Attribute, values: pl.Series) -> None:
+        self._count = len(values)
+        self._owner = np.arange(len(values))
+        if _has_several_values(attribute):
+            parts = values.fill_null(",").str.split(",")
+            self._owner = np.repeat(self._owner, parts.list.len().to_numpy())
+            values = parts.explode().replace("", None)
+        self._values = values
+        self._positions: dict[str, list[int]] = {}
+        for position, value in zip(self._owner.tolist(), values.to_list(), strict=True):
+            if value is not None:
+                self._positions.setdefault(value, []).append(position)
+                if attribute == DEPREL:
+                    family = value.partition(":")[0] + ANY_SUBTYPE
+                    self._positions.setdefault(family, []).append(position)
+
+    def passing(self, condition: Condition) -> Mask:
+        passes = np.full(self._count, condition.negated)
+        if condition.values is not None:
+            found = condition.values & self._positions.keys()
+            hits = [position for value in found for position in self._positions[value]]
+        elif condition.regex is not None:
+            matches = self._values.str.contains(f"^(?:{condition.regex})$").fill_null(False)
+            hits = self._owner[matches.to_numpy()].tolist()
+        else:
+            hits = self._owner[self._values.is_not_null().to_numpy()].tolist()
+        passes[hits] = not condition.negated
+        return passes
 
 
 class Values:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
         self._columns: dict[Attribute, Column] = {}
+        self._indexes: dict[Attribute, ValueIndex] = {}
         self._tests: dict[Condition, tuple[Mask, Rows]] = {}
 
     def column(self, attribute: Attribute) -> Column:
@@ -83,8 +91,12 @@ class Values:
         """Test some words, or all."""
         found = self._tests.get(condition)
         if found is None:
-            column = self.column(condition.attribute)
-            found = self._tests[condition] = passing(condition, column.values), column.codes
+            attribute = condition.attribute
+            column = self.column(attribute)
+            if attribute not in self._indexes:
+                self._indexes[attribute] = ValueIndex(attribute, column.values)
+            found = self._indexes[attribute].passing(condition), column.codes
+            self._tests[condition] = found
         passes, codes = found
         return passes[codes if words is None else codes[words]]
 
@@ -111,16 +123,16 @@ class Values:
         nodes = dict.fromkeys(field.node for field in text_fields(text))
         unbound_last = len(self._tokens) + 1
         chosen = first_of_each(*group, by=tuple(matches.words(n) % unbound_last for n in nodes))
-        spelled = pl.Series([""], dtype=pl.String).new_from_index(0, len(chosen))
-        for part in text:
-            if isinstance(part, Join):
-                spelled += self._joined(part.joined, matches, group)
-            elif isinstance(part, Field):
-                spelled += self._texts(part, matches.take(chosen)).fill_null("")
-            else:
-                spelled += part
-        spelled = spelled.str.strip_chars(" ")
-        return chosen, spelled.set(spelled == "", None)
+        parts = [
+            self._joined(part.joined, matches, group)
+            if isinstance(part, Join)
+            else self._texts(part, matches.take(chosen))
+            if isinstance(part, Field)
+            else pl.Series([part]).new_from_index(0, len(chosen))
+            for part in text
+        ]
+        joined = pl.concat_str(map(pl.lit, parts), ignore_nulls=True).str.strip_chars(" ")
+        return chosen, pl.select(joined.replace("", None)).to_series()
 
     def _texts(self, field: Field, bindings: Bindings) -> pl.Series:
         words = bindings.words(field.node)
