@@ -1,5 +1,8 @@
 """Array types, and the few array idioms that several stages share."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +10,7 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Digests = NDArray[np.uint64]
 Floats = NDArray[np.float64]
+SchemaDict = Mapping[str, Any]
 
 NO_ROW = -1
 

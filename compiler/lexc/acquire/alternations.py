@@ -9,19 +9,18 @@ from collections.abc import Callable
 import polars as pl
 
 from lexc.acquire.entries import SHAPE
+from lexc.arrays import SchemaDict
 from lexc.match.clause_table import FRAME
 
-ALTERNATION_SCHEMA = pl.Schema(
-    {
-        "lemma": pl.String,
-        "alternation": pl.String,
-        "frame": pl.String,
-        "other_frame": pl.String,
-        "count": pl.Int64,
-        "other_count": pl.Int64,
-        "weight": pl.Float64,
-    }
-)
+ALTERNATION_SCHEMA: SchemaDict = {
+    "lemma": pl.String,
+    "alternation": pl.String,
+    "frame": pl.String,
+    "other_frame": pl.String,
+    "count": pl.Int64,
+    "other_count": pl.Int64,
+    "weight": pl.Float64,
+}
 # A rival is listed if it explains at least this much of the second frame's fillers.
 MIN_WEIGHT = 0.4
 # How many clauses' worth of trust a verb's fillers borrow from those of all verbs.
@@ -50,7 +49,7 @@ def find_alternations(
         .with_columns(FRAME)
         .with_columns(shape="other")
         .with_columns(FRAME.alias("other_frame"), pl.col("weight").round(3))
-        .select(ALTERNATION_SCHEMA.names())
+        .select(*ALTERNATION_SCHEMA)
         .sort("lemma", "alternation", "frame", "other_frame")
     )
 

@@ -10,32 +10,31 @@ from lexc.acquire.filters import apply_filter
 from lexc.acquire.inventory import Inventory
 from lexc.acquire.statistics import wilson_interval
 from lexc.acquire.tally import Tally
+from lexc.arrays import SchemaDict
 from lexc.match.clause_table import FRAME
 from lexc.model.filters import Filter
 from lexc.model.frames import SLOT_SEPARATOR, shape_of
 from lexc.model.rules import RuleSet
 
-ENTRY_SCHEMA = pl.Schema(
-    {
-        "lemma": pl.String,
-        "frame": pl.String,
-        "count": pl.Int64,
-        "share": pl.Float64,
-        "accepted": pl.Boolean,
-        "reason": pl.String,
-        "decision": pl.String,
-        "note": pl.String,
-        "verb_count": pl.Int64,
-        "share_low": pl.Float64,
-        "share_high": pl.Float64,
-        "classified": pl.Boolean,
-        "family": pl.String,
-        "slots": pl.List(pl.String),
-        "roles": pl.List(pl.String),
-        "labels": pl.List(pl.Struct({"label": pl.String, "count": pl.Int64})),
-        "vector": pl.String,
-    }
-)
+ENTRY_SCHEMA: SchemaDict = {
+    "lemma": pl.String,
+    "frame": pl.String,
+    "count": pl.Int64,
+    "share": pl.Float64,
+    "accepted": pl.Boolean,
+    "reason": pl.String,
+    "decision": pl.String,
+    "note": pl.String,
+    "verb_count": pl.Int64,
+    "share_low": pl.Float64,
+    "share_high": pl.Float64,
+    "classified": pl.Boolean,
+    "family": pl.String,
+    "slots": pl.List(pl.String),
+    "roles": pl.List(pl.String),
+    "labels": pl.List(pl.Struct({"label": pl.String, "count": pl.Int64})),
+    "vector": pl.String,
+}
 SHAPE = pl.col("slots").list.join(SLOT_SEPARATOR).alias("shape")
 _KEY = ["lemma", "shape"]
 
@@ -101,7 +100,7 @@ def make_entries(
             vector=_vector(rules.vector),
         )
         .sort("lemma", "count", "frame", descending=[False, True, False])
-        .select(ENTRY_SCHEMA.names())
+        .select(*ENTRY_SCHEMA)
     ), pairs
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from lexc.arrays import SchemaDict
 from lexc.model.frames import SLOT_SEPARATOR, Shape, split_slot
 from lexc.model.rules import FrameRule, RuleSet
 
-_PAIR_SCHEMA = {
+_PAIR_SCHEMA: SchemaDict = {
     "alternation": pl.String,
     "shape": pl.String,
     "other": pl.String,
@@ -35,14 +36,14 @@ class Inventory:
         }
 
     def families(self) -> pl.DataFrame:
-        """Return each `shape` with its first `family` and `roles`, and whether it is `classified`."""
+        """Return each `shape` with its first `family` and `roles`, and `classified`."""
         rows = [
             (shape, found[0].family, found[0].roles, True)
             if found
             else (shape, None, None, not self._rules.frames)
             for shape, found in self.memberships.items()
         ]
-        schema = {"shape": pl.String, "family": pl.String, "roles": pl.List(pl.String)}
+        schema: SchemaDict = {"shape": pl.String, "family": pl.String, "roles": pl.List(pl.String)}
         return pl.DataFrame(rows, {**schema, "classified": pl.Boolean}, orient="row")
 
     def alternating_pairs(self) -> pl.DataFrame:

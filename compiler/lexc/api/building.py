@@ -67,7 +67,8 @@ def build(
     )
     if filter is not None:
         parse_filter(filter, "--filter")
-    if corpora := as_list(corpora):
+    corpora = as_list(corpora)
+    if corpora:
         find_files(corpora)
     with locked(folder):
         recipe = Recipe(folder)

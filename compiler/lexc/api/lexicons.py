@@ -3,7 +3,7 @@
 import unicodedata
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -30,10 +30,12 @@ def selected_entries(version: Version, *, include_filtered: bool) -> pl.DataFram
 def entries(lexicon: str | Path, *, all: bool = False) -> "pd.DataFrame":
     """Return the accepted entries, or with `all` those filtered out too."""
     frame = to_pandas(selected_entries(open_version(lexicon), include_filtered=all))
-    frame["labels"] = [
-        {item["label"]: item["count"] for item in found} for found in frame["labels"]
-    ]
+    frame["labels"] = frame["labels"].map(label_counts)
     return frame
+
+
+def label_counts(labels: list[dict[str, Any]]) -> dict[str, int]:
+    return {found["label"]: found["count"] for found in labels}
 
 
 def alternations(lexicon: str | Path) -> "pd.DataFrame":

@@ -83,16 +83,12 @@ def _print_summary(built: "Build") -> None:
     contents = f"{counted(summary.verbs, 'verb')}, {counted(summary.entries, 'entry', 'entries')}"
     say((f"Built {name}" if built.is_new else f"{name} is up to date", "bold"), f": {contents}")
     skipped = f"; {counted(built.skipped, 'invalid sentence')} skipped" if built.skipped else ""
-    say(
-        f"  corpus   {counted(built.sentences, 'sentence')}, {counted(built.words, 'word')}{skipped}"
-    )
-    say(
-        f"  clauses  {summary.found:,} found: {summary.kept:,} kept, {summary.filtered:,} filtered, "
-        f"{summary.unclassified:,} unclassified, {summary.rejected:,} rejected"
-    )
-    if summary.repaired:
-        say(
-            f"  repaired {counted(summary.repaired, 'clause')} ({summary.repaired / summary.found:.1%})"
-        )
+    size = f"{counted(built.sentences, 'sentence')}, {counted(built.words, 'word')}"
+    say(f"  corpus   {size}{skipped}")
+    fates = ("kept", "filtered", "unclassified", "rejected")
+    counts = ", ".join(f"{getattr(summary, fate):,} {fate}" for fate in fates)
+    say(f"  clauses  {summary.found:,} found: {counts}")
+    if repaired := summary.repaired:
+        say(f"  repaired {counted(repaired, 'clause')} ({repaired / summary.found:.1%})")
     if built.report:
         say(f"  report   {built.report}")

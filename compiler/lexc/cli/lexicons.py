@@ -78,7 +78,7 @@ def _marked(phrases: list[dict[str, Any]]) -> list[Part]:
 
 def export(lexicon: Lexicon, format: LinesFormat = TextOrLines.TEXT, all: All = False) -> None:
     """Write a lexicon's entries to standard output."""
-    from lexc.api.lexicons import selected_entries
+    from lexc.api.lexicons import label_counts, selected_entries
     from lexc.lexicon.version import open_version
 
     entries = selected_entries(open_version(lexicon), include_filtered=all)
@@ -96,7 +96,7 @@ def export(lexicon: Lexicon, format: LinesFormat = TextOrLines.TEXT, all: All = 
         say_table(("verb", "frame", "count", "share", "not accepted" if all else ""), rows, "<<>><")
         return
     for entry in entries.iter_rows(named=True):
-        entry["labels"] = {found["label"]: found["count"] for found in entry["labels"]}
+        entry["labels"] = label_counts(entry["labels"])
         write_json(json.dumps(entry, ensure_ascii=False) + "\n")
 
 

@@ -65,7 +65,7 @@ class Recipe:
         for name, value in settings.items():
             if value is not None and self._document.get(name) != value:
                 many = isinstance(value, list) and len(value) > 1
-                self._document[name] = tomlkit.array(value).multiline(True) if many else value  # type: ignore[arg-type]
+                self._document[name] = tomlkit.array(value).multiline(True) if many else value
 
     def decide(self, lemma: str, frame: str, decision: Decision | None) -> None:
         """Replace the decision on an entry; None withdraws it."""

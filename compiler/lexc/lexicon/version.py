@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from lexc.acquire.alternations import ALTERNATION_SCHEMA
 from lexc.acquire.entries import ENTRY_SCHEMA
+from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
 from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord
 from lexc.lexicon.store import Store
@@ -140,5 +141,5 @@ class Version:
             ) from None
 
 
-def _from_lines(content: bytes, schema: pl.Schema) -> pl.DataFrame:
-    return pl.read_ndjson(content, schema=schema) if content else schema.to_frame()
+def _from_lines(content: bytes, schema: SchemaDict) -> pl.DataFrame:
+    return pl.read_ndjson(content, schema=schema) if content else pl.DataFrame(schema=schema)

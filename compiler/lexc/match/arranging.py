@@ -13,7 +13,9 @@ def arrange(rules: RuleSet, claims: Claims, slots: pl.DataFrame) -> tuple[pl.Ser
     """Return each claim's `position` in its frame, null for an adjunct, and each clause's frame."""
     rank_of = {name: rank for rank, name in enumerate(rules.order)}
     surface = rank_of.get(SURFACE, NO_ROW)
-    ranks = [rank_of.get(r.slot, surface) if isinstance(r, SlotRule) else NO_ROW for r in rules.claims]
+    ranks = [
+        rank_of.get(r.slot, surface) if isinstance(r, SlotRule) else NO_ROW for r in rules.claims
+    ]
     claim_rank = np.array(ranks, dtype=np.intp)[claims.rule]
     rows = np.flatnonzero(claim_rank != NO_ROW)
     names, verb_name, spellings = _printed(slots)
@@ -55,5 +57,7 @@ def _spelled(name: Rows, position: Rows, lengths: Rows, spellings: pl.Series) ->
     _, first, kind = np.unique(digests, return_index=True, return_inverse=True)
     owner, places = ranges(starts[first], lengths[first])
     table = pl.DataFrame({"owner": owner, "slot": spellings.gather(name[places])})
-    joined = table.group_by("owner", maintain_order=True).agg(pl.col("slot").str.join(SLOT_SEPARATOR))
+    joined = table.group_by("owner", maintain_order=True).agg(
+        pl.col("slot").str.join(SLOT_SEPARATOR)
+    )
     return joined["slot"].gather(kind)

@@ -17,7 +17,7 @@ class Verdict:
 
 def judge(rules: RuleSet, shape: Shape) -> Verdict:
     kept = list(range(len(shape)))
-    dropped = {}
+    dropped: dict[int, str] = {}
     for repair in rules.repairs:
         while drops := repair.drops(tuple(shape[position] for position in kept)):
             dropped |= {kept[place]: repair.name for place in drops}

@@ -186,8 +186,9 @@ class RuleSet(Frozen):
     def _columns(self) -> Iterator[str]:
         for rule in self.tree_rules:
             yield from (field.attribute.column for field in text_fields(rule.text))
-        for owner in (*self.tree_rules, *self.patterns.values()):
-            for clause in owner.pattern.plain_clauses():
+        patterns = [named.pattern for named in self.patterns.values()]
+        for pattern in (*patterns, *(rule.pattern for rule in self.tree_rules)):
+            for clause in pattern.plain_clauses():
                 match clause:
                     case Node():
                         yield from (test.attribute.column for test in clause.conditions)

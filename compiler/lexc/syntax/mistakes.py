@@ -65,7 +65,7 @@ def explain(
         return Span(part.source, part.start + start, part.start + start + length)
 
     here = span(offset, len(found))
-    expected = {_spelling(name, lark) for name in error.interactive_parser.accepts()}  # type: ignore[attr-defined]
+    expected = {_spelling(name, lark) for name in error.interactive_parser.accepts()}  # type: ignore[no-untyped-call]
     advice = [
         hint
         for start, wanted, hint in _ADVICE

@@ -43,7 +43,7 @@ def _lark() -> Lark:
 
 @cache
 def statement_keywords() -> list[str]:
-    accepted = _lark().parse_interactive("").accepts()
+    accepted = _lark().parse_interactive("").accepts()  # type: ignore[no-untyped-call]
     return sorted(name.lower() for name in accepted if name.isalpha())
 
 
