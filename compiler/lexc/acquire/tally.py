@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import scramble
-from lexc.match.clause_table import ClauseTable
+from lexc.match.clause_table import AS_TEXT, ClauseTable
 
 EXAMPLES_EACH = 5
 ENTRY = ("lemma", "shape", "rejected_by")
@@ -63,7 +63,10 @@ class Tally:
             rows = sum(len(part.entry_examples) for part in waiting[1:])
             if rows > max(_ROWS_BEFORE_MERGING, len(waiting[0].entry_examples) // 2):
                 waiting = [cls._merged(waiting)]
-        return cls._merged(waiting)
+        last = cls._merged(waiting)
+        tables = (last.counts, last.labels, last.hits, last.entry_examples, last.rule_examples)
+        counts, labels, hits, of_entries, of_rules = (t.with_columns(AS_TEXT) for t in tables)
+        return cls(counts, labels, hits, of_entries, of_rules, last.repaired)
 
     @classmethod
     def _merged(cls, parts: Sequence[Self]) -> Self:

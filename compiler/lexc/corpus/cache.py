@@ -1,11 +1,9 @@
 """Token tables on disk, found by the digest of the file that they were read from."""
 
-import os
 import shutil
 import tempfile
 from pathlib import Path
 
-from platformdirs import user_cache_path
 from pydantic import BaseModel, ValidationError
 from xxhash import xxh3_64_hexdigest
 
@@ -13,6 +11,7 @@ from lexc import __version__
 from lexc.corpus.conllu import ShardFacts
 from lexc.corpus.tokens import Tokens
 from lexc.errors import LexcError
+from lexc.folders import cache_folder
 
 # Raise this when a change to the reader gives other tokens for the same file.
 _READER_REVISION = 1
@@ -26,10 +25,6 @@ class StoredShard(BaseModel):
 
 class _Index(BaseModel):
     shards: list[StoredShard]
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("LEXC_CACHE") or user_cache_path("lexc")).expanduser()
 
 
 def shard_path(folder: Path, number: int) -> Path:

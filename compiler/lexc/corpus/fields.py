@@ -1,5 +1,6 @@
 """Cut a chunk at its tabs and line ends, without copying it."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,44 +18,87 @@ class Fields:
     """`data` ends in a line feed. Raises `UnicodeDecodeError` unless it is UTF-8."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = data
+        self._data = pa.py_buffer(data)
         try:
-            self._texts(np.array([len(data)])).validate(full=True)
+            _texts(self._data, np.array([0, len(data)])).validate(full=True)
         except pa.ArrowInvalid:
             data.decode()
             raise
         octets = np.frombuffer(data, np.uint8)
-        ends = np.flatnonzero(octets <= _LINE_FEED)
-        delimiters = octets[ends]
-        if delimiters.min() < _TAB:
-            ends, delimiters = ends[delimiters >= _TAB], delimiters[delimiters >= _TAB]
-        last = np.flatnonzero(delimiters == _LINE_FEED)
+        self._bounds = _field_bounds(octets)
+        last = np.flatnonzero(octets[self._bounds[1:] - 1] == _LINE_FEED)
         self.widths: Rows = np.diff(last, prepend=-1)
         self._first = last + 1 - self.widths
-        self._fields, self._lines = self._texts(ends + 1), self._texts(ends[last] + 1)
-        self.first_bytes = octets[np.append(0, ends[last[:-1]] + 1)]
+        self.first_bytes = octets[self._bounds[self._first]]
 
     def lines(self, rows: Rows) -> pl.Series:
-        return _series(self._lines.take(_indices(rows)))
+        return _series(self._spans(self._first[rows], self.widths[rows]))
 
     def first_fields(self, rows: Rows) -> pl.Series:
         """Each keeps the tab or line feed that ends it."""
-        return _series(self._fields.take(_indices(self._first[rows])))
+        return _series(self._spans(self._first[rows], 1))
 
-    def column(self, position: int, rows: Rows) -> Column:
-        """Encode one field of these lines. All other lines, and empty fields, have null."""
-        rows = rows[self.widths[rows] > position]
-        coded = self._fields.take(_indices(self._first[rows] + position)).dictionary_encode()
-        values = _series(coded.dictionary).str.strip_chars_end("\t\r\n")
-        codes = np.full(len(self.widths), len(values))
-        codes[rows] = np.frombuffer(coded.indices.buffers()[1], np.int32, len(rows))
-        return Column(codes, values.replace("", None).extend_constant(None, 1))
+    def columns(self, group_sizes: Sequence[int], rows: Rows) -> Iterator[Column]:
+        """Encode the fields of these lines. All other lines, and empty fields, have null.
 
-    def _texts(self, ends: Rows) -> Any:
-        offsets = np.zeros(len(ends) + 1, dtype=np.int32)
-        offsets[1:] = ends
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self._data)]
-        return pa.Array.from_buffers(pa.string(), len(ends), buffers)
+        A group of neighbours that vary together is hashed as one, and only then cut apart.
+        """
+        position = 0
+        for size in group_sizes:
+            rows = rows[self.widths[rows] > position]
+            counts = np.minimum(self.widths[rows] - position, size)
+            coded = self._spans(self._first[rows] + position, counts).dictionary_encode()
+            group = np.full(len(self.widths), len(coded.dictionary))
+            group[rows] = _codes(coded)
+            if size == 1:
+                yield Column(group, _values(coded.dictionary))
+            else:
+                yield from (part.take(group) for part in _cut_apart(coded.dictionary, size))
+            position += size
+
+    def _spans(self, first: Rows, counts: Rows | int) -> Any:
+        """Return runs of fields, which are in file order and do not overlap."""
+        offsets = np.zeros(2 * len(first) + 1, dtype=np.int32)
+        offsets[1::2], offsets[2::2] = self._bounds[first], self._bounds[first + counts]
+        return _texts(self._data, offsets).take(_indices(np.arange(1, len(offsets), 2)))
+
+
+def _field_bounds(octets: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Return where each field starts, and where the last one ends."""
+    ends = np.flatnonzero(octets <= _LINE_FEED)
+    if octets.min(initial=_TAB) < _TAB:
+        ends = ends[octets[ends] >= _TAB]
+    bounds = np.zeros(len(ends) + 1, dtype=np.int32)
+    np.add(ends, 1, out=bounds[1:], casting="unsafe")
+    return bounds
+
+
+def _cut_apart(groups: Any, size: int) -> Iterator[Column]:
+    """Yield each field of the groups, with a null for one more group at the end."""
+    _, offsets, data = groups.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(groups) + 1)
+    bounds = _field_bounds(np.frombuffer(data or b"", np.uint8, starts[-1]))
+    first, fields = bounds.searchsorted(starts), _texts(data, bounds)
+    for position in range(size):
+        rows = np.flatnonzero(np.diff(first) > position)
+        coded = fields.take(_indices(first[rows] + position)).dictionary_encode()
+        codes = np.full(len(first), len(coded.dictionary))
+        codes[rows] = _codes(coded)
+        yield Column(codes, _values(coded.dictionary))
+
+
+def _texts(data: Any, offsets: NDArray[Any]) -> Any:
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32, copy=False)), data]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def _codes(coded: Any) -> NDArray[np.int32]:
+    return np.frombuffer(coded.indices.buffers()[1] or b"", np.int32, len(coded))
+
+
+def _values(fields: Any) -> pl.Series:
+    text = pl.lit(_series(fields)).str.strip_chars_end("\t\r\n")
+    return pl.select(pl.when(text != "").then(text).extend_constant(None, 1)).to_series()
 
 
 def _indices(rows: NDArray[np.intp]) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,9 @@ from lexc.errors import LexcError, listed
 STANDARD_COLUMNS = (
     *("id", "form", "lemma", "upos", "xpos"),
     *("feats", "head", "deprel", "deps", "misc"),
+)
+_GROUPS = dict.fromkeys(STANDARD_COLUMNS[1:6], "word") | dict.fromkeys(
+    STANDARD_COLUMNS[6:9], "edge"
 )
 _COLUMNS_COMMENT = r"#\s*global\.columns\s*=(.*)"
 _AROUND = " \t\r\n\u00a0\ufeff"
@@ -67,7 +71,8 @@ class Lines:
         self.widths = self._fields.widths
         plain_comment = (self._fields.first_bytes == ord("#")) & (self.widths == 1)
         rows = np.flatnonzero(~plain_comment)
-        self.columns = {name: self._fields.column(n, rows) for n, name in enumerate(names)}
+        groups = [len(list(run)) for _, run in groupby(names, lambda n: _GROUPS.get(n, n))]
+        self.columns = dict(zip(names, self._fields.columns(groups, rows), strict=True))
         self._classify(plain_comment)
         self._check_columns_stay()
 
@@ -110,9 +115,9 @@ class Lines:
 
     def comment_values(self, key: str, separator: str = "=") -> tuple[Rows, pl.Series]:
         """Return the comments that give this key a value, and the values."""
-        mentions = self._comment_texts.str.contains(key, literal=True)
-        pattern = rf"^[{_AROUND}]*#\s*{re.escape(key)}\s*{separator}(.*)"
-        values = self._comment_texts.filter(mentions).str.extract(pattern).str.strip_chars()
+        start = rf"^[{_AROUND}]*#\s*{re.escape(key)}\s*{separator}"
+        mentions = self._comment_texts.str.contains(start)
+        values = self._comment_texts.filter(mentions).str.replace(start, "").str.strip_chars()
         given = (values != "").fill_null(False)
         return self.comments[mentions.to_numpy()][given.to_numpy()], values.filter(given)
 

@@ -10,6 +10,10 @@ import polars as pl
 from lexc.model.frames import SLOT_SEPARATOR
 
 FRAME = pl.col("shape").str.replace_all(SLOT_SEPARATOR, " ", literal=True).alias("frame")
+AS_TEXT = pl.col(pl.Enum).cast(pl.String)
+_KINDS = pl.Enum(
+    ["predicate", "slot", "adjunct", "type", "resolve", "label", "repair", "constraint"]
+)
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,8 @@ class ClauseTable:
     """One shard's clauses. docs/formats.md describes the columns.
 
     `clauses.sentence` is a row of `sentences`; `slots` and `labels` refer to `clauses.clause`.
-    A slot with no `position` is no part of the frame.
+    A slot with no `position` is no part of the frame. Fresh from the matcher, the names of
+    rules, slots, types and labels share one `Enum`.
     """
 
     sentences: pl.DataFrame
@@ -34,7 +39,7 @@ class ClauseTable:
     @classmethod
     def read(cls, folder: Path, shard: int) -> Self:
         paths = (folder / f"{part.name}-{shard:05}.parquet" for part in fields(cls))
-        return cls(*(pl.read_parquet(path, glob=False) for path in paths))
+        return cls(*(pl.read_parquet(path, glob=False).with_columns(AS_TEXT) for path in paths))
 
     def only(self, clauses: pl.Series) -> "ClauseTable":
         wanted = pl.col("clause").is_in(clauses.implode())
@@ -56,7 +61,7 @@ class ClauseTable:
             (self.clauses, pl.lit("constraint"), "rejected_by"),
         ]
         return pl.concat(
-            table.lazy().select("clause", kind=kind, name=name).drop_nulls()
+            table.lazy().select("clause", kind=kind.cast(_KINDS), name=name).drop_nulls()
             for table, kind, name in sources
             if table[name].null_count() < len(table) or name == "predicate"
         ).collect()
@@ -76,13 +81,17 @@ class ClauseTable:
             "resolve_rule",
         )
         adjunct = pl.struct("id", "filler", "rule", "type", "dropped_by")
-        slots = self.slots.sort("position", "id").group_by("clause")
+        slots = self.slots.with_columns(AS_TEXT).sort("position", "id").group_by("clause")
         lists = slots.agg(slots=slot.filter(in_frame), adjuncts=adjunct.filter(~in_frame))
-        labels = self.labels.group_by("clause").agg(labels="label", label_rules="rule")
+        labels = (
+            self.labels.with_columns(AS_TEXT)
+            .group_by("clause")
+            .agg(labels="label", label_rules="rule")
+        )
         sentences = self.sentences[self.clauses["sentence"]]
         file = pl.Series("file", files, dtype=pl.String).gather(sentences["file"])
         return (
-            self.clauses.with_columns(file, *sentences.select("line", "sent_id", "digest"))
+            self.clauses.with_columns(AS_TEXT, file, *sentences.select("line", "sent_id", "digest"))
             .join(lists, on="clause", how="left", maintain_order="left")
             .join(labels, on="clause", how="left", maintain_order="left")
             .with_columns(

@@ -29,6 +29,7 @@ class Matcher:
         self.rules = rules
         self.columns = rules.columns()
         self._verdicts: dict[str, Verdict] = {}
+        self._names = pl.Enum(sorted(_names_in(rules)))
 
     def __call__(self, tokens: Tokens, place: ShardPlace) -> ClauseTable:
         check_scheme(self.rules, self.columns, tokens, place.path)
@@ -45,7 +46,9 @@ class Matcher:
                 "sentence": tokens.sentence[words].astype(np.int32),
                 "id": tokens.word_id[words].astype(np.int32),
                 "lemma": predicates["lemma"],
-                "predicate": predicates["rule"],
+                "predicate": self._pick(
+                    [r.name for r in self.rules.predicates], predicates["rule"].to_numpy()
+                ),
                 "shape": shapes,
             }
         )
@@ -64,16 +67,18 @@ class Matcher:
         return pl.DataFrame(
             {
                 "clause": claims.clause.astype(np.int32),
-                "slot": _pick(names, claims.rule),
-                "type": _pick([*types, *(rule.type for rule in rules.types)], type_source),
+                "slot": self._pick(names, claims.rule),
+                "type": self._pick([*types, *(rule.type for rule in rules.types)], type_source),
                 "marker": claims.markers(),
                 "id": pl.Series(tokens.word_id[claims.filler], dtype=pl.Int32).set(
                     unexpressed, None
                 ),
                 "filler": tokens.column("lemma").texts(claims.filler).set(unexpressed, None),
-                "rule": _pick([rule.name for rule in rules.claims], claims.rule),
-                "type_rule": _pick([rule.name for rule in rules.types], claims.type_rule),
-                "resolve_rule": _pick([r.name for r in rules.resolutions], claims.resolve_rule),
+                "rule": self._pick([rule.name for rule in rules.claims], claims.rule),
+                "type_rule": self._pick([rule.name for rule in rules.types], claims.type_rule),
+                "resolve_rule": self._pick(
+                    [r.name for r in rules.resolutions], claims.resolve_rule
+                ),
             }
         )
 
@@ -81,7 +86,7 @@ class Matcher:
         self, clauses: pl.DataFrame, slots: pl.DataFrame
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Apply the repairs and constraints."""
-        nothing = pl.lit(None, pl.String)
+        nothing = pl.lit(None, self._names)
         if not (self.rules.repairs or self.rules.constraints):
             return clauses.with_columns(rejected_by=nothing), slots.with_columns(dropped_by=nothing)
         verdicts = {shape: self._verdict(shape) for shape in clauses["shape"].unique()}
@@ -97,7 +102,12 @@ class Matcher:
                 if v.dropped
                 for position in range(len(v.shape) + len(v.dropped))
             ],
-            {"shape": pl.String, "position": pl.Int32, "moved": pl.Int32, "dropped_by": pl.String},
+            {
+                "shape": pl.String,
+                "position": pl.Int32,
+                "moved": pl.Int32,
+                "dropped_by": self._names,
+            },
             orient="row",
         )
         moved = pl.when(pl.col("dropped_by").is_null()).then(pl.coalesce("moved", "position"))
@@ -112,7 +122,7 @@ class Matcher:
         shape = pl.col("shape")
         return clauses.with_columns(
             shape=shape.replace_strict(repaired, return_dtype=pl.String),
-            rejected_by=shape.replace_strict(rejected, return_dtype=pl.String),
+            rejected_by=shape.replace_strict(rejected, return_dtype=self._names),
         ), slots
 
     def _verdict(self, shape: str) -> Verdict:
@@ -140,12 +150,22 @@ class Matcher:
         return pl.DataFrame(
             {
                 "clause": np.concatenate(clauses).astype(np.int32),
-                "label": _pick([rule.label for rule in rules], source),
-                "rule": _pick([rule.name for rule in rules], source),
+                "label": self._pick([rule.label for rule in rules], source),
+                "rule": self._pick([rule.name for rule in rules], source),
             }
         )
 
+    def _pick(self, names: Sequence[str | None], positions: Rows) -> pl.Series:
+        """`NO_RULE` picks the null at the end."""
+        return pl.Series([*names, None], dtype=self._names).gather(positions)
 
-def _pick(names: Sequence[str | None], positions: Rows) -> pl.Series:
-    """`NO_RULE` picks the null at the end."""
-    return pl.Series([*names, None], dtype=pl.String).gather(positions)
+
+def _names_in(rules: RuleSet) -> set[str]:
+    """Every name that a clause table can hold."""
+    slots = [rule for rule in rules.claims if isinstance(rule, SlotRule)]
+    return {
+        *(rule.name for rule in rules.rules),
+        *(name for rule in slots for name in (rule.slot, rule.type or rule.slot)),
+        *(rule.type for rule in rules.types),
+        *(rule.label for rule in rules.labels),
+    }

@@ -28,16 +28,16 @@ def blaming(rule: TreeRule) -> Iterator[None]:
 
 
 def find_predicates(rules: RuleSet, solver: Solver) -> pl.DataFrame:
-    """Return `word`, `lemma` and `rule` for each predicate, in corpus order."""
+    """Return `word`, `lemma` and the number of the `rule` for each predicate, in corpus order."""
     parts = []
-    for rule in rules.predicates:
+    for number, rule in enumerate(rules.predicates):
         with blaming(rule):
             matches = solver.solve(rule.pattern, Bindings.of({}))
         words = matches.words(PREDICATE)
         chosen, keys = solver.values.spell(rule.text, matches, words)
         lemmas = solver.tokens.column("lemma").texts(words[chosen])
         found = pl.DataFrame({"word": words[chosen], "lemma": keys.fill_null(lemmas)})
-        parts.append(found.with_columns(rule=pl.lit(rule.name)))
+        parts.append(found.with_columns(rule=pl.lit(number)))
     table = pl.concat(parts)
     return table[first_of_each(table["word"].to_numpy())] if len(parts) > 1 else table
 

@@ -1,6 +1,8 @@
 """Parse a rule file, carrying on after a syntax error at the next statement."""
 
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -9,6 +11,8 @@ from itertools import pairwise
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.lexer import PatternRE, PatternStr, TerminalDef
 
+from lexc import __version__
+from lexc.folders import cache_folder
 from lexc.syntax.diagnostics import Code, Findings, Source, Span
 from lexc.syntax.mistakes import explain
 from lexc.syntax.tree import Syntax
@@ -38,7 +42,17 @@ def _whole_words_only(terminal: TerminalDef) -> None:
 @cache
 def _lark() -> Lark:
     grammar = files("lexc.grammar").joinpath("rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", propagate_positions=True, edit_terminals=_whole_words_only)
+    # Building the parser's tables takes longer than checking a pack.
+    tables = cache_folder() / f"grammar-{__version__}.lark"
+    with suppress(OSError):
+        tables.parent.mkdir(parents=True, exist_ok=True)
+    return Lark(
+        grammar,
+        parser="lalr",
+        propagate_positions=True,
+        edit_terminals=_whole_words_only,
+        cache=os.access(tables.parent, os.W_OK) and str(tables),
+    )
 
 
 @cache
