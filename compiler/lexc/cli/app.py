@@ -11,6 +11,7 @@ from lexc import __version__
 from lexc.cli import building, lexicons, rules
 from lexc.cli.console import complain, say
 from lexc.cli.errors import USER_MISTAKE, report_error
+from lexc.cli.tuning import tune_process
 from lexc.errors import LexcError, LexcWarning
 from lexc.syntax.diagnostics import Diagnostic
 
@@ -56,6 +57,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
+    tune_process()
     with warnings.catch_warnings():
         warnings.simplefilter("always", LexcWarning)
         warnings.showwarning = _show_warning

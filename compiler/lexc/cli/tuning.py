@@ -1,0 +1,19 @@
+"""Settings for a process that is all lexc's own. The Python API leaves its host's alone."""
+
+import ctypes
+import os
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def tune_process() -> None:
+    """Call this before NumPy and Polars are imported."""
+    # Shards are small and already run side by side; more threads only contend.
+    os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
+        # Otherwise each shard's arrays go back to the system and are faulted in again.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)

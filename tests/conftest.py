@@ -1,0 +1,45 @@
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+from lexc.cli import main
+
+
+def pytest_addoption(parser):
+    parser.addoption("--refresh", action="store_true", help="Rewrite the snapshots; read them after.")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEXC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def lexc(capsys, monkeypatch):
+    """Run the command line in this process, and check its exit code."""
+
+    def run(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["lexc", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ending:
+            main()
+        result = Run(ending.value.code or 0, *capsys.readouterr())
+        assert code is None or result.code == code, result.out + result.err
+        return result
+
+    return run
