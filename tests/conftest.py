@@ -7,7 +7,9 @@ from lexc.cli import main
 
 
 def pytest_addoption(parser):
-    parser.addoption("--refresh", action="store_true", help="Rewrite the snapshots; read them after.")
+    parser.addoption(
+        "--refresh", action="store_true", help="Rewrite the snapshots; read them after."
+    )
 
 
 @pytest.fixture(autouse=True, scope="session")

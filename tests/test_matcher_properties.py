@@ -1,9 +1,9 @@
 from random import Random
 
-import oracle
 import pytest
-from helpers import pack, records, write
 
+import oracle
+from helpers import pack, records, write
 from lexc import api
 
 

@@ -1,7 +1,9 @@
 """The exception for everything that a user can mend."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
+
+_CLOSE_RIVAL = 0.11
 
 
 class LexcError(Exception):
@@ -21,10 +23,14 @@ class LexcWarning(UserWarning):
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> list[str]:
-    """Return a hint that names the nearest known word, or no hint."""
+    """Return a hint that names the nearest known word and any close rival, or no hint."""
     by_folded = {name.casefold(): name for name in sorted(known)}
-    nearest = get_close_matches(word.casefold(), by_folded, n=1)
-    return [f"did you mean `{by_folded[name]}`?" for name in nearest]
+    nearest = get_close_matches(word.casefold(), by_folded, n=2)
+    likeness = [SequenceMatcher(None, name, word.casefold()).ratio() for name in nearest]
+    if nearest and (likeness[0] == 1 or likeness[0] - likeness[-1] > _CLOSE_RIVAL):
+        nearest = nearest[:1]
+    choices = " or ".join(f"`{by_folded[name]}`" for name in nearest)
+    return [f"did you mean {choices}?"] if nearest else []
 
 
 def listed(words: Iterable[str], most: int = 20) -> str:

@@ -120,4 +120,4 @@ def _warn_unused(
     for name, statement in defined.items():
         if name not in used and statement.pack == pack:
             message = f"no rule uses {statement.syntax.kind} `{name}`"
-            findings.add(Code.UNUSED, statement.syntax[0].span, message)
+            findings.add(Code.UNUSED, statement.syntax[0].span, message, "use it or remove it")

@@ -40,10 +40,11 @@ def read_filter(syntax: Syntax | None, names: Names) -> Filter:
         found = kind.model_validate({key: value.text for key, value in settings.items()})
     except ValidationError as error:
         for setting in (str(problem["loc"][0]) for problem in error.errors()):
+            hint = f"the default is `{setting}={kind.model_fields[setting].default}`"
             message = f"`{setting}` must be {kind.model_fields[setting].description}"
-            names.findings.add(Code.BAD_FILTER, settings[setting].span, message)
+            names.findings.add(Code.BAD_FILTER, settings[setting].span, message, hint)
         return kind()
     if isinstance(found, DiathesisFilter) and found.low > found.high:
         message = f"`low` ({found.low:g}) is above `high` ({found.high:g})"
-        names.findings.add(Code.BAD_FILTER, name.span, message)
+        names.findings.add(Code.BAD_FILTER, name.span, message, "swap them")
     return found

@@ -45,7 +45,7 @@ class Names:
         if name in known:
             return True
         if not self.loaded.import_failed and name not in self.loaded.unparsed_words:
-            choices = [f"there are {listed(sorted(known))}"] if 0 < len(known) <= 20 else []
+            choices = [f"there are {listed(sorted(known), 40)}"] if 0 < len(known) <= 40 else []
             hints = did_you_mean(name, known) or choices
             self.findings.add(code, span, f"unknown {what} `{name}`", *hints, *advice)
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from lexc.errors import did_you_mean
+from lexc.errors import did_you_mean, listed
 from lexc.model.names import Names
 from lexc.model.patterns import (
     DEPREL,
@@ -235,13 +235,16 @@ class PatternReader:
                 SchemaValidator(core_schema.str_schema(pattern=regex))
         except SchemaError as error:
             cause = str(error).splitlines()[-1].strip().removeprefix("error: ")
-            self._findings.add(Code.BAD_REGEX, syntax.span, f"bad regular expression: {cause}")
+            hint = r"`.*` is any text, and `\` makes the next sign an ordinary one"
+            self._findings.add(
+                Code.BAD_REGEX, syntax.span, f"bad regular expression: {cause}", hint
+            )
         return syntax.text
 
     def _link(self, syntax: Syntax, left: str, right: str) -> Link | Precedes:
         if left == right:
             message = f"both ends are `{left}`, so this never matches"
-            self._findings.add(Code.CANNOT_MATCH, syntax.span, message)
+            self._findings.add(Code.CANNOT_MATCH, syntax.span, message, "rename one of them")
         if syntax.kind == "precedes":
             return Precedes(nodes=(left, right))
         label = None
@@ -264,7 +267,8 @@ class PatternReader:
         if known and counts[name.text] != len(nodes):
             count = counts[name.text]
             message = f"`{name.text}` takes {count} node{'s' * (count > 1)}, not {len(nodes)}"
-            self._findings.add(Code.WRONG_WIDTH, name.span, message)
+            hint = "give one node for each name in the brackets of its `pattern` line"
+            self._findings.add(Code.WRONG_WIDTH, name.span, message, hint)
         if known:
             self.uses.append(PatternUse(name.text, name.span, negative))
         return Call(pattern=name.text, nodes=nodes)
@@ -290,7 +294,9 @@ class PatternReader:
     def _require_known(self, node: str, written: Syntax, known: set[str]) -> None:
         if node not in known:
             named = [name for name in known if not is_anonymous(name)]
-            hints = did_you_mean(node, named) or ["a value with a dot in it needs double quotes"]
+            hints = did_you_mean(node, named) or [
+                f"its nodes are {listed(sorted(named))}; a value with a dot needs double quotes"
+            ]
             span = Span(written.span.source, written.span.start, written.span.start + len(node))
             self._findings.add(Code.MISSING_NODE, span, f"the pattern has no node `{node}`", *hints)
 

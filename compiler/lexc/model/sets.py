@@ -125,7 +125,10 @@ class Sets:
                 raise LexcError(f"{path} is not a table", "save it as .csv or .tsv")
             rows = read_table(path, [column.text for column in columns])
         except LexcError as error:
-            self._findings.add(Code.BAD_TABLE, file.span, error.message, *error.hints)
+            hints = error.hints or (
+                "mend the table" if path.exists() else "a path starts from this file's folder",
+            )
+            self._findings.add(Code.BAD_TABLE, file.span, error.message, *hints)
             return []
         self._names.loaded.sources.append(Source(statement.pack.label(path), read_text(path)))
         return [tuple(Value(cell, file.span) for cell in row.cells.values()) for row in rows]

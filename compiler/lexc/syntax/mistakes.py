@@ -39,6 +39,7 @@ _ADVICE = [
     (r"\]", "__]->", "an edge is written `v -[obj]-> arg`"),
     (r"[-<]|\[?\w+\]->", "__-[", "an edge is written `v -[obj]-> arg`, from the head"),
     (r",", "__]->", "`|` parts the relations of an edge: `-[nsubj|obj]->`"),
+    (r"-[\[>]?", "__[", "an edge is written `v -[obj]-> arg`, from the head"),
     (r"[\w\"]", "__,", "put commas between items, and double quotes round a value with spaces"),
     (r"[\w\[]", "__-[", "a new line or `;` parts two clauses"),
     (r",", "__-[", "a new line or `;` parts two clauses"),
