@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lexc.errors import LexcError, listed
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _DELIMITERS = "\t,;"
 _ROWS_ABOVE_HEADER = 20
 

@@ -21,8 +21,10 @@ ALTERNATION_SCHEMA: SchemaDict = {
     "other_count": pl.Int64,
     "weight": pl.Float64,
 }
+# One clause in a frame is as often a slip of the writer or the parser.
+MIN_COUNT = 2
 # A rival is listed if it explains at least this much of the second frame's fillers.
-MIN_WEIGHT = 0.4
+MIN_WEIGHT = 0.45
 # How many clauses' worth of trust a verb's fillers borrow from those of all verbs.
 _SMOOTHING = 20
 _FRAMES = ["lemma", "shape", "other"]
@@ -34,8 +36,10 @@ FillerCounts = Callable[[list[str]], pl.DataFrame]
 def find_alternations(
     entries: pl.DataFrame, pairs: pl.DataFrame, filler_counts: FillerCounts
 ) -> pl.DataFrame:
-    accepted = entries.filter("accepted").select("lemma", SHAPE, "count")
-    shown = accepted.join(pairs, on="shape").join(
+    accepted = entries.filter("accepted", pl.col("count") >= MIN_COUNT).select(
+        "lemma", SHAPE, "count"
+    )
+    shown = accepted.join(pairs, on=["lemma", "shape"]).join(
         accepted.rename({"shape": "other", "count": "other_count"}), on=["lemma", "other"]
     )
     has_rival = pl.len().over(_FRAMES) > 1

@@ -74,10 +74,10 @@ def make_entries(
     allowed = pl.col("rejected_by").is_null()
     # A decision outlives the sentences that prompted it, so it may stand with a count of 0.
     entries = tally.counts.filter(allowed).join(decided, on=_KEY, how="full", coalesce=True)
-    inventory = Inventory(rules, entries["shape"].unique().sort())
+    inventory = Inventory(rules, entries)
     pairs = inventory.alternating_pairs()
     entries = (
-        entries.join(inventory.families(), on="shape")
+        entries.join(inventory.families(), on=_KEY)
         .with_columns(pl.col("count").fill_null(0))
         .with_columns(verb_count=pl.col("count").sum().over("lemma"))
         .with_columns(share=(pl.col("count") / pl.col("verb_count")).fill_nan(0))

@@ -26,7 +26,7 @@ _OTHERWISE = pl.lit(True)
 
 
 def apply_filter(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` has the `shape` and `other` frame of each `alternation`."""
+    """`pairs` has the `lemma`, `shape` and `other` frame of each `alternation`."""
     match settings:
         case NoFilter():
             return _decide(entries, [(_OTHERWISE, True, "no filter")])
@@ -138,15 +138,19 @@ def _diathesis(
         (support.is_not_null(), True, f"share over {low}, and alternates with " + support),
         (_OTHERWISE, False, f"share not over {high}, and alternates with no accepted frame"),
     ]
-    links = pairs.select("alternation", "shape", "other")
-    links = pl.concat([links, links.select("alternation", shape="other", other="shape")])
+    links = pairs.select("lemma", "alternation", "shape", "other")
+    links = pl.concat([links, links.select("lemma", "alternation", shape="other", other="shape")])
     entries = _decide(entries.with_columns(support=pl.lit(None, pl.String)), cases)
     while True:
         accepted = entries.filter("accepted").select("lemma", other="shape")
         named = pl.format(
             "{} ({})", pl.col("other").str.replace_all(SLOT_SEPARATOR, " "), "alternation"
         )
-        supported = accepted.join(links, on="other").group_by("lemma", "shape").agg(new=named.min())
+        supported = (
+            accepted.join(links, on=["lemma", "other"])
+            .group_by("lemma", "shape")
+            .agg(new=named.min())
+        )
         entries = entries.join(supported, on=["lemma", "shape"], how="left", maintain_order="left")
         entries = _decide(entries.with_columns(support.fill_null(pl.col("new"))).drop("new"), cases)
         if entries["accepted"].sum() == len(accepted):

@@ -1,7 +1,6 @@
 """Classify frames by a pack's `frame` definitions, and pair those that alternate."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,13 +9,7 @@ from lexc.arrays import SchemaDict
 from lexc.model.frames import SLOT_SEPARATOR, Shape, split_slot
 from lexc.model.rules import FrameRule, RuleSet
 
-_PAIR_SCHEMA: SchemaDict = {
-    "alternation": pl.String,
-    "shape": pl.String,
-    "other": pl.String,
-    "roles": pl.List(pl.String),
-    "other_roles": pl.List(pl.String),
-}
+_ROLES = pl.List(pl.String)
 
 
 @dataclass(frozen=True)
@@ -28,46 +21,53 @@ class Membership:
 
 
 class Inventory:
-    def __init__(self, rules: RuleSet, shapes: Iterable[str]) -> None:
+    """`entries` has the `lemma` and `shape` of each entry."""
+
+    def __init__(self, rules: RuleSet, entries: pl.DataFrame) -> None:
         self._rules = rules
+        self._entries = entries.select("lemma", "shape")
         self._types = {frame.name: _types_of(frame) for frame in rules.frames}
-        self.memberships = {
-            shape: list(self._classify(tuple(shape.split(SLOT_SEPARATOR)))) for shape in shapes
-        }
+        rows = [
+            (shape, member.family, member.roles, _roleless(shape, member))
+            for shape in entries["shape"].unique().sort()
+            for member in self._classify(tuple(shape.split(SLOT_SEPARATOR)))
+        ]
+        schema: SchemaDict = {"shape": pl.String, "family": pl.String, "roles": _ROLES}
+        members = pl.DataFrame(rows, {**schema, "rest": pl.String}, orient="row").with_row_index()
+        open_to = (
+            (pl.col("family") != frame.name)
+            | (pl.col("lemma").is_in(list(frame.verbs.markers or ())) != frame.verbs.negated)
+            for frame in rules.frames
+            if frame.verbs is not None
+        )
+        self._members = self._entries.join(members, on="shape").filter(pl.lit(True), *open_to)
 
     def families(self) -> pl.DataFrame:
-        """Return each `shape` with its first `family` and `roles`, and `classified`."""
-        rows = [
-            (shape, found[0].family, found[0].roles, True)
-            if found
-            else (shape, None, None, not self._rules.frames)
-            for shape, found in self.memberships.items()
-        ]
-        schema: SchemaDict = {"shape": pl.String, "family": pl.String, "roles": pl.List(pl.String)}
-        return pl.DataFrame(rows, {**schema, "classified": pl.Boolean}, orient="row")
+        """Return each entry with its first `family` and `roles`, and `classified`."""
+        first = self._members.sort("index").unique(["lemma", "shape"], keep="first")
+        return self._entries.join(
+            first.drop("index", "rest"), on=["lemma", "shape"], how="left"
+        ).with_columns(classified=pl.col("family").is_not_null() | (not self._rules.frames))
 
     def alternating_pairs(self) -> pl.DataFrame:
-        """Pair each `shape` with each `other` that it alternates with.
+        """Pair each verb's `shape` with each `other` of its own that it alternates with.
 
         Slots with no role take no part in an alternation, so both frames must have the same.
         """
-        members: dict[str, dict[Shape, list[tuple[str, Membership]]]] = defaultdict(
-            lambda: defaultdict(list)
+        alternations = pl.DataFrame(
+            [(alternation.name, *alternation.frames) for alternation in self._rules.alternations],
+            dict.fromkeys(("alternation", "family", "other_family"), pl.String),
+            orient="row",
         )
-        for shape, memberships in self.memberships.items():
-            for member in memberships:
-                slots = zip(shape.split(SLOT_SEPARATOR), member.roles, strict=True)
-                rest = tuple(sorted(slot for slot, role in slots if role is None))
-                members[member.family][rest].append((shape, member))
-        rows = [
-            (alternation.name, shape, other, member.roles, other_member.roles)
-            for alternation in self._rules.alternations
-            for rest, found in members[alternation.frames[0]].items()
-            for shape, member in found
-            for other, other_member in members[alternation.frames[1]].get(rest, ())
-            if shape != other
-        ]
-        return pl.DataFrame(rows, _PAIR_SCHEMA, orient="row")
+        others = self._members.select(
+            "lemma", "rest", other="shape", other_family="family", other_roles="roles"
+        )
+        return (
+            self._members.join(alternations, on="family")
+            .join(others, on=["lemma", "rest", "other_family"])
+            .filter(pl.col("shape") != pl.col("other"))
+            .select("lemma", "alternation", "shape", "other", "roles", "other_roles")
+        )
 
     def _classify(self, shape: Shape) -> Iterator[Membership]:
         types = {split_slot(slot)[0] for slot in shape}
@@ -75,6 +75,11 @@ class Inventory:
             allowed = self._types[frame.name]
             if (allowed is None or types <= allowed) and (roles := frame.roles(shape)):
                 yield Membership(frame.name, tuple(roles))
+
+
+def _roleless(shape: str, member: Membership) -> str:
+    slots = zip(shape.split(SLOT_SEPARATOR), member.roles, strict=True)
+    return SLOT_SEPARATOR.join(sorted(slot for slot, role in slots if role is None))
 
 
 def _types_of(frame: FrameRule) -> set[str] | None:

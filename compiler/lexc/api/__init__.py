@@ -10,16 +10,24 @@ if TYPE_CHECKING:
     from lexc.api.building import Build as Build
     from lexc.api.building import build as build
     from lexc.api.checking import check as check
+    from lexc.api.evaluating import compare_filters as compare_filters
+    from lexc.api.evaluating import evaluate as evaluate
+    from lexc.api.evaluating import evaluate_rules as evaluate_rules
+    from lexc.api.inducing import induce as induce
     from lexc.api.lexicons import alternations as alternations
     from lexc.api.lexicons import decide as decide
     from lexc.api.lexicons import entries as entries
     from lexc.api.lexicons import examples as examples
     from lexc.api.lexicons import report as report
     from lexc.api.matching import match as match
+    from lexc.api.testing import run_tests as run_tests
 
 _MODULES = {
     "building": ("Build", "build"),
     "checking": ("check",),
+    "evaluating": ("compare_filters", "evaluate", "evaluate_rules"),
+    "inducing": ("induce",),
+    "testing": ("run_tests",),
     "lexicons": ("alternations", "decide", "entries", "examples", "report"),
     "matching": ("match",),
 }

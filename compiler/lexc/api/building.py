@@ -146,7 +146,9 @@ def _build_version(
         vector=list(rules.vector),
         shards=shards,
         summary=summarize(tally, entries),
-        entries_sha256=draft.write_entries(entries, find_alternations(entries, pairs, fillers)),
+        entries_sha256=draft.write_entries(
+            entries, find_alternations(entries, pairs, fillers), pairs
+        ),
     )
     if latest := _equal_latest(root, manifest):
         recipe.save()

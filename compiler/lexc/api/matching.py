@@ -56,6 +56,16 @@ def reduce_clauses(
     warn_about(reader)
 
 
+def open_inputs(
+    rules: str | Path, corpora: Corpora, *, skip_invalid: bool = False, workers: int | None = None
+) -> tuple[RuleSet, CorpusReader]:
+    rule_set = compiled(find_pack(rules))
+    paths = find_files(as_list(corpora))
+    return rule_set, CorpusReader(
+        paths, rule_set.columns(), skip_invalid=skip_invalid, workers=workers
+    )
+
+
 def clause_batches(
     rules: str | Path,
     corpora: Corpora,
@@ -65,10 +75,8 @@ def clause_batches(
     on_progress: OnProgress | None = None,
 ) -> Iterator[pl.DataFrame]:
     """Yield the clause table a shard at a time, in corpus order."""
-    rule_set = compiled(find_pack(rules))
-    paths = find_files(as_list(corpora))
-    names = [str(path) for path in paths]
-    reader = CorpusReader(paths, rule_set.columns(), skip_invalid=skip_invalid, workers=workers)
+    rule_set, reader = open_inputs(rules, corpora, skip_invalid=skip_invalid, workers=workers)
+    names = [str(path) for path in reader.paths]
     return reduce_clauses(
         rule_set, reader, lambda table, _: table.nested(names).select(_CLAUSE_COLUMNS), on_progress
     )

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from lexc import __version__
-from lexc.cli import building, lexicons, rules
+from lexc.cli import building, evaluating, lexicons, rules, testing
 from lexc.cli.console import complain, say
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.tuning import tune_process
@@ -30,6 +30,9 @@ for command in (
     lexicons.reject,
     rules.check,
     rules.match,
+    testing.test,
+    evaluating.induce,
+    evaluating.eval,
 ):
     app.command()(command)
 

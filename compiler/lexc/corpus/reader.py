@@ -94,7 +94,7 @@ class CorpusReader:
         skip_invalid: bool = False,
         workers: int | None = None,
     ) -> None:
-        self._paths = paths
+        self.paths = paths
         self._columns = columns | {"lemma"}
         self._skip_invalid = skip_invalid
         self._workers = workers or min(os.cpu_count() or 1, _MAX_DEFAULT_WORKERS)
@@ -156,9 +156,9 @@ class CorpusReader:
         self, work: Callable[[Tokens, ShardPlace], Result], cleanup: ExitStack
     ) -> Iterator[tuple[CorpusFile, float, _Task[Result] | None]]:
         """Yield each shard's task with the fraction done by then; None ends a file."""
-        total = max(1, sum(path.stat().st_size for path in self._paths))
+        total = max(1, sum(path.stat().st_size for path in self.paths))
         bytes_before = number = 0
-        for index, path in enumerate(self._paths):
+        for index, path in enumerate(self.paths):
             file, sources = self._open(path, cleanup)
             for own_number, (source, end) in enumerate(sources):
                 stored_at = shard_path(file.draft or file.entry.folder, own_number)

@@ -19,6 +19,7 @@ from lexc.lexicon.version import (
     ENTRIES,
     EXAMPLES,
     MANIFEST,
+    PAIRS,
     RULE_LIST,
     RULE_RECORDS,
     Version,
@@ -72,11 +73,14 @@ class Draft:
         self._folder = folder
         self.clauses = folder / CLAUSES
 
-    def write_entries(self, entries: pl.DataFrame, alternations: pl.DataFrame) -> str:
+    def write_entries(
+        self, entries: pl.DataFrame, alternations: pl.DataFrame, pairs: pl.DataFrame
+    ) -> str:
         """Return the digest of the entries."""
         content = entries.write_ndjson().encode()
         (self._folder / ENTRIES).write_bytes(content)
         alternations.write_ndjson(self._folder / ALTERNATIONS)
+        pairs.select("lemma", "alternation", "shape", "other").write_parquet(self._folder / PAIRS)
         return hashlib.sha256(content).hexdigest()
 
     def write_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:

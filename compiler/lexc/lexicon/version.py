@@ -24,6 +24,7 @@ DEFAULT_FOLDER = Path("lexicons")
 MANIFEST = "manifest.json"
 ENTRIES = "entries.jsonl"
 ALTERNATIONS = "alternations.jsonl"
+PAIRS = "pairs.parquet"
 EXAMPLES = "examples.parquet"
 RULE_RECORDS = "rules.json"
 CLAUSES = "clauses"
@@ -98,6 +99,12 @@ class Version:
     def alternations(self) -> pl.DataFrame:
         with self._reading(ALTERNATIONS):
             return _from_lines((self.folder / ALTERNATIONS).read_bytes(), ALTERNATION_SCHEMA)
+
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """The frames of each verb that would alternate if both were accepted."""
+        with self._reading(PAIRS):
+            return pl.read_parquet(self.folder / PAIRS, glob=False)
 
     @cached_property
     def examples(self) -> pl.DataFrame:

@@ -16,6 +16,10 @@ _KINDS = pl.Enum(
 )
 
 
+def without_markers(shape: pl.Expr) -> pl.Expr:
+    return shape.str.replace_all(rf"\([^{SLOT_SEPARATOR}]*", "")
+
+
 @dataclass(frozen=True)
 class ClauseTable:
     """One shard's clauses. docs/formats.md describes the columns.
@@ -105,7 +109,7 @@ class ClauseTable:
 def describe_clauses(nested: pl.DataFrame) -> str:
     """Return a line for each clause, for people."""
     slot = pl.element().struct
-    fillers = pl.format("{}={}", slot.field("type"), slot.field("filler").fill_null("∅"))
+    fillers = pl.format("{}={}", slot.field("type"), slot.field("filler").fill_null("_"))
     details = pl.concat_list(
         pl.col("slots").list.eval(fillers),
         pl.col("labels").list.eval("+" + pl.element()),

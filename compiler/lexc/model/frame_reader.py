@@ -69,11 +69,11 @@ class FrameReader:
         )
 
     def _frame(self, syntax: Syntax) -> FrameRule:
-        sequence = self._sequence(syntax[1])
+        sequence, verbs = _without_verb_class(self._sequence(syntax[1]))
         if not any(item.accepts(VERB_POSITION) for item in sequence):
             hint = "write `V` where the verb stands: `NP V NP`"
             self._names.findings.add(Code.BAD_FRAME, syntax[1].span, "the frame has no `V`", hint)
-        return FrameRule(name=syntax[0].text, span=syntax.span, sequence=sequence)
+        return FrameRule(name=syntax[0].text, span=syntax.span, sequence=sequence, verbs=verbs)
 
     def _sequence(self, syntax: Syntax) -> tuple[Item, ...]:
         return tuple(GAP if item.kind == "GAP" else self._item(item) for item in syntax)
@@ -89,10 +89,23 @@ class FrameReader:
 
     def _symbols(self, written: list[Syntax]) -> tuple[Symbol, ...]:
         symbols = []
-        for name, *markers in written:
+        for symbol in written:
+            name, *markers = (part for part in symbol if part.kind != "other")
             self._names.require(
                 Code.UNKNOWN_SLOT, "slot type", name.text, name.span, self._slot_types
             )
             values = frozenset(v.text for marker in markers for v in self._sets.values(marker))
-            symbols.append(Symbol(type=name.text, markers=values if markers else None))
+            negated = bool(symbol.find("other"))
+            symbols.append(
+                Symbol(type=name.text, markers=values if markers else None, negated=negated)
+            )
         return tuple(symbols)
+
+
+def _without_verb_class(items: tuple[Item, ...]) -> tuple[tuple[Item, ...], Symbol | None]:
+    """In a frame definition, the brackets of `V(@motion)` hold verbs, not markers."""
+    for place, item in enumerate(items):
+        if [symbol.type for symbol in item.symbols] == [VERB_POSITION] and item.symbols[0].markers:
+            bare = item.model_copy(update={"symbols": (Symbol(type=VERB_POSITION),)})
+            return (*items[:place], bare, *items[place + 1 :]), item.symbols[0]
+    return items, None

@@ -26,14 +26,17 @@ def split_slot(slot: str) -> tuple[str, str | None]:
 
 
 class Symbol(Frozen):
-    """A slot type. Without `markers`, any marker will do."""
+    """A slot type. Without `markers`, any marker will do; if `negated`, any but those."""
 
     type: str
     markers: Values | None = None
+    negated: bool = False
 
     def accepts(self, slot: str) -> bool:
         slot_type, marker = split_slot(slot)
-        return slot_type == self.type and (self.markers is None or marker in self.markers)
+        if slot_type != self.type:
+            return False
+        return self.markers is None or (marker in self.markers) != self.negated
 
 
 class Item(Frozen):

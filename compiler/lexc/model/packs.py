@@ -41,6 +41,10 @@ class Pack:
     def name(self) -> str:
         return self.path.resolve().name.removesuffix(".rules")
 
+    @property
+    def files(self) -> list[Path]:
+        return _rule_files(self.path)
+
     def label(self, file: Path) -> str:
         """Name a bundled file without the place of installation."""
         if self.bundled and file.is_relative_to(_bundled_folder()):

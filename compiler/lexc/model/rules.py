@@ -9,7 +9,7 @@ import pydantic
 from pydantic import InstanceOf
 
 from lexc.model.filters import Filter
-from lexc.model.frames import GAP, Item, Shape, align
+from lexc.model.frames import GAP, Item, Shape, Symbol, align
 from lexc.model.patterns import (
     Comparison,
     Frozen,
@@ -116,8 +116,11 @@ class CountConstraint(Rule):
 
 
 class FrameRule(Rule):
+    """A family of frames. The markers of `verbs` are the verbs that it is open to."""
+
     kind = "frame"
     sequence: tuple[Item, ...]
+    verbs: Symbol | None = None
 
     def roles(self, shape: Shape) -> list[str | None] | None:
         """Return each slot's thematic role, or None if the frame is not of this family."""

@@ -9,7 +9,7 @@ from lexc.model.names import Names
 from lexc.model.packs import Statement
 from lexc.syntax.diagnostics import Code, Source, Span
 from lexc.syntax.tree import Syntax
-from lexc.textfiles import read_table, read_text
+from lexc.textfiles import TABLE_SUFFIXES, read_table, read_text
 
 MAX_ROWS = 1_000_000
 _MAX_CHAIN = 50
@@ -121,7 +121,7 @@ class Sets:
         file, *columns = body
         path = statement.file.parent / file.text
         try:
-            if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+            if path.suffix.lower() not in TABLE_SUFFIXES:
                 raise LexcError(f"{path} is not a table", "save it as .csv or .tsv")
             rows = read_table(path, [column.text for column in columns])
         except LexcError as error:

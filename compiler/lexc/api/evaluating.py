@@ -1,0 +1,68 @@
+"""Score a lexicon or a pack against a gold standard."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from lexc.api.matching import clause_batches, to_pandas
+from lexc.lexicon.evaluation import Evaluation, Scores, filters_to_compare, refiltered
+from lexc.lexicon.gold import read_gold
+from lexc.lexicon.gold_arguments import gold_arguments, rule_precision
+from lexc.lexicon.version import open_version
+from lexc.model.filters import Filter
+from lexc.report.plots import plot_filters
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    scores: Scores
+    misses: "pd.DataFrame"
+
+
+def evaluate(
+    lexicon: str | Path, gold: str | Path, *, min_count: int = 1, ignore_markers: bool = False
+) -> Evaluated:
+    """Score the accepted entries, and list the errors, worst first."""
+    entries = open_version(lexicon).entries
+    evaluation = Evaluation(read_gold(gold), min_count=min_count, ignore_markers=ignore_markers)
+    return Evaluated(evaluation.scores(entries), to_pandas(evaluation.misses(entries)))
+
+
+def compare_filters(
+    lexicon: str | Path,
+    gold: str | Path,
+    *,
+    min_count: int = 1,
+    ignore_markers: bool = False,
+    plot: str | Path | None = None,
+) -> "pd.DataFrame":
+    """Return the scores that each filter would give, at several thresholds."""
+    version = open_version(lexicon)
+    evaluation = Evaluation(read_gold(gold), min_count=min_count, ignore_markers=ignore_markers)
+    table = pl.DataFrame(
+        _described(settings)
+        | asdict(evaluation.scores(refiltered(version.entries, version.pairs, settings)))
+        for settings in filters_to_compare()
+    )
+    if plot:
+        plot_filters(table, Path(plot))
+    return to_pandas(table.drop("family", "threshold"))
+
+
+def _described(settings: Filter) -> dict[str, str]:
+    """A filter's first setting is its threshold, and the others make the family."""
+    first, *others = [f"{key}={value:g}" for key, value in settings if key != "name"] or [""]
+    varied, _, threshold = first.partition("=")
+    family = f"{settings.name}({', '.join([f'{varied}=…', *others])})" if first else settings.name
+    return {"filter": str(settings), "family": family, "threshold": threshold}
+
+
+def evaluate_rules(rules: str | Path, corpus: str | Path) -> "pd.DataFrame":
+    """Return each slot and adjunct rule's precision on a corpus with gold arguments."""
+    clauses = pl.concat(clause_batches(rules, corpus))
+    return to_pandas(rule_precision(clauses, gold_arguments(Path(corpus).expanduser())))

@@ -1,0 +1,118 @@
+"""Run a pack's test sentences."""
+
+import warnings
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from lexc.api.checking import compiled
+from lexc.corpus.drawing import draw_tree
+from lexc.corpus.reader import CorpusReader, ShardPlace
+from lexc.corpus.tokens import ANNOTATION, SPACING, Tokens
+from lexc.errors import LexcError, LexcWarning
+from lexc.lexicon.rule_tests import Case, Clause, read_cases
+from lexc.match.matcher import Matcher
+from lexc.model.packs import Pack, find_pack
+from lexc.model.rules import RuleSet
+
+_TESTED_KINDS = ("slot", "adjunct", "label", "repair", "constraint")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`status` is `passed`, `failed`, `known gap` or `gap closed`."""
+
+    name: str
+    place: str
+    status: str
+    problems: list[str]
+    tree: str
+
+    @property
+    def failed(self) -> bool:
+        return self.status in ("failed", "gap closed")
+
+
+@dataclass(frozen=True)
+class Tested:
+    """The lists name the pack's own rules that lack a test sentence or a near miss."""
+
+    outcomes: list[Outcome]
+    without_test: list[str]
+    without_near_miss: list[str]
+
+
+def test_files(pack: Pack) -> list[Path]:
+    if pack.path.is_dir():
+        return sorted(pack.path.glob("[!.]*tests.conllu")) + sorted(pack.path.glob("tests.conllu"))
+    return [path for path in [pack.path.with_suffix(".tests.conllu")] if path.exists()]
+
+
+def run_tests(rules: str | Path, name: str = "") -> Tested:
+    """Run the tests that have `name` in their `sent_id`."""
+    pack = find_pack(rules)
+    rule_set = compiled(pack)
+    titles, labels = [r.title for r in rule_set.rules], {r.label for r in rule_set.labels}
+    outcomes, fired, missed = [], set[str](), set[str]()
+    for path in test_files(pack):
+        cases = [case for case in read_cases(path, titles, labels) if name in case.name]
+        clauses, trees = _match(rule_set, path) if cases else ({}, {})
+        for case in cases:
+            own = clauses.get(case.line, [])
+            outcomes.append(_outcome(case, own, trees[case.line]))
+            if outcomes[-1].status == "passed":
+                fired.update(rule for _, c in case.pairs(own) if c for rule in c["rules"])
+                missed.update(case.near_misses)
+    if not outcomes:
+        beside = pack.path / "tests.conllu" if pack.path.is_dir() else f"{pack.name}.tests.conllu"
+        raise LexcError(
+            f"`{rules}` has no test" + (f" with `{name}` in its name" if name else ""),
+            f"put sentences with `# expect = VERB: FRAME` in {beside}",
+        )
+    own_files = {pack.label(file) for file in pack.files}
+    tested = [
+        rule.title
+        for rule in rule_set.rules
+        if rule.kind in _TESTED_KINDS and rule.span.source.name in own_files and not name
+    ]
+    return Tested(
+        outcomes, [t for t in tested if t not in fired], [t for t in tested if t not in missed]
+    )
+
+
+def _outcome(case: Case, clauses: list[Clause], words: pl.DataFrame) -> Outcome:
+    problems = case.problems(clauses)
+    if case.known_gap is None:
+        status = "failed" if problems else "passed"
+    else:
+        status = "known gap" if problems else "gap closed"
+        problems = problems or ["this known gap now passes: remove its `known_gap` comment"]
+    return Outcome(case.name, f"{case.path}:{case.line}", status, problems, draw_tree(words))
+
+
+def _match(rules: RuleSet, path: Path) -> tuple[dict[int, list[Clause]], dict[int, pl.DataFrame]]:
+    """Return the clauses and the words of each sentence, by its first line."""
+    matcher = Matcher(rules)
+    clauses: dict[int, list[Clause]] = defaultdict(list)
+
+    def work(tokens: Tokens, place: ShardPlace) -> pl.DataFrame:
+        table = matcher(tokens, place)
+        acted = table.touches().group_by("clause").agg(rules=pl.format("{} {}", "kind", "name"))
+        return table.nested([str(path)]).join(acted, on="clause", maintain_order="left")
+
+    def words(tokens: Tokens, _: int) -> pl.DataFrame:
+        found = tokens.words_of(np.arange(len(tokens.sentences)))
+        return found.with_columns(tokens.sentences["line"].gather(found["sentence"]))
+
+    reader = CorpusReader([path], rules.columns())
+    with warnings.catch_warnings(action="ignore", category=LexcWarning):
+        for clause in pl.concat(reader.map(work)).to_dicts():
+            clauses[clause["line"]].append(clause)
+    shards = range(len(reader.files[0].shards))
+    trees = pl.concat(reader.revisit(shards, (*ANNOTATION, SPACING), words))
+    return clauses, {
+        line: tree for (line,), tree in trees.partition_by("line", as_dict=True).items()
+    }

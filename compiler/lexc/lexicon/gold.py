@@ -1,0 +1,105 @@
+"""Read a gold lexicon: a table of verbs and frames, VerbNet, or another lexicon."""
+
+import re
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from xml.etree import ElementTree
+
+import polars as pl
+
+from lexc.acquire.entries import SHAPE
+from lexc.errors import LexcError
+from lexc.lexicon.version import open_version
+from lexc.model.frames import SLOT_SEPARATOR, VERB_POSITION, shape_of
+from lexc.textfiles import TABLE_SUFFIXES, Row, read_table
+
+_SCHEMA = {"lemma": pl.String, "shape": pl.String, "count": pl.Float64}
+_ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`frames` has `lemma`, `shape` and `count`, which is null if the source has none.
+
+    A `coarse` source says nothing reliable of markers or of the order of slots.
+    """
+
+    frames: pl.DataFrame
+    coarse: bool = False
+
+
+def read_gold(source: str | Path) -> Gold:
+    path = Path(source).expanduser()
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        rows = map(_table_row, read_table(path, ["verb", "frame"], ["count"]))
+        return Gold(pl.DataFrame(list(rows), _SCHEMA, orient="row"))
+    if path.name.lower().endswith((".xml", *_ARCHIVE_SUFFIXES)) or any(path.glob("*.xml")):
+        return Gold(pl.DataFrame(list(_verbnet_rows(path)), _SCHEMA, orient="row"), coarse=True)
+    if path.is_file():
+        raise LexcError(
+            f"{path} is no gold standard that lexc reads",
+            "give a .csv or .tsv table with the columns `verb` and `frame`, VerbNet, or a lexicon",
+        )
+    seen = open_version(source).entries.filter(pl.col("count") > 0)
+    return Gold(seen.select("lemma", SHAPE, pl.col("count").cast(pl.Float64)))
+
+
+def _table_row(row: Row) -> tuple[str, str, float | None]:
+    shape = shape_of(row.cells["frame"])
+    if VERB_POSITION not in shape:
+        raise LexcError(
+            f"{row.place}: the frame `{row.cells['frame']}` has no `{VERB_POSITION}`",
+            "write frames as lexc prints them: `NP V NP PP(to)`",
+        )
+    count = row.cells.get("count")
+    # `1,204` and `1.204` are a thousand apart, depending on who saved the table.
+    if count is not None and not re.fullmatch(r"[0-9]{1,15}(\.0)?", count):
+        raise LexcError(
+            f"{row.place}: the count `{count}` is not a whole number",
+            "write plain digits in every row, or leave the column out",
+        )
+    return row.cells["verb"], SLOT_SEPARATOR.join(shape), None if count is None else float(count)
+
+
+def _verbnet_rows(path: Path) -> Iterator[tuple[str, str, None]]:
+    table = Path(str(files("lexc.rules"))) / "en" / "verbnet.tsv"
+    spellings = [row.cells for row in read_table(table, ["pattern"], ["slots"])]
+
+    def spelled(description: str) -> str:
+        for row in spellings:
+            description = re.sub(row["pattern"], row["slots"], description)
+        return SLOT_SEPARATOR.join(description.split())
+
+    def walk(group: ElementTree.Element, inherited: list[str]) -> Iterator[tuple[str, str, None]]:
+        own = [found.get("primary", "") for found in group.iterfind("FRAMES/FRAME/DESCRIPTION")]
+        own = list(filter(None, own))
+        for member in group.iterfind("MEMBERS/MEMBER"):
+            verb, joint, _ = member.get("name", "").partition("_")
+            # The table says what the second word of a member such as `give_up` is.
+            yield from ((verb, spelled(f"{frame} {joint}"), None) for frame in inherited + own)
+        for subclass in group.iterfind("SUBCLASSES/VNSUBCLASS"):
+            yield from walk(subclass, inherited + own)
+
+    for name, content in _xml_files(path):
+        try:
+            yield from walk(ElementTree.fromstring(content), [])
+        except ElementTree.ParseError as error:
+            raise LexcError(f"{name}: not well-formed XML: {error}") from None
+
+
+def _xml_files(path: Path) -> Iterator[tuple[str, bytes]]:
+    if path.is_dir() or path.suffix.lower() == ".xml":
+        found = sorted(path.glob("[!.]*.xml")) if path.is_dir() else [path]
+        yield from ((str(file), file.read_bytes()) for file in found)
+        return
+    try:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                wanted = Path(member.name).match("[!.]*.xml") and member.isfile()
+                if wanted and (file := archive.extractfile(member)):
+                    yield f"{path}: {member.name}", file.read()
+    except (tarfile.TarError, EOFError):
+        raise LexcError(f"{path}: the archive is damaged or ends early") from None

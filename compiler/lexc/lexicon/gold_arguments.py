@@ -1,0 +1,78 @@
+"""Score each rule against a corpus with gold arguments, in Universal PropBank's layout.
+
+Column 11 has a predicate's roleset, and each later column the roles of one predicate.
+"""
+
+from pathlib import Path
+
+import polars as pl
+
+from lexc.corpus.files import Chunk, read_chunks
+from lexc.errors import LexcError
+
+_ROLESET = 10
+_NUMBERED_ROLE = r"^(C-)?A(RG)?[0-9]"
+_CLAUSE = ["line", "id"]
+
+
+def gold_arguments(path: Path) -> pl.DataFrame:
+    """Return the `line` of each sentence, the `id` of a predicate, its `roleset` and `word`."""
+    found = pl.concat(map(_arguments_in, read_chunks(path)))
+    if found.is_empty():
+        raise LexcError(
+            f"{path} has no gold arguments",
+            "lexc reads a roleset in column 11, then a column of roles for each predicate",
+        )
+    return found
+
+
+def _arguments_in(chunk: Chunk) -> pl.DataFrame:
+    text, fields = pl.col("text"), pl.col("fields")
+    blank = text.str.strip_chars(" \t\r\u00a0\ufeff") == ""
+    words = (
+        pl.DataFrame({"text": pl.Series([chunk.data.decode()]).str.split("\n").explode()})
+        .with_row_index("number", chunk.first_line)
+        .with_columns(line=(pl.when(blank).then(pl.col("number") + 1)).forward_fill())
+        .select(
+            pl.col("line").fill_null(chunk.first_line).cast(pl.Int64),
+            fields=text.str.strip_chars("\r\ufeff").str.split("\t"),
+        )
+        .with_columns(word=fields.list.first().cast(pl.Int32, strict=False))
+        .drop_nulls()
+    )
+    predicates = (
+        words.select("line", id="word", roleset=fields.list.get(_ROLESET, null_on_oob=True))
+        .filter(~pl.col("roleset").is_in(["_", ""]))
+        .with_columns(column=_ROLESET + 1 + pl.int_range(pl.len()).over("line"))
+    )
+    role = fields.list.get("column", null_on_oob=True)
+    return (
+        predicates.join(words, on="line")
+        .filter(role.str.contains(_NUMBERED_ROLE))
+        .select(*_CLAUSE, "roleset", "word")
+    )
+
+
+def rule_precision(clauses: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
+    """A slot rule is right about a numbered argument, and an adjunct rule about anything else."""
+    scored = clauses.with_columns(pl.col("line").cast(pl.Int64)).join(gold, on=_CLAUSE, how="semi")
+
+    def taken(column: str, kind: str) -> pl.DataFrame:
+        found = scored.select(*_CLAUSE, "sent_id", "lemma", column).explode(column)
+        part = pl.col(column).struct.field
+        return found.select(
+            pl.col(*_CLAUSE, "sent_id", "lemma"),
+            part("rule", "filler"),
+            kind=pl.lit(kind),
+            word=part("id"),
+        ).drop_nulls("word")
+
+    right = pl.col("roleset").is_not_null() == (pl.col("kind") == "slot")
+    mistake = pl.format("{} + {} ({})", "lemma", "filler", "sent_id").filter(~right).first()
+    return (
+        pl.concat([taken("slots", "slot"), taken("adjuncts", "adjunct")])
+        .join(gold, on=[*_CLAUSE, "word"], how="left", maintain_order="left")
+        .group_by("kind", "rule")
+        .agg(words=pl.len(), right=right.sum(), precision=right.mean(), first_mistake=mistake)
+        .sort(pl.col("words") - pl.col("right"), "words", "rule", descending=[True, True, False])
+    )
