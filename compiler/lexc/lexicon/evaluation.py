@@ -148,7 +148,7 @@ def filters_to_compare() -> Iterator[Filter]:
     for min_count in (1, 2):
         for share in (0.002, 0.005, 0.01, 0.02, 0.05, 0.1):
             yield FrequencyFilter(min_share=share, min_count=min_count)
-    yield from (BinomialFilter(error=rate) for rate in (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02))
+    yield from (BinomialFilter(error=rate) for rate in (0.0005, 0.001, 0.003, 0.005, 0.01, 0.02))
     yield from (LikelihoodFilter(alpha=alpha) for alpha in (0.5, 0.2, 0.05, 0.01))
     yield from (DiathesisFilter(high=high) for high in (0.01, 0.02, 0.05, 0.1, 0.2))
 

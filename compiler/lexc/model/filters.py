@@ -32,7 +32,7 @@ class FrequencyFilter(_Filter):
 
 class BinomialFilter(_Filter):
     name: Literal["binomial"] = "binomial"
-    error: Level = 0.005
+    error: Level = 0.003
     alpha: Level = 0.05
 
 
