@@ -80,7 +80,11 @@ def mega(lexicon: Path, table: Path) -> None:
 def main(treebanks: Path, valpal_folder: Path, mega_table: Path, verbnet: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        for name, parts in {"ewt": ["ewt", "pud"], "gum": ["gum"], "all": ["ewt", "pud", "gum"]}.items():
+        for name, parts in {
+            "ewt": ["ewt", "pud"],
+            "gum": ["gum"],
+            "all": ["ewt", "pud", "gum"],
+        }.items():
             corpora = [treebanks / f"en_{part}-*" for part in parts]
             api.build("en", corpora, scratch / name, report=False)
         held_out(scratch / "ewt", scratch / "gum", scratch)

@@ -90,12 +90,12 @@ class FrameReader:
     def _symbols(self, written: list[Syntax]) -> tuple[Symbol, ...]:
         symbols = []
         for symbol in written:
-            name, *markers = (part for part in symbol if part.kind != "other")
+            name, *markers = (part for part in symbol if part.kind != "other_marker")
             self._names.require(
                 Code.UNKNOWN_SLOT, "slot type", name.text, name.span, self._slot_types
             )
             values = frozenset(v.text for marker in markers for v in self._sets.values(marker))
-            negated = bool(symbol.find("other"))
+            negated = bool(symbol.find("other_marker"))
             symbols.append(
                 Symbol(type=name.text, markers=values if markers else None, negated=negated)
             )
