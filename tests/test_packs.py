@@ -1,0 +1,54 @@
+import pytest
+
+from helpers import REPOSITORY, counts, records
+from lexc import api
+from lexc.model.packs import bundled_packs
+
+SAMPLES = sorted(path.name for path in REPOSITORY.glob("lexicons/sample-*"))
+
+
+def build_sample(language):
+    corpus = REPOSITORY / f"lexicons/sample-{language}/corpus.conllu"
+    return api.build(language, corpus, report=False)
+
+
+@pytest.mark.parametrize("name", bundled_packs())
+def test_every_rule_has_a_passing_test_and_a_near_miss(name):
+    assert api.check(name) == []
+    tested = api.run_tests(name)
+    assert [outcome for outcome in tested.outcomes if outcome.failed] == []
+    assert (tested.without_test, tested.without_near_miss) == ([], [])
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_a_pack_classifies_its_whole_sample(sample):
+    summary = build_sample(sample.removeprefix("sample-")).summary
+    assert summary.found > 50
+    assert summary.unclassified == summary.rejected == 0
+
+
+def test_english_alternations_are_told_apart_by_their_fillers():
+    found = records(api.alternations(build_sample("en").lexicon))
+    assert {(row["lemma"], row["alternation"]) for row in found} == {
+        *[(verb, "dative") for verb in ("give", "send", "show")],
+        *[(verb, "benefactive") for verb in ("bake", "buy")],
+        *[(verb, "causative") for verb in ("break", "melt", "open")],
+        *[(verb, "locative") for verb in ("load", "spray")],
+        ("kick", "conative"),
+        ("eat", "object-drop"),
+    }
+
+
+def test_roles_follow_the_verbs_class():
+    entries = api.entries(build_sample("en").lexicon).set_index(["lemma", "frame"])["roles"]
+    assert entries["eat", "NP V NP"] == ["Agent", None, "Theme"]
+    assert entries["see", "NP V NP"] == ["Experiencer", None, "Stimulus"]
+    assert entries["frighten", "NP V NP"] == ["Stimulus", None, "Experiencer"]
+    assert entries["call", "NP V NP NP"] == ["Agent", None, "Theme", "Attribute"]
+
+
+def test_a_chinese_entry_has_the_union_of_its_labels():
+    lexicon = build_sample("zh").lexicon
+    entry = api.entries(lexicon).set_index(["lemma", "frame"]).loc["吃", "NP V NP"]
+    assert counts(lexicon)["吃", "NP V NP"] == 4
+    assert (entry["vector"], entry["labels"]) == ("{01101}", {"le": 1, "guo": 1, "bu": 1})

@@ -1,0 +1,66 @@
+import pytest
+
+from helpers import pack, sentence, write
+
+RULES = """
+slot subject as NP { v -[nsubj]-> arg }
+slot place as PP { v -[obl]-> arg -[case]-> p } marker join(p.lemma)
+label negated { v -[advmod]-> _ }
+"""
+WORDS = sentence("We/PRON/2/nsubj ran/VERB/0/root/run out/ADP/5/case of/ADP/5/case it/PRON/2/obl")
+
+
+def run(lexc, comments, code, *options):
+    write("test.tests.conllu", "# sent_id = running\n", comments, "\n", WORDS)
+    return lexc("test", pack(RULES), *options, code=code)
+
+
+@pytest.mark.parametrize(
+    ("expected", "passes"),
+    [
+        ("run: NP V PP(out of)", True),
+        ("run: NP=we V PP(out of)=it -negated", True),
+        ("run: NP=_ V PP(out of)", False),
+        ("run: NP V PP", False),
+        ("run: NP V PP(out of) +negated", False),
+        ("run: NP V PP(out of) rejected: anything", False),
+        ("run: none", False),
+        ("walk: none", True),
+        ("walk: NP V", False),
+    ],
+)
+def test_expectations(lexc, expected, passes):
+    printed = run(lexc, f"# expect = {expected}", 0 if passes else 1).out
+    assert ("1 passed" if passes else f"expected  {expected}") in printed
+
+
+def test_a_failure_shows_the_tree_and_the_actual_clause(lexc):
+    printed = run(lexc, "# expect = run: NP V", 1).out
+    assert "actual    run: NP=we V PP(out of)=it" in printed
+    assert "obl of 2" in printed
+
+
+def test_a_near_miss_fails_if_its_rule_acts(lexc):
+    right = "# expect = run: NP V PP(out of)\n# near_miss = "
+    assert "No test:\n  label negated" in run(lexc, right + "label negated", 0, "--untested").out
+    assert "slot place acted on `run`" in run(lexc, right + "slot place", 1).out
+
+
+def test_a_known_gap_fails_once_it_closes(lexc):
+    assert "1 known gap" in run(lexc, "# expect = run: NP V\n# known_gap = idioms", 0).out
+    assert "remove" in run(lexc, "# expect = run: NP V PP(out of)\n# known_gap = idioms", 1).out
+
+
+@pytest.mark.parametrize(
+    ("comments", "message"),
+    [
+        ("# expct = run: NP V", "did you mean `expect`?"),
+        ("# expect = NP V", "needs a verb, a colon and a frame"),
+        ("# expect = run: NP V -negate", "did you mean `negated`?"),
+        ("# expect = run: NP V\n# near_miss = slot plaice", "did you mean `slot place`?"),
+        ("# expect = run: NP V\n", "no sentence follows"),
+        ("# text = We ran", "has no test"),
+    ],
+)
+def test_a_mistake_in_a_test_is_no_silent_pass(lexc, comments, message):
+    assert message in run(lexc, comments, 2).err
