@@ -48,7 +48,6 @@ AS_SAVED = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*the rules read FEATS")
 @pytest.mark.parametrize("kind", AS_SAVED)
 def test_a_file_as_really_saved_reads_like_a_clean_one(kind):
     assert read(AS_SAVED[kind]) == [

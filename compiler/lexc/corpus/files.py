@@ -41,10 +41,16 @@ def find_files(
                     raise LexcError(
                         f"{file} is not a regular file", "save the corpus to a file first"
                     )
-                found.setdefault(file.resolve(), file)
+                found.setdefault(file.resolve(), _tidied(file))
     if not found:
         raise LexcError("no corpus is given")
     return list(found.values())
+
+
+def _tidied(file: Path) -> Path:
+    """Messages should not lead through a lexicon's folder and out again."""
+    short = Path(os.path.normpath(file))
+    return short if short.resolve() == file.resolve() else file
 
 
 def plain_name(path: Path) -> Path:
