@@ -52,6 +52,10 @@ def test_scores_cover_the_verbs_that_both_sides_have(lexc):
     ]
 
 
+def test_a_gold_standard_in_another_notation_draws_a_warning(lexc):
+    assert "never has: `SUBJ`" in lexc("eval", "out", write("g.csv", "verb,frame\ngive,SUBJ V")).err
+
+
 def test_markers_can_be_ignored():
     gold = write("gold.tsv", "verb\tframe\ngive\tNP V NP PP(out of)\n")
     assert api.evaluate("out", gold).scores.absolute_recall == 0
@@ -65,6 +69,7 @@ def test_filters_are_compared_in_a_table_and_a_plot():
     assert "type precision" in Path("filters.svg").read_text()
 
 
+@pytest.mark.filterwarnings("ignore:.*slot types")
 def test_verbnet_subclasses_inherit_frames():
     frames = '<FRAMES><FRAME><DESCRIPTION primary="{}"/></FRAME></FRAMES>'.format
     write(
@@ -90,6 +95,8 @@ def test_verbnet_subclasses_inherit_frames():
         ("gold.csv", "verb;frame;count\ngive;NP V;1.204\n", "not a whole number"),
         ("gold.csv", "verb,frame\nsleep,NP V\n", "none of the gold standard's verbs"),
         ("gold.csv", "word,scf\n", "no header row"),
+        ("gold.csv", "verb,frame\n", "a header and no rows"),
+        ("gold.csv", "verb,frame\ngive\0,NP V\n", "gold.csv:2: a cell holds an invisible"),
         ("gold.xml", "<VNCLASS>", "not well-formed"),
         ("gold.tgz", "nothing", "damaged"),
         ("gold.xlsx", "PK", "no gold standard that lexc reads"),

@@ -155,3 +155,12 @@ def test_checking_rules_loads_no_dataframe_library():
         "assert not {'polars', 'pandas', 'numpy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_terminal_without_unicode_still_gets_its_output(built, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert b"67% (" in subprocess.check_output([sys.executable, "-m", "lexc", "show", "out", "eat"])
+
+
+def test_the_ending_of_a_rule_file_may_be_in_capitals(built):
+    assert api.build(pack(RULES, "Mine.RULES"), "corpus.conllu").lexicon == Path("lexicons/Mine")

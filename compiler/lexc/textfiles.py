@@ -83,7 +83,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         row = Row(f"{path}:{line}", {name: found.get(name.casefold(), "") for name in names})
         if empty := [name for name in required if not row.cells[name]]:
             raise LexcError(f"{row.place}: the row has nothing under {listed(empty)}")
+        if any(unicodedata.category(sign) == "Cc" for sign in "".join(row.cells.values())):
+            raise LexcError(f"{row.place}: a cell holds an invisible control character")
         rows.append(row)
+    if not rows:
+        raise LexcError(f"{path}: the table has a header and no rows")
     return rows
 
 

@@ -1,17 +1,22 @@
 """Score a lexicon or a pack against a gold standard."""
 
+import warnings
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from lexc.acquire.entries import SHAPE
 from lexc.api.matching import clause_batches, to_pandas
+from lexc.errors import LexcWarning, listed
 from lexc.lexicon.evaluation import Evaluation, Scores, filters_to_compare, refiltered
 from lexc.lexicon.gold import read_gold
 from lexc.lexicon.gold_arguments import gold_arguments, rule_precision
 from lexc.lexicon.version import open_version
+from lexc.match.clause_table import without_markers
 from lexc.model.filters import Filter
+from lexc.model.frames import SLOT_SEPARATOR
 from lexc.report.plots import plot_filters
 
 if TYPE_CHECKING:
@@ -24,12 +29,28 @@ class Evaluated:
     misses: "pd.DataFrame"
 
 
+def _evaluation(
+    entries: pl.DataFrame, source: str | Path, min_count: int, ignore_markers: bool
+) -> Evaluation:
+    gold = read_gold(source)
+    ours, theirs = (_slot_types(table) for table in (entries.select(SHAPE), gold.frames))
+    if strangers := sorted(theirs - ours):
+        message = f"{source} has slot types that the lexicon never has: {listed(strangers)}"
+        warnings.warn(LexcWarning(message), stacklevel=3)
+    return Evaluation(gold, min_count=min_count, ignore_markers=ignore_markers)
+
+
+def _slot_types(table: pl.DataFrame) -> set[str]:
+    shapes = table.select(without_markers(pl.col("shape").unique())).to_series()
+    return {slot for shape in shapes for slot in shape.split(SLOT_SEPARATOR)}
+
+
 def evaluate(
     lexicon: str | Path, gold: str | Path, *, min_count: int = 1, ignore_markers: bool = False
 ) -> Evaluated:
     """Score the accepted entries, and list the errors, worst first."""
     entries = open_version(lexicon).entries
-    evaluation = Evaluation(read_gold(gold), min_count=min_count, ignore_markers=ignore_markers)
+    evaluation = _evaluation(entries, gold, min_count, ignore_markers)
     return Evaluated(evaluation.scores(entries), to_pandas(evaluation.misses(entries)))
 
 
@@ -43,7 +64,7 @@ def compare_filters(
 ) -> "pd.DataFrame":
     """Return the scores that each filter would give, at several thresholds."""
     version = open_version(lexicon)
-    evaluation = Evaluation(read_gold(gold), min_count=min_count, ignore_markers=ignore_markers)
+    evaluation = _evaluation(version.entries, gold, min_count, ignore_markers)
     table = pl.DataFrame(
         _described(settings)
         | asdict(evaluation.scores(refiltered(version.entries, version.pairs, settings)))

@@ -1,5 +1,6 @@
 """The `lexc` program: its commands, and how it ends."""
 
+import io
 import os
 import sys
 import warnings
@@ -61,6 +62,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 def main() -> None:
     tune_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.simplefilter("always", LexcWarning)
         warnings.showwarning = _show_warning

@@ -20,9 +20,13 @@ def _bundled_folder() -> Path:
     return Path(str(files("lexc.rules")))
 
 
+def _is_rule_file(path: Path) -> bool:
+    return path.suffix.lower() == ".rules" and path.is_file()
+
+
 def _rule_files(path: Path) -> list[Path]:
     if path.is_dir():
-        return sorted(file for file in path.glob("[!.]*.rules") if file.is_file())
+        return sorted(file for file in path.glob("[!.]*") if _is_rule_file(file))
     return [path] if path.is_file() else []
 
 
@@ -39,7 +43,7 @@ class Pack:
 
     @property
     def name(self) -> str:
-        return self.path.resolve().name.removesuffix(".rules")
+        return self.path.resolve().name if self.path.is_dir() else self.path.stem
 
     @property
     def files(self) -> list[Path]:
@@ -69,7 +73,7 @@ def find_pack(rules: str | Path, root: Path = Path()) -> Pack:
             f"{folder} is a lexicon, not a pack of rules",
             f"to build it again: lexc build -o {folder}",
         )
-    if path.is_file() and path.suffix != ".rules":
+    if path.is_file() and not _is_rule_file(path):
         raise LexcError(
             f"{path} is not a rule file: its name does not end in .rules",
             f"the rules come first: a path, or one of {listed(bundled_packs())}",
@@ -168,7 +172,7 @@ class _Loader:
         target = statement.syntax[0]
         if target.kind == "STRING":
             path = statement.file.parent / target.text
-            if _rule_files(path) and (path.is_dir() or path.suffix == ".rules"):
+            if _rule_files(path) and (path.is_dir() or _is_rule_file(path)):
                 return Pack(path, statement.pack.bundled)
             message = f"no rule file or folder of them at `{target.text}`"
             hints = ["a path starts from the folder of the file that names it"]
