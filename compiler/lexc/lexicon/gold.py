@@ -75,7 +75,7 @@ def _verbnet_rows(path: Path) -> Iterator[tuple[str, str, None]]:
 
     def walk(group: ElementTree.Element, inherited: list[str]) -> Iterator[tuple[str, str, None]]:
         own = [found.get("primary", "") for found in group.iterfind("FRAMES/FRAME/DESCRIPTION")]
-        own = list(filter(None, own))
+        own = [frame for frame in own if VERB_POSITION in frame.split()]
         for member in group.iterfind("MEMBERS/MEMBER"):
             verb, joint, _ = member.get("name", "").partition("_")
             # The table says what the second word of a member such as `give_up` is.
