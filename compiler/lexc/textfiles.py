@@ -5,6 +5,7 @@ import io
 import os
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,15 +30,21 @@ def read_text(path: Path, *, normalize: bool = True) -> str:
     return unicodedata.normalize("NFC", text) if normalize else text
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Write a file so that it is either the old one or the new one, whatever happens."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, so that the file is the old one or the new one, whatever happens."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    draft = target.with_name(f".{os.getpid()}.{target.name}")
     try:
-        draft.write_bytes(content)
+        yield draft
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
 
 
 @dataclass(frozen=True)

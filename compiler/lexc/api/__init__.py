@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from lexc.api.lexicons import examples as examples
     from lexc.api.lexicons import report as report
     from lexc.api.matching import match as match
+    from lexc.api.parsing import parse as parse
     from lexc.api.testing import run_tests as run_tests
 
 _MODULES = {
@@ -27,6 +28,7 @@ _MODULES = {
     "checking": ("check",),
     "evaluating": ("compare_filters", "evaluate", "evaluate_rules"),
     "inducing": ("induce",),
+    "parsing": ("parse",),
     "testing": ("run_tests",),
     "lexicons": ("alternations", "decide", "entries", "examples", "report"),
     "matching": ("match",),

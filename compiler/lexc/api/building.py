@@ -12,10 +12,11 @@ from lexc.acquire.entries import Summary, make_entries, summarize
 from lexc.acquire.fillers import count_fillers
 from lexc.acquire.tally import Tally
 from lexc.api.checking import compiled
+from lexc.api.inputs import Corpora, Reading, as_paths, corpus_files, open_corpus
 from lexc.api.lexicons import write_report
-from lexc.api.matching import Corpora, as_list, reduce_clauses
-from lexc.corpus.files import find_files
-from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
+from lexc.api.matching import reduce_clauses
+from lexc.corpus.files import is_conllu
+from lexc.corpus.reader import OnProgress, ShardPlace
 from lexc.errors import LexcError
 from lexc.lexicon.draft import Draft, locked, new_draft
 from lexc.lexicon.manifest import CorpusRecord, Manifest, rule_records
@@ -25,6 +26,8 @@ from lexc.lexicon.version import DEFAULT_FOLDER, Version, lexicon_folder, versio
 from lexc.match.clause_table import ClauseTable
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import find_pack
+
+_DOCUMENTS = "corpora"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,10 @@ def build(
     output: str | Path | None = None,
     *,
     filter: str | None = None,
+    scheme: str | None = None,
+    parser: str | None = None,
+    one_per_line: bool | None = None,
+    encoding: str | None = None,
     skip_invalid: bool | None = None,
     message: str | None = None,
     report: bool = True,
@@ -67,16 +74,20 @@ def build(
     )
     if filter is not None:
         parse_filter(filter, "--filter")
-    corpora = as_list(corpora)
-    if corpora:
-        find_files(corpora)
     with locked(folder):
         recipe = Recipe(folder)
+        corpora = as_paths(corpora, keep_in=folder / _DOCUMENTS)
+        if corpora:
+            files = corpus_files(corpora, Reading(parser=parser or recipe.parser))
+            recipe.set_corpora(corpora, any(map(is_conllu, files)))
         if not recipe.path.exists():
             _check_first_build(folder, has_inputs=bool(pack and corpora))
         recipe.update(
             rules=pack and recipe.name_of(pack),
-            corpora=[recipe.relative(corpus) for corpus in corpora] or None,
+            scheme=scheme and recipe.name_of_scheme(scheme),
+            parser=parser and recipe.name_of_parser(parser),
+            one_per_line=one_per_line,
+            encoding=encoding,
             filter=filter,
             skip_invalid=skip_invalid,
         )
@@ -118,10 +129,11 @@ def _build_version(
     root = recipe.folder
     rules = compiled(find_pack(settings.rules, root))
     chosen = parse_filter(settings.filter, str(recipe.path)) if settings.filter else rules.filter
-    paths = find_files(settings.corpora, root)
-    reader = CorpusReader(
-        paths, rules.columns(), skip_invalid=settings.skip_invalid, workers=workers
-    )
+    how = settings.model_dump(exclude={"rules", "corpora", "filter", "decisions"})
+    reading = Reading(**how, workers=workers, on_progress=on_progress, root=root)
+    reader = open_corpus(settings.corpora, rules.columns, reading, rules.language)
+    # A lexicon that is passed on should not tell where its corpus was kept.
+    labels = [Path(name).name + (" (parsed)" if settings.parser else "") for name in reader.names]
 
     def keep(table: ClauseTable, place: ShardPlace) -> Tally:
         table.write(draft.clauses, place.number)
@@ -141,6 +153,8 @@ def _build_version(
         language=rules.language,
         rules_sha256=rules.digest(),
         corpora=[CorpusRecord.of(file, recipe.relative(file.path)) for file in reader.files],
+        parser=settings.parser,
+        conversion_sha256=reader.conversion.digest if reader.conversion else None,
         filter=str(chosen),
         decisions=settings.decisions,
         vector=list(rules.vector),
@@ -153,8 +167,7 @@ def _build_version(
     if latest := _equal_latest(root, manifest):
         recipe.save()
         return latest, False
-    names = [path.name for path in paths]
-    draft.write_examples(*collect_examples(tally, reader, draft.clauses, names))
+    draft.write_examples(*collect_examples(tally, rules, reader, draft.clauses, labels))
     draft.write_inputs(recipe, rules.sources, rule_records(rules, tally))
     recipe.save()
     return draft.publish(manifest), True

@@ -3,7 +3,7 @@
 import warnings
 from pathlib import Path
 
-from lexc.errors import LexcWarning
+from lexc.errors import LexcError, LexcWarning
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import Pack, find_pack
 from lexc.model.rules import RuleSet
@@ -15,10 +15,15 @@ def check(rules: str | Path) -> list[Diagnostic]:
     return compile_pack(find_pack(rules)).diagnostics
 
 
-def compiled(pack: Pack) -> RuleSet:
+def compiled(pack: Pack, *, needs_predicate: bool = True) -> RuleSet:
     """Compile a pack, raising its errors and issuing its warnings."""
     outcome = compile_pack(pack)
     rules = outcome.or_raise()
+    if needs_predicate and not rules.predicates:
+        raise LexcError(
+            f"`{pack.name}` only converts labels: no rule says which words are predicates",
+            "name it with `--scheme`, beside a pack of frames",
+        )
     for diagnostic in outcome.diagnostics:
         warnings.warn(LexcWarning(diagnostic), stacklevel=2)
     return rules

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from lexc.acquire.entries import SHAPE
+from lexc.api.inputs import Reading
 from lexc.api.matching import clause_batches, to_pandas
 from lexc.errors import LexcWarning, listed
 from lexc.lexicon.evaluation import Evaluation, Scores, filters_to_compare, refiltered
@@ -83,7 +84,9 @@ def _described(settings: Filter) -> dict[str, str]:
     return {"filter": str(settings), "family": family, "threshold": threshold}
 
 
-def evaluate_rules(rules: str | Path, corpus: str | Path) -> "pd.DataFrame":
+def evaluate_rules(
+    rules: str | Path, corpus: str | Path, scheme: str | None = None
+) -> "pd.DataFrame":
     """Return each slot and adjunct rule's precision on a corpus with gold arguments."""
-    clauses = pl.concat(clause_batches(rules, corpus))
+    clauses = pl.concat(clause_batches(rules, corpus, Reading(scheme=scheme)))
     return to_pandas(rule_precision(clauses, gold_arguments(Path(corpus).expanduser())))

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lexc.acquire.induction import induce_frames
 from lexc.acquire.tally import Tally
-from lexc.api.matching import Corpora, open_inputs, reduce_clauses, to_pandas
-from lexc.corpus.reader import OnProgress
+from lexc.api.inputs import Corpora, Reading, open_inputs
+from lexc.api.matching import reduce_clauses, to_pandas
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,12 +30,14 @@ def induce(
     *,
     coverage: float = 0.98,
     frames: int | None = None,
-    skip_invalid: bool = False,
-    on_progress: OnProgress | None = None,
+    **reading: Any,
 ) -> Inventory:
     """Return the fewest frames that cover this share of the clauses, or the best `frames`."""
-    rule_set, reader = open_inputs(rules, corpora, skip_invalid=skip_invalid)
-    tallies = reduce_clauses(rule_set, reader, lambda t, at: Tally.of(t, at.number), on_progress)
+    options = Reading(**reading)
+    rule_set, reader = open_inputs(rules, corpora, options)
+    tallies = reduce_clauses(
+        rule_set, reader, lambda t, at: Tally.of(t, at.number), options.on_progress
+    )
     found = induce_frames(Tally.total(tallies).counts, coverage, frames)
     return Inventory(
         to_pandas(found.frames), found.clauses, found.rejected, found.coverage, found.threshold

@@ -1,35 +1,28 @@
 """Run rules over a corpus."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
-from lexc.api.checking import compiled
-from lexc.corpus.files import find_files
+from lexc.api.inputs import Corpora, Reading, open_inputs
 from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
 from lexc.errors import LexcWarning
 from lexc.match.clause_table import ClauseTable
 from lexc.match.matcher import Matcher
-from lexc.model.packs import find_pack
 from lexc.model.rules import RuleSet
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Result = TypeVar("Result")
-Corpora = str | Path | Sequence[str | Path]
 
 _CLAUSE_COLUMNS = (
     *("sent_id", "id", "lemma", "frame", "labels", "slots", "adjuncts"),
-    *("predicate", "rejected_by", "file", "line"),
+    *("predicate", "rewrites", "rejected_by", "file", "line"),
 )
-
-
-def as_list(corpora: Corpora) -> list[str | Path]:
-    return [corpora] if isinstance(corpora, str | Path) else list(corpora)
 
 
 def warn_about(reader: CorpusReader) -> None:
@@ -56,29 +49,14 @@ def reduce_clauses(
     warn_about(reader)
 
 
-def open_inputs(
-    rules: str | Path, corpora: Corpora, *, skip_invalid: bool = False, workers: int | None = None
-) -> tuple[RuleSet, CorpusReader]:
-    rule_set = compiled(find_pack(rules))
-    paths = find_files(as_list(corpora))
-    return rule_set, CorpusReader(
-        paths, rule_set.columns(), skip_invalid=skip_invalid, workers=workers
-    )
-
-
-def clause_batches(
-    rules: str | Path,
-    corpora: Corpora,
-    *,
-    skip_invalid: bool = False,
-    workers: int | None = None,
-    on_progress: OnProgress | None = None,
-) -> Iterator[pl.DataFrame]:
+def clause_batches(rules: str | Path, corpora: Corpora, reading: Reading) -> Iterator[pl.DataFrame]:
     """Yield the clause table a shard at a time, in corpus order."""
-    rule_set, reader = open_inputs(rules, corpora, skip_invalid=skip_invalid, workers=workers)
-    names = [str(path) for path in reader.paths]
+    rule_set, reader = open_inputs(rules, corpora, reading)
     return reduce_clauses(
-        rule_set, reader, lambda table, _: table.nested(names).select(_CLAUSE_COLUMNS), on_progress
+        rule_set,
+        reader,
+        lambda table, _: table.nested(reader.names).select(_CLAUSE_COLUMNS),
+        reading.on_progress,
     )
 
 
@@ -91,9 +69,6 @@ def to_pandas(table: pl.DataFrame) -> "pd.DataFrame":
     return frame[table.columns]
 
 
-def match(
-    rules: str | Path, corpora: Corpora, *, skip_invalid: bool = False, workers: int | None = None
-) -> "pd.DataFrame":
+def match(rules: str | Path, corpora: Corpora, **reading: Any) -> "pd.DataFrame":
     """Return the clause table: a row for each predicate, with its frame, slots and labels."""
-    batches = clause_batches(rules, corpora, skip_invalid=skip_invalid, workers=workers)
-    return to_pandas(pl.concat(batches))
+    return to_pandas(pl.concat(clause_batches(rules, corpora, Reading(**reading))))

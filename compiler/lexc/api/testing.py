@@ -15,10 +15,11 @@ from lexc.corpus.tokens import ANNOTATION, SPACING, Tokens
 from lexc.errors import LexcError, LexcWarning
 from lexc.lexicon.rule_tests import Case, Clause, read_cases
 from lexc.match.matcher import Matcher
+from lexc.match.rewriting import rewrite
 from lexc.model.packs import Pack, find_pack
 from lexc.model.rules import RuleSet
 
-_TESTED_KINDS = ("slot", "adjunct", "label", "repair", "constraint")
+_TESTED_KINDS = ("rewrite", "slot", "adjunct", "label", "repair", "constraint")
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,10 @@ def _match(rules: RuleSet, path: Path) -> tuple[dict[int, list[Clause]], dict[in
         return table.nested([str(path)]).join(acted, on="clause", maintain_order="left")
 
     def words(tokens: Tokens, _: int) -> pl.DataFrame:
-        found = tokens.words_of(np.arange(len(tokens.sentences)))
+        found = rewrite(rules, tokens, path).tokens.words_of(np.arange(len(tokens.sentences)))
         return found.with_columns(tokens.sentences["line"].gather(found["sentence"]))
 
-    reader = CorpusReader([path], rules.columns())
+    reader = CorpusReader([path], rules.columns)
     with warnings.catch_warnings(action="ignore", category=LexcWarning):
         for clause in pl.concat(reader.map(work)).to_dicts():
             clauses[clause["line"]].append(clause)

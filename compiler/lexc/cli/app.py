@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from lexc import __version__
-from lexc.cli import building, evaluating, lexicons, rules, testing
+from lexc.cli import building, evaluating, lexicons, parsing, rules, testing
 from lexc.cli.console import complain, say
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.tuning import tune_process
@@ -29,6 +29,7 @@ for command in (
     lexicons.report,
     lexicons.accept,
     lexicons.reject,
+    parsing.parse,
     rules.check,
     rules.match,
     testing.test,

@@ -8,7 +8,15 @@ import typer
 from lexc import api
 from lexc.cli.console import counted, progress, say
 from lexc.cli.errors import USER_MISTAKE, report_error
-from lexc.cli.options import CORPUS_HELP, RULES_HELP, Workers
+from lexc.cli.options import (
+    CORPUS_HELP,
+    RULES_HELP,
+    Encoding,
+    OnePerLine,
+    ParserName,
+    Scheme,
+    Workers,
+)
 from lexc.errors import LexcError
 
 if TYPE_CHECKING:
@@ -27,6 +35,10 @@ def build(
     filter: Annotated[
         str | None, typer.Option(help="In place of the pack's, as 'frequency(min_share=0.01)'.")
     ] = None,
+    scheme: Scheme = None,
+    parser: ParserName = None,
+    one_per_line: OnePerLine = None,
+    encoding: Encoding = None,
     skip_invalid: Annotated[
         bool | None, typer.Option(help="Leave out invalid sentences, and list them.")
     ] = None,
@@ -50,6 +62,10 @@ def build(
                     corpora or (),
                     lexicon,
                     filter=filter,
+                    scheme=scheme,
+                    parser=parser,
+                    one_per_line=one_per_line,
+                    encoding=encoding,
                     skip_invalid=skip_invalid,
                     message=message,
                     report=report,

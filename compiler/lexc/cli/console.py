@@ -92,7 +92,14 @@ def progress(title: str) -> Iterator[Callable[[float], None]]:
         *columns, TimeRemainingColumn(), console=_err, transient=True, redirect_stdout=False
     ) as bar:
         task = bar.add_task(inert(title), total=1)
-        yield lambda fraction: bar.update(task, completed=fraction)
+
+        def move(fraction: float) -> None:
+            # Matching starts again from nothing once parsing is done.
+            if fraction < bar.tasks[0].completed:
+                bar.reset(task)
+            bar.update(task, completed=fraction)
+
+        yield move
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

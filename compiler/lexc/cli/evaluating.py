@@ -10,7 +10,7 @@ import typer
 
 from lexc import api
 from lexc.cli.console import counted, inert, progress, say, say_table, write_data, write_json
-from lexc.cli.options import Corpora, JsonFormat, Rules, SkipInvalid, TextOrJson
+from lexc.cli.options import Corpora, JsonFormat, Rules, Scheme, SkipInvalid, TextOrJson
 from lexc.errors import LexcError
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ def induce(
     frames: Annotated[
         int | None, typer.Option(min=1, help="Propose this many frames, whatever they cover.")
     ] = None,
+    scheme: Scheme = None,
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Propose a basic frame set, as `frame` definitions to edit."""
@@ -45,6 +46,7 @@ def induce(
             corpora,
             coverage=coverage,
             frames=frames,
+            scheme=scheme,
             skip_invalid=skip_invalid,
             on_progress=advance,
         )
@@ -86,10 +88,10 @@ def eval(
     format: JsonFormat = TextOrJson.TEXT,
 ) -> None:
     """Score a lexicon against a gold one, or each rule against gold arguments."""
-    from lexc.corpus.files import CORPUS_SUFFIXES, plain_name
+    from lexc.corpus.files import is_conllu
 
     result: dict[str, Any]
-    if plain_name(Path(gold)).suffix.lower() in CORPUS_SUFFIXES:
+    if is_conllu(Path(gold)):
         if filters or plot or ignore_markers or min_count > 1:
             raise LexcError("those options are for a gold lexicon, and this is a gold corpus")
         result = {"rules": _records(api.evaluate_rules(subject, gold))}

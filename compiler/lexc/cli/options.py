@@ -17,9 +17,7 @@ Verb = Annotated[str, typer.Argument(metavar="VERB")]
 SkipInvalid = Annotated[
     bool, typer.Option("--skip-invalid", help="Leave out invalid sentences, and list them.")
 ]
-Workers = Annotated[
-    int | None, typer.Option(min=1, max=256, help="How many shards to work on at once.")
-]
+Workers = Annotated[int | None, typer.Option(min=1, max=256, help="How many cores to use.")]
 
 
 class TextOrLines(StrEnum):
@@ -34,3 +32,19 @@ class TextOrJson(StrEnum):
 
 LinesFormat = Annotated[TextOrLines, typer.Option("--format", help="For people, or JSON Lines.")]
 JsonFormat = Annotated[TextOrJson, typer.Option("--format", help="For people, or JSON.")]
+Scheme = Annotated[
+    str | None,
+    typer.Option(
+        help="The corpus's labels: clearnlp, stanford-zh, ud1, ud, or a path of rewrites."
+    ),
+]
+ParserName = Annotated[
+    str | None, typer.Option("--parser", help="Parse with spacy:MODEL or stanza:LANGUAGE.")
+]
+OnePerLine = Annotated[
+    bool | None,
+    typer.Option("--one-per-line/--prose", help="Whether each line of text is one sentence."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="Of text that is neither UTF-8 nor UTF-16, as windows-1252.")
+]

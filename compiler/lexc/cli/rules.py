@@ -13,7 +13,9 @@ from lexc.cli.options import (
     Corpora,
     JsonFormat,
     LinesFormat,
+    ParserName,
     Rules,
+    Scheme,
     SkipInvalid,
     TextOrJson,
     TextOrLines,
@@ -39,18 +41,22 @@ def match(
     rules: Rules,
     corpora: Corpora,
     format: LinesFormat = TextOrLines.TEXT,
+    scheme: Scheme = None,
+    parser: ParserName = None,
     skip_invalid: SkipInvalid = False,
     workers: Workers = None,
 ) -> None:
     """Write every clause with its frame, slots and labels."""
+    from lexc.api.inputs import Reading
     from lexc.api.matching import clause_batches
     from lexc.match.clause_table import describe_clauses
 
     # A bar would break up the lines on the same terminal.
     with nullcontext() if sys.stdout.isatty() else progress("Matching") as on_progress:
-        for batch in clause_batches(
-            rules, corpora, skip_invalid=skip_invalid, workers=workers, on_progress=on_progress
-        ):
+        reading = Reading(
+            scheme, parser, skip_invalid=skip_invalid, workers=workers, on_progress=on_progress
+        )
+        for batch in clause_batches(rules, corpora, reading):
             if format is TextOrLines.JSONL:
                 write_json(batch.write_ndjson())
             else:

@@ -40,8 +40,10 @@ def store_shard(path: Path, tokens: Tokens, facts: ShardFacts) -> StoredShard:
 class CacheEntry:
     """The shards of one file. An entry appears whole or not at all."""
 
-    def __init__(self, digest: str, required: frozenset[str]) -> None:
-        key = xxh3_64_hexdigest(f"{__version__} {_READER_REVISION} {sorted(required)}".encode())
+    def __init__(self, digest: str, required: frozenset[str], conversion: str) -> None:
+        key = xxh3_64_hexdigest(
+            f"{__version__} {_READER_REVISION} {sorted(required)} {conversion}".encode()
+        )
         self.folder = cache_folder() / "tokens" / f"{digest}-{key}"
 
     def shards(self) -> list[StoredShard] | None:

@@ -10,10 +10,8 @@ import polars as pl
 from lexc.arrays import NO_ROW, Rows, ranges
 from lexc.corpus.files import Chunk
 from lexc.corpus.lines import Lines
-from lexc.corpus.tokens import SPACING, Column, Tokens
+from lexc.corpus.tokens import NO_SPACE, SPACING, Column, Tokens
 from lexc.corpus.validation import Fault, Validation, head_rows
-
-_NO_SPACE = "SpaceAfter=No"
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ def _lemmas(columns: dict[str, Column]) -> tuple[Column, int]:
 
 def _spacing(lines: Lines, by_line: dict[str, Column], words: Rows) -> Column:
     misc = by_line.get("misc") or Column.empty(len(lines))
-    glued = misc.where(misc.values.str.contains(_NO_SPACE, literal=True))
+    glued = misc.where(misc.values.str.contains(NO_SPACE, literal=True))
     # The words of a token such as "don't" are written together if they add up to it.
     bounds = lines.columns["id"].texts(lines.ranges).str.extract_groups(r"(\d+)-(\d+)")
     first, last = (

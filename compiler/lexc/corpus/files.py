@@ -16,6 +16,7 @@ from lexc.errors import LexcError, listed
 
 CHUNK_BYTES = 16 << 20
 CORPUS_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt", ".conllulex")
+TEXT_SUFFIXES = (".txt", ".text")
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 
@@ -58,6 +59,10 @@ def plain_name(path: Path) -> Path:
     return Path(path.stem if path.suffix.lower() in _COMPRESSION_SUFFIXES else path.name)
 
 
+def is_conllu(path: Path) -> bool:
+    return plain_name(path).suffix.lower() in CORPUS_SUFFIXES
+
+
 def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """Only those directly in it: UD repositories keep second copies further down."""
     found: dict[Path, Path] = {}
@@ -73,6 +78,7 @@ def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
         raise LexcError(
             f"{folder} holds no corpus file",
             f"lexc reads the files directly in a folder that end in {listed(suffixes)}",
+            *([] if TEXT_SUFFIXES[0] in suffixes else ["raw text needs `--parser`"]),
         )
     return list(found.values())
 

@@ -34,8 +34,20 @@ class ShardPlace:
     path: Path
 
 
+@dataclass(frozen=True)
+class Conversion:
+    """Changes each shard before it is cached. `digest` changes with what it does."""
+
+    digest: str
+    reads: frozenset[str]
+    writes: frozenset[str]
+    apply: Callable[[Tokens, Path], Tokens]
+
+
 @dataclass
 class CorpusFile:
+    """`path` is the file that the user named: for parsed text, the text."""
+
     path: Path
     digest: str
     entry: CacheEntry
@@ -63,6 +75,8 @@ class _Task(Generic[Result]):
     place: ShardPlace
     stored_at: Path
     columns: frozenset[str]
+    required: frozenset[str]
+    conversion: Conversion | None
     skip_invalid: bool
     source: StoredShard | tuple[Chunk, tuple[str, ...]]
 
@@ -71,8 +85,9 @@ class _Task(Generic[Result]):
             stored, tokens = self.source, Tokens.read(self.stored_at, self.columns)
         else:
             chunk, names = self.source
-            required = self.columns & _REQUIRED_IF_READ
-            tokens, facts = read_chunk(chunk, self.place.path, names, required)
+            tokens, facts = read_chunk(chunk, self.place.path, names, self.required)
+            if self.conversion:
+                tokens = self.conversion.apply(tokens, self.place.path)
             stored = store_shard(self.stored_at, tokens, facts)
         if stored.facts.faults and not self.skip_invalid:
             fault = stored.facts.faults[0]
@@ -84,18 +99,23 @@ class _Task(Generic[Result]):
 
 
 class CorpusReader:
-    """`columns` are those that the work reads."""
+    """`columns` are those that the work reads. `names` stand for the paths in messages."""
 
     def __init__(
         self,
         paths: Sequence[Path],
         columns: frozenset[str],
         *,
+        names: Sequence[str] = (),
+        conversion: Conversion | None = None,
         skip_invalid: bool = False,
         workers: int | None = None,
     ) -> None:
         self.paths = paths
         self._columns = columns | {"lemma"}
+        self.names = list(names or map(str, paths))
+        self.conversion = conversion
+        self._required = (columns | (conversion.reads if conversion else set())) & _REQUIRED_IF_READ
         self._skip_invalid = skip_invalid
         self._workers = workers or min(os.cpu_count() or 1, _MAX_DEFAULT_WORKERS)
         self.files: list[CorpusFile] = []
@@ -139,12 +159,16 @@ class CorpusReader:
     def warnings(self) -> list[str]:
         """What the files lack, beside what would have stopped the reading."""
         lacking: dict[str, list[Path]] = {}
+        written = self.conversion.writes if self.conversion else frozenset()
         for file in self.files:
-            filled = {name for shard in file.shards for name in shard.facts.filled_columns}
+            filled = written | {
+                name for shard in file.shards for name in shard.facts.filled_columns
+            }
             for name in sorted(self._columns - filled - _REQUIRED_IF_READ - {"form", "lemma"}):
                 problem = f"the rules read {name.upper()}, but no word has any"
                 lacking.setdefault(problem, []).append(file.path)
-            if sum(shard.facts.words_without_lemma for shard in file.shards) > file.words / 100:
+            without_lemma = sum(shard.facts.words_without_lemma for shard in file.shards)
+            if without_lemma > file.words / 100 and "lemma" not in written:
                 problem = "lemmas are missing, so lower-cased forms stand in for them"
                 lacking.setdefault(problem, []).append(file.path)
         return [
@@ -159,22 +183,34 @@ class CorpusReader:
         total = max(1, sum(path.stat().st_size for path in self.paths))
         bytes_before = number = 0
         for index, path in enumerate(self.paths):
-            file, sources = self._open(path, cleanup)
+            file, sources = self._open(path, Path(self.names[index]), cleanup)
             for own_number, (source, end) in enumerate(sources):
                 stored_at = shard_path(file.draft or file.entry.folder, own_number)
-                place = ShardPlace(number, index, path)
-                task = _Task(work, place, stored_at, self._columns, self._skip_invalid, source)
+                place = ShardPlace(number, index, file.path)
+                task = _Task(
+                    work,
+                    place,
+                    stored_at,
+                    self._columns,
+                    self._required,
+                    self.conversion,
+                    self._skip_invalid,
+                    source,
+                )
                 yield file, (bytes_before + end) / total, task
                 number += 1
             bytes_before += path.stat().st_size
             yield file, bytes_before / total, None
 
     def _open(
-        self, path: Path, cleanup: ExitStack
+        self, path: Path, name: Path, cleanup: ExitStack
     ) -> tuple[CorpusFile, Iterator[tuple[StoredShard | tuple[Chunk, tuple[str, ...]], float]]]:
         before = _signature(path)
         digest = file_digest(path)
-        file = CorpusFile(path, digest, CacheEntry(digest, self._columns & _REQUIRED_IF_READ))
+        entry = CacheEntry(
+            digest, self._required, self.conversion.digest if self.conversion else ""
+        )
+        file = CorpusFile(name, digest, entry)
         if cached := file.entry.shards():
             return file, ((s, before[0] * (n + 1) / len(cached)) for n, s in enumerate(cached))
         file.draft = file.entry.start_draft()
@@ -186,7 +222,7 @@ class CorpusReader:
     ) -> Iterator[tuple[tuple[Chunk, tuple[str, ...]], float]]:
         names = None
         for chunk in read_chunks(path):
-            names = names or declared_columns(chunk, path, self._columns & _REQUIRED_IF_READ)
+            names = names or declared_columns(chunk, path, self._required)
             yield (chunk, names), chunk.end
         if _signature(path) != before:
             raise LexcError(f"{path} changed while it was being read", "run the command again")

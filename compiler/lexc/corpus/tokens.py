@@ -15,6 +15,7 @@ from lexc.arrays import NO_ROW, Digests, Mask, Rows, ranges, scramble
 
 # What follows each word in running text: a space or nothing.
 SPACING = "spacing"
+NO_SPACE = "SpaceAfter=No"
 ANNOTATION = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
 _SENTENCE_COLUMNS = ("line", "length", "sent_id", "words_digest", "digest")
 
@@ -77,6 +78,9 @@ class Tokens:
             for name, per_word in (("words_digest", words), ("digest", annotated))
         }
         return cls(sentences.with_columns(**digests), head, line, columns)
+
+    def with_new_digests(self) -> Self:
+        return self.assemble(self.sentences, self.head, self.line, self.columns)
 
     def column(self, name: str) -> Column:
         return self.columns.get(name) or Column.empty(len(self))

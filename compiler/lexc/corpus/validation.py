@@ -84,7 +84,7 @@ class Validation:
             return "the line is neither a word nor a comment", "a comment has to stay on one line"
         return (
             f"`{_shortened(text)}` is not a CoNLL-U line",
-            "raw text has to be parsed first, with a UD parser such as Stanza or UDPipe",
+            "raw text has to be parsed: add `--parser spacy:en_core_web_sm` or `stanza:hu`",
         )
 
     def _check_numbering(self) -> None:

@@ -35,6 +35,8 @@ class Manifest(BaseModel):
     language: str | None
     rules_sha256: str
     corpora: list[CorpusRecord]
+    parser: str | None
+    conversion_sha256: str | None
     filter: str
     decisions: list[Decision]
     vector: list[str]
@@ -47,7 +49,8 @@ class Manifest(BaseModel):
 
         def essence(manifest: Manifest) -> tuple[object, ...]:
             corpora = sorted(corpus.digest for corpus in manifest.corpora)
-            return manifest.rules_sha256, corpora, manifest.filter, manifest.entries_sha256
+            rules = manifest.rules_sha256, manifest.conversion_sha256
+            return rules, corpora, manifest.filter, manifest.entries_sha256
 
         return essence(self) == essence(other)
 

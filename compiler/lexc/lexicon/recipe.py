@@ -1,6 +1,7 @@
 """`lexicon.toml`: what a lexicon is built from. Edits keep the author's comments."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 from lexc.acquire.entries import Decision
 from lexc.errors import LexcError, did_you_mean
 from lexc.model.frames import shape_of
-from lexc.model.packs import RECIPE_FILE, Pack
+from lexc.model.packs import RECIPE_FILE, Pack, bundled_packs, bundled_schemes
 from lexc.textfiles import read_text, replace_file
 
 _NEW_RECIPE = "# `lexc build -o FOLDER` builds the next version. Paths start from this folder.\n"
@@ -22,6 +23,10 @@ class Settings(BaseModel):
     rules: str
     corpora: list[str] = Field(min_length=1)
     filter: str | None = None
+    scheme: str | None = None
+    parser: str | None = None
+    one_per_line: bool = False
+    encoding: str = "utf-8"
     skip_invalid: bool = False
     decisions: list[Decision] = []
 
@@ -67,6 +72,18 @@ class Recipe:
                 many = isinstance(value, list) and len(value) > 1
                 self._document[name] = tomlkit.array(value).multiline(True) if many else value
 
+    @property
+    def parser(self) -> str | None:
+        return str(self._document["parser"]) if "parser" in self._document else None
+
+    def set_corpora(self, corpora: Sequence[str | Path], has_trees: bool) -> None:
+        """How the old corpora were read must not spoil new ones: a parser would discard trees."""
+        paths = [self.relative(corpus) for corpus in corpora]
+        if paths != self._document.get("corpora"):
+            for name in ("parser", "one_per_line", "encoding") if has_trees else ():
+                self._document.pop(name, None)
+        self.update(corpora=paths)
+
     def decide(self, lemma: str, frame: str, decision: Decision | None) -> None:
         """Replace the decision on an entry; None withdraws it."""
         earlier = self.settings().decisions
@@ -95,7 +112,17 @@ class Recipe:
         return Path(os.path.relpath(real, self.folder.resolve())).as_posix()
 
     def name_of(self, pack: Pack) -> str:
-        if pack.bundled:
-            return pack.name
-        path = self.relative(pack.path)
+        return pack.name if pack.bundled else self._marked_as_path(pack.path)
+
+    def name_of_scheme(self, scheme: str) -> str:
+        is_name = scheme in (*bundled_schemes(), *bundled_packs()) or not Path(scheme).exists()
+        return scheme if is_name else self._marked_as_path(scheme)
+
+    def name_of_parser(self, parser: str) -> str:
+        library, _, model = parser.partition(":")
+        is_folder = (Path(model).expanduser() / "meta.json").is_file()
+        return f"{library}:{self._marked_as_path(model)}" if is_folder else parser
+
+    def _marked_as_path(self, written: str | Path) -> str:
+        path = self.relative(written)
         return path if "/" in path or path in (".", "..") else f"./{path}"

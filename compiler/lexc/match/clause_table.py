@@ -12,7 +12,7 @@ from lexc.model.frames import SLOT_SEPARATOR
 FRAME = pl.col("shape").str.replace_all(SLOT_SEPARATOR, " ", literal=True).alias("frame")
 AS_TEXT = pl.col(pl.Enum).cast(pl.String)
 _KINDS = pl.Enum(
-    ["predicate", "slot", "adjunct", "type", "resolve", "label", "repair", "constraint"]
+    ["rewrite", "predicate", "slot", "adjunct", "type", "resolve", "label", "repair", "constraint"]
 )
 
 
@@ -24,7 +24,7 @@ def without_markers(shape: pl.Expr) -> pl.Expr:
 class ClauseTable:
     """One shard's clauses. docs/formats.md describes the columns.
 
-    `clauses.sentence` is a row of `sentences`; `slots` and `labels` refer to `clauses.clause`.
+    `clauses.sentence` is a row of `sentences`; the other tables refer to `clauses.clause`.
     A slot with no `position` is no part of the frame. Fresh from the matcher, the names of
     rules, slots, types and labels share one `Enum`.
     """
@@ -33,6 +33,7 @@ class ClauseTable:
     clauses: pl.DataFrame
     slots: pl.DataFrame
     labels: pl.DataFrame
+    rewrites: pl.DataFrame
 
     def write(self, folder: Path, shard: int) -> None:
         for part in fields(self):
@@ -47,7 +48,9 @@ class ClauseTable:
 
     def only(self, clauses: pl.Series) -> "ClauseTable":
         wanted = pl.col("clause").is_in(clauses.implode())
-        parts = (part.filter(wanted) for part in (self.clauses, self.slots, self.labels))
+        parts = (
+            part.filter(wanted) for part in (self.clauses, self.slots, self.labels, self.rewrites)
+        )
         return ClauseTable(self.sentences, *parts)
 
     def touches(self) -> pl.DataFrame:
@@ -56,6 +59,7 @@ class ClauseTable:
             pl.when(pl.col("slot").is_null()).then(pl.lit("adjunct")).otherwise(pl.lit("slot"))
         )
         sources = [
+            (self.rewrites, pl.lit("rewrite"), "rule"),
             (self.clauses, pl.lit("predicate"), "predicate"),
             (self.slots, slot_kind, "rule"),
             (self.slots, pl.lit("type"), "type_rule"),
@@ -92,16 +96,18 @@ class ClauseTable:
             .group_by("clause")
             .agg(labels="label", label_rules="rule")
         )
+        rewrites = self.rewrites.with_columns(AS_TEXT).group_by("clause").agg(rewrites="rule")
         sentences = self.sentences[self.clauses["sentence"]]
         file = pl.Series("file", files, dtype=pl.String).gather(sentences["file"])
         return (
             self.clauses.with_columns(AS_TEXT, file, *sentences.select("line", "sent_id", "digest"))
             .join(lists, on="clause", how="left", maintain_order="left")
             .join(labels, on="clause", how="left", maintain_order="left")
+            .join(rewrites, on="clause", how="left", maintain_order="left")
             .with_columns(
                 FRAME,
                 pl.col("sent_id").fill_null(pl.format("{}:{}", "file", "line")),
-                pl.col("slots", "adjuncts", "labels", "label_rules").fill_null([]),
+                pl.col("slots", "adjuncts", "labels", "label_rules", "rewrites").fill_null([]),
             )
         )
 

@@ -11,10 +11,11 @@ from lexc.corpus.tokens import Tokens
 from lexc.match.arranging import arrange
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
-from lexc.match.scheme import check_scheme
+from lexc.match.rewriting import rewrite
 from lexc.match.shapes import Verdict, judge
 from lexc.match.slots import NO_RULE, Claims, blaming, find_predicates
 from lexc.match.solver import Solver
+from lexc.match.values import Values
 from lexc.model.frames import SLOT_SEPARATOR
 from lexc.model.patterns import PREDICATE
 from lexc.model.rules import RuleSet, SlotRule
@@ -27,13 +28,12 @@ class Matcher:
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
-        self.columns = rules.columns()
         self._verdicts: dict[str, Verdict] = {}
         self._names = pl.Enum(sorted(_names_in(rules)))
 
     def __call__(self, tokens: Tokens, place: ShardPlace) -> ClauseTable:
-        check_scheme(self.rules, self.columns, tokens, place.path)
-        solver = Solver(tokens, self.rules.patterns)
+        tokens, rewritten = rewrite(self.rules, tokens, place.path)
+        solver = Solver(Values(tokens), self.rules.patterns)
         predicates = find_predicates(self.rules, solver)
         words = predicates["word"].to_numpy()
         claims = Claims(self.rules, solver, words)
@@ -54,7 +54,10 @@ class Matcher:
         )
         clauses, slots = self._judged(clauses, slots)
         sentences = tokens.sentences.with_columns(file=pl.lit(place.file, pl.Int32))
-        return ClauseTable(sentences, clauses, slots, self._labels(solver, words))
+        names = [rule.name for rule in self.rules.rewrites]
+        rewrites = clauses.join(rewritten, on="sentence").sort("clause", "rule")
+        rewrites = rewrites.select("clause", rule=self._pick(names, rewrites["rule"].to_numpy()))
+        return ClauseTable(sentences, clauses, slots, self._labels(solver, words), rewrites)
 
     def _slots(self, claims: Claims, tokens: Tokens) -> pl.DataFrame:
         rules = self.rules

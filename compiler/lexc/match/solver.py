@@ -6,7 +6,6 @@ from itertools import groupby
 import numpy as np
 
 from lexc.arrays import NO_ROW, Mask, Rows, marked
-from lexc.corpus.tokens import Tokens
 from lexc.match.bindings import Bindings, Relation, bounded_ranges
 from lexc.match.links import link_relation
 from lexc.match.values import Values
@@ -29,9 +28,9 @@ from lexc.model.patterns import (
 
 
 class Solver:
-    def __init__(self, tokens: Tokens, patterns: Mapping[str, NamedPattern]) -> None:
-        self.tokens = tokens
-        self.values = Values(tokens)
+    def __init__(self, values: Values, patterns: Mapping[str, NamedPattern]) -> None:
+        self.tokens = values.tokens
+        self.values = values
         self._patterns = patterns
         self._links: dict[tuple[str, Condition | None], Relation] = {}
         self._calls: dict[str, Relation] = {}

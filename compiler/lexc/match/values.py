@@ -69,14 +69,22 @@ class ValueIndex:
 
 class Values:
     def __init__(self, tokens: Tokens) -> None:
-        self._tokens = tokens
+        self.tokens = tokens
         self._columns: dict[Attribute, Column] = {}
         self._indexes: dict[Attribute, ValueIndex] = {}
         self._tests: dict[Condition, tuple[Mask, Rows]] = {}
 
+    def after(self, tokens: Tokens) -> "Values":
+        """Start on rewritten tokens, keeping what is known of the columns that stayed."""
+        kept = {n for n, column in tokens.columns.items() if self.tokens.columns.get(n) is column}
+        later = Values(tokens)
+        later._columns = {a: found for a, found in self._columns.items() if a.column in kept}
+        later._indexes = {a: found for a, found in self._indexes.items() if a.column in kept}
+        return later
+
     def column(self, attribute: Attribute) -> Column:
         if attribute not in self._columns:
-            column = self._tokens.column(attribute.column)
+            column = self.tokens.column(attribute.column)
             values = column.values
             if attribute.key is not None:
                 # An item with no `=` is present, and its value is empty.
@@ -102,7 +110,7 @@ class Values:
 
     def compare(self, comparison: Comparison, bindings: Bindings) -> Mask:
         fields = {str(position): field for position, field in enumerate(comparison.fields)}
-        table = pl.DataFrame({name: self._texts(f, bindings) for name, f in fields.items()})
+        table = pl.DataFrame({name: self.texts(f, bindings) for name, f in fields.items()})
         table = table.with_row_index()
         for name, field in fields.items():
             if _has_several_values(field.attribute):
@@ -121,12 +129,12 @@ class Values:
         The leftmost words win, and a word wins over an optional node that bound none.
         """
         nodes = dict.fromkeys(field.node for field in text_fields(text))
-        unbound_last = len(self._tokens) + 1
+        unbound_last = len(self.tokens) + 1
         chosen = first_of_each(*group, by=tuple(matches.words(n) % unbound_last for n in nodes))
         parts = [
             self._joined(part.joined, matches, group)
             if isinstance(part, Join)
-            else self._texts(part, matches.take(chosen))
+            else self.texts(part, matches.take(chosen))
             if isinstance(part, Field)
             else pl.Series([part]).new_from_index(0, len(chosen))
             for part in text
@@ -134,7 +142,7 @@ class Values:
         joined = pl.concat_str(map(pl.lit, parts), ignore_nulls=True).str.strip_chars(" ")
         return chosen, pl.select(joined.replace("", None)).to_series()
 
-    def _texts(self, field: Field, bindings: Bindings) -> pl.Series:
+    def texts(self, field: Field, bindings: Bindings) -> pl.Series:
         words = bindings.words(field.node)
         texts = self.column(field.attribute).texts(words)
         absent = words == NO_ROW
@@ -143,5 +151,5 @@ class Values:
     def _joined(self, field: Field, matches: Bindings, group: tuple[Rows, ...]) -> pl.Series:
         rows = first_of_each(*group, matches.words(field.node))
         keys = {str(position): key[rows] for position, key in enumerate(group)}
-        table = pl.DataFrame({**keys, "text": self._texts(field, matches.take(rows))})
+        table = pl.DataFrame({**keys, "text": self.texts(field, matches.take(rows))})
         return table.group_by(*keys, maintain_order=True).agg(pl.col("text").str.join(" "))["text"]

@@ -39,7 +39,7 @@ def compile_pack(pack: Pack) -> Compiled:
     counts = {name: len(s.syntax[1].children) for name, s in defined_patterns.items()}
 
     trees = TreeRuleReader(Definitions(names, sets, vocabulary, counts))
-    predicates, claims = trees.predicates(), trees.claims()
+    rewrites, predicates, claims = trees.rewrites(), trees.predicates(), trees.claims()
     types, resolutions, labels = trees.types(), trees.resolutions(), trees.labels()
     patterns = trees.patterns({name: s.syntax for name, s in defined_patterns.items()})
     slots = [rule for rule in claims if isinstance(rule, SlotRule)]
@@ -53,10 +53,11 @@ def compile_pack(pack: Pack) -> Compiled:
         name=pack.name,
         sources=tuple(dict.fromkeys(loaded.sources)),
         language=language[0].text if language else None,
-        tags=vocabulary.declared("upos"),
-        relations=vocabulary.declared("deprel"),
+        declared=vocabulary.declared,
+        input=vocabulary.input,
         order=_order(names, [rule.slot for rule in slots]),
         patterns=patterns,
+        rewrites=rewrites,
         predicates=predicates,
         claims=claims,
         types=types,
@@ -69,7 +70,8 @@ def compile_pack(pack: Pack) -> Compiled:
         alternations=sequences.alternations(frames),
         filter=read_filter(names.single("filter"), names),
     )
-    if not predicates and not loaded.import_failed and not loaded.unparsed_words:
+    excused = loaded.import_failed or loaded.unparsed_words or loaded.of_kind("input")
+    if not predicates and not excused:
         findings.add(
             Code.NO_PREDICATE,
             Span(loaded.sources[0], 0, 0),

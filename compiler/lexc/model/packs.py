@@ -30,8 +30,17 @@ def _rule_files(path: Path) -> list[Path]:
     return [path] if path.is_file() else []
 
 
-def bundled_packs() -> list[str]:
+def _bundled() -> list[str]:
     return sorted(folder.name for folder in _bundled_folder().glob("*/") if _rule_files(folder))
+
+
+def bundled_schemes() -> list[str]:
+    """The conversions from other label schemes, which list their labels in one file."""
+    return [name for name in _bundled() if (_bundled_folder() / name / "input.rules").exists()]
+
+
+def bundled_packs() -> list[str]:
+    return [name for name in _bundled() if name not in bundled_schemes()]
 
 
 @dataclass(frozen=True)
@@ -56,10 +65,14 @@ class Pack:
         return os.path.normpath(file)
 
 
+def bundled_pack(name: str) -> Pack:
+    return Pack(_bundled_folder() / name, bundled=True)
+
+
 def find_pack(rules: str | Path, root: Path = Path()) -> Pack:
     """Interpret RULES: a string is a bundled pack's name or a path, a `Path` only a path."""
     path = root / Path(rules).expanduser()
-    if isinstance(rules, str) and rules in bundled_packs():
+    if isinstance(rules, str) and rules in _bundled():
         bundled = _bundled_folder() / rules
         if path.is_dir() and _rule_files(path) and not path.samefile(bundled):
             raise LexcError(
@@ -177,8 +190,8 @@ class _Loader:
             message = f"no rule file or folder of them at `{target.text}`"
             hints = ["a path starts from the folder of the file that names it"]
         else:
-            known = {name: _bundled_folder() / name for name in bundled_packs()}
-            for name in bundled_packs():
+            known = {name: _bundled_folder() / name for name in _bundled()}
+            for name in _bundled():
                 known |= {f"{name}/{file.stem}": file for file in _rule_files(known[name])}
             if target.text in known:
                 return Pack(known[target.text], bundled=True)

@@ -101,7 +101,7 @@ class PatternReader:
                 parts.append(part.text)
                 continue
             written = part[0] if part.kind == "join" else part
-            found = self._field(written)
+            found = self.field(written)
             self._require_known(found.node, written, self.scope.certain | self.scope.optional)
             parts.append(Join(joined=found) if part.kind == "join" else found)
         return tuple(parts)
@@ -162,7 +162,7 @@ class PatternReader:
             clauses.append(self._filled(syntax, tuple(nodes)))
         else:
             written = [part for part in syntax if part.kind == "FIELD"]
-            fields = tuple(map(self._field, written))
+            fields = tuple(map(self.field, written))
             compared += [(f.node, part) for f, part in zip(fields, written, strict=True)]
             rows = self._definitions.sets.rows(syntax[-1], len(fields))
             for position, found in enumerate(fields):
@@ -208,7 +208,7 @@ class PatternReader:
                 part.kind in ("not", "absent") or part.text in ("!=", "!~") for part in test
             )
             if test.kind == "same":
-                other = self._field(test[-1])
+                other = self.field(test[-1])
                 compared.append((other.node, test[-1]))
                 own = Field(node=name, attribute=attribute)
                 yield Comparison(fields=(own, other), negated=negated)
@@ -286,7 +286,7 @@ class PatternReader:
             )
         return Filled(slot=slot.text, nodes=(PREDICATE, *nodes))
 
-    def _field(self, syntax: Syntax) -> Field:
+    def field(self, syntax: Syntax) -> Field:
         node, _, name = syntax.text.partition(".")
         span = Span(syntax.span.source, syntax.span.start + len(node) + 1, syntax.span.end)
         return Field(node=node, attribute=self._definitions.vocabulary.attribute(name, span))

@@ -3,6 +3,7 @@
 import hashlib
 import operator
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, ClassVar
 
 import pydantic
@@ -12,6 +13,7 @@ from lexc.model.filters import Filter
 from lexc.model.frames import GAP, Item, Shape, Symbol, align
 from lexc.model.patterns import (
     Comparison,
+    Field,
     Frozen,
     Link,
     NamedPattern,
@@ -81,6 +83,54 @@ class LabelRule(TreeRule):
     label: str
 
 
+class Attachment(Frozen):
+    """Without a `relation`, the dependent keeps its own."""
+
+    head: str
+    dependent: str
+    relation: str | None
+
+
+class Replacement(Frozen):
+    """`new` takes over the head, the relation and the other dependents of `old`."""
+
+    new: str
+    old: str
+
+
+class Assignment(Frozen):
+    """A `value` of None removes the attribute."""
+
+    target: Field
+    value: str | Field | None
+
+
+class RewriteRule(TreeRule):
+    kind = "rewrite"
+    repeats: bool
+    replacements: tuple[Replacement, ...]
+    attachments: tuple[Attachment, ...]
+    assignments: tuple[Assignment, ...]
+
+    @property
+    def changed_nodes(self) -> tuple[str, ...]:
+        names = [name for change in self.replacements for name in (change.old, change.new)]
+        names += [change.dependent for change in self.attachments]
+        return tuple(dict.fromkeys(names + [change.target.node for change in self.assignments]))
+
+    @property
+    def changed_columns(self) -> set[str]:
+        moves = {"head", "deprel"} if self.replacements or self.attachments else set()
+        return moves | {change.target.attribute.column for change in self.assignments}
+
+
+class Labels(Frozen):
+    """A label scheme. An empty set says nothing."""
+
+    tags: Values
+    relations: Values
+
+
 class Repair(Rule):
     kind = "repair"
     dropped: Item
@@ -148,10 +198,12 @@ class RuleSet(Frozen):
     name: Annotated[str, pydantic.Field(exclude=True)]
     sources: Annotated[tuple[InstanceOf[Source], ...], pydantic.Field(exclude=True, repr=False)]
     language: str | None
-    tags: Values
-    relations: Values
+    declared: Labels
+    # What a corpus has before the rewrites, if that is another scheme.
+    input: Labels
     order: tuple[str, ...]
     patterns: dict[str, NamedPattern]
+    rewrites: tuple[RewriteRule, ...]
     predicates: tuple[PredicateRule, ...]
     claims: tuple[SlotRule | AdjunctRule, ...]
     types: tuple[TypeRule, ...]
@@ -166,7 +218,14 @@ class RuleSet(Frozen):
 
     @property
     def tree_rules(self) -> tuple[TreeRule, ...]:
-        return (*self.predicates, *self.claims, *self.types, *self.resolutions, *self.labels)
+        return (
+            *self.rewrites,
+            *self.predicates,
+            *self.claims,
+            *self.types,
+            *self.resolutions,
+            *self.labels,
+        )
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -182,6 +241,7 @@ class RuleSet(Frozen):
         """Unchanged by comments, layout and file names."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
+    @cached_property
     def columns(self) -> frozenset[str]:
         """The corpus columns that the rules read."""
         return frozenset(self._columns())
@@ -189,6 +249,10 @@ class RuleSet(Frozen):
     def _columns(self) -> Iterator[str]:
         for rule in self.tree_rules:
             yield from (field.attribute.column for field in text_fields(rule.text))
+        for rewrite in self.rewrites:
+            yield from rewrite.changed_columns & {"head", "deprel"}
+            sources = (change.value for change in rewrite.assignments)
+            yield from (field.attribute.column for field in sources if isinstance(field, Field))
         patterns = [named.pattern for named in self.patterns.values()]
         for pattern in (*patterns, *(rule.pattern for rule in self.tree_rules)):
             for clause in pattern.plain_clauses():

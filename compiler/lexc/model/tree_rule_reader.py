@@ -4,6 +4,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from lexc.errors import listed
+from lexc.model.change_reader import ChangeReader, first_node
 from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse
 from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, NamedPattern
 from lexc.model.rules import (
@@ -11,6 +12,7 @@ from lexc.model.rules import (
     LabelRule,
     PredicateRule,
     ResolveRule,
+    RewriteRule,
     SlotRule,
     TypeRule,
 )
@@ -30,6 +32,22 @@ class TreeRuleReader:
         self._slots: set[str] = set()
         self._titles: dict[tuple[str, str], Span] = {}
         self._called: set[str] = set()
+
+    def rewrites(self) -> tuple[RewriteRule, ...]:
+        rules = []
+        for syntax in self._statements("rewrite"):
+            parts, reader = self._read(syntax, (first_node(syntax),), filled_slots=None)
+            changes = ChangeReader(self._definitions, reader, syntax[-1])
+            rules.append(
+                RewriteRule(
+                    **parts,
+                    repeats=bool(syntax.find("repeat")),
+                    replacements=tuple(changes.replacements),
+                    attachments=tuple(changes.attachments),
+                    assignments=tuple(changes.assignments),
+                )
+            )
+        return tuple(rules)
 
     def predicates(self) -> tuple[PredicateRule, ...]:
         rules = []

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from lexc.model.names import Names
 from lexc.model.patterns import ANY_SUBTYPE, DEPREL, Attribute
+from lexc.model.rules import Labels
 from lexc.model.sets import Sets, Value
 from lexc.syntax.diagnostics import Code, Span
 from lexc.syntax.tree import Syntax
 
 _CLOSED_COLUMNS = ("upos", "xpos", "deprel")
+_SCHEME_COLUMNS = ("upos", "deprel")
 _KEYED_COLUMNS = {"feature": "feats", "misc": "misc"}
 
 
@@ -26,9 +28,18 @@ class Vocabulary:
             if attribute and (members := statement.syntax.find("members")):
                 declared = self._values.setdefault(attribute, set())
                 declared.update(value.text for value in sets.values(members))
+        tags, relations = (self._values[self._attributes[name]] for name in _SCHEME_COLUMNS)
+        self.declared = Labels(tags=frozenset(tags), relations=frozenset(relations))
+        self.input = self._input(sets)
+        tags |= self.input.tags
+        relations |= self.input.relations
 
-    def declared(self, column: str) -> frozenset[str]:
-        return frozenset(self._values[self._attributes[column]])
+    def _input(self, sets: Sets) -> Labels:
+        found: dict[str, set[str]] = {name: set() for name in _SCHEME_COLUMNS}
+        for column, members in (s.syntax for s in self._names.loaded.of_kind("input")):
+            if self._names.require(Code.BAD_DECLARATION, "column", column.text, column.span, found):
+                found[column.text].update(value.text for value in sets.values(members))
+        return Labels(tags=frozenset(found["upos"]), relations=frozenset(found["deprel"]))
 
     def attribute(self, name: str, span: Span) -> Attribute:
         advice = f"for a new one: `declare feature {name}`, or `misc` or `column` for `feature`"

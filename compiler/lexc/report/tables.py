@@ -34,7 +34,7 @@ def shown_examples(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             details=pl.struct(
                 *("form", "head", "deprel", "upos", "id", "sent_id", "file", "line", "predicate"),
-                *("slots", "adjuncts", "label_rules", "rejected_by"),
+                *("slots", "adjuncts", "label_rules", "rewrites", "rejected_by"),
             ).struct.json_encode()
         )
         .with_columns(

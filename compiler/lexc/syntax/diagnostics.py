@@ -40,6 +40,7 @@ class Code(StrEnum):
     CIRCULAR = "E306"
     MISPLACED = "E307"
     BAD_FRAME = "E308"
+    BAD_REWRITE = "E309"
     UNUSED = "W401"
     CANNOT_MATCH = "W402"
 

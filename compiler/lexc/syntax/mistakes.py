@@ -25,6 +25,7 @@ _DESCRIPTIONS = {
     "COMPARE": "a comparison such as `<=`",
     "REPEAT": "`?`, `*`",
     "GAP": "`...`",
+    "_GIVES": "`=>`",
     "_END": "the end of the line",
 }
 _LOOKALIKES = dict(

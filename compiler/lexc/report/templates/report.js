@@ -74,7 +74,7 @@ function trace(clause) {
   const word = (id) => element("b", {}, id ? clause.form[id - 1] : "unexpressed");
   const line = (what, id, ...rules) => element("li", {}, `${what} `, word(id), " — ", ...ruleLinks(...rules));
   const lines = [
-    line("V", clause.id, ["predicate", clause.predicate], ...clause.label_rules.map((name) => ["label", name]), ["constraint", clause.rejected_by]),
+    line("V", clause.id, ...clause.rewrites.map((name) => ["rewrite", name]), ["predicate", clause.predicate], ...clause.label_rules.map((name) => ["label", name]), ["constraint", clause.rejected_by]),
     ...clause.slots.map((slot) =>
       line(slot.marker ? `${slot.type}(${slot.marker})` : slot.type, slot.id, ["slot", slot.rule], ["type", slot.type_rule], ["resolve", slot.resolve_rule])),
     ...clause.adjuncts.map((left) =>

@@ -1,0 +1,47 @@
+"""Parse text, or convert a corpus, into a file of UD trees."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from xopen import xopen
+
+from lexc.api.inputs import Corpora, Reading, as_paths, corpus_files, open_corpus
+from lexc.corpus.files import is_conllu
+from lexc.corpus.tokens import ANNOTATION, SPACING
+from lexc.corpus.writing import as_conllu
+from lexc.errors import LexcError
+from lexc.textfiles import replacing
+
+ALL_COLUMNS = frozenset({*ANNOTATION, SPACING})
+
+
+@dataclass(frozen=True)
+class Parsed:
+    sentences: int
+    words: int
+
+
+def parsed_text(files: Corpora, reading: Reading) -> Iterator[tuple[str, Parsed]]:
+    if not (reading.parser or reading.scheme):
+        raise LexcError("no parser is named", "add `--parser spacy:en_core_web_sm` or `stanza:hu`")
+    return open_corpus(files, ALL_COLUMNS, reading).map(
+        lambda tokens, _: (as_conllu(tokens), Parsed(len(tokens.sentences), len(tokens)))
+    )
+
+
+def parse(files: Corpora, output: str | Path, **reading: Any) -> Parsed:
+    """Write CoNLL-U to `output`, which appears whole or not at all."""
+    target, options, paths = Path(output).expanduser(), Reading(**reading), as_paths(files)
+    if target.exists() and any(map(target.samefile, corpus_files(paths, options))):
+        raise LexcError(f"{target} is also an input, and would be lost", "name another output")
+    if not is_conllu(target):
+        raise LexcError(f"{target} is no name for a corpus", "end it in .conllu or .conllu.gz")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    sentences = words = 0
+    with replacing(target) as draft, xopen(draft, "wb", threads=0) as file:
+        for text, size in parsed_text(paths, options):
+            file.write(text.encode())
+            sentences, words = sentences + size.sentences, words + size.words
+    return Parsed(sentences, words)

@@ -1,0 +1,181 @@
+"""Parse text files, or the words of CoNLL-U files, on all cores."""
+
+import signal
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from xxhash import xxh3_128_hexdigest
+
+from lexc import __version__
+from lexc.corpus import prose
+from lexc.corpus.files import file_digest, is_conllu, plain_name
+from lexc.corpus.parse_store import ParseStore, open_store
+from lexc.corpus.parsers import Mode, Parser
+from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
+from lexc.corpus.spacy_parser import SpacyParser
+from lexc.corpus.stanza_parser import StanzaParser
+from lexc.corpus.tokens import SPACING, Tokens
+from lexc.errors import LexcError
+from lexc.folders import cache_folder
+from lexc.textfiles import replacing
+
+BATCH_CHARACTERS = 50_000
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
+)
+
+# Passages under their keys in the store.
+Batch = tuple[Mode, dict[bytes, str]]
+
+
+def find_parser(name: str, root: Path = Path()) -> Parser:
+    library, _, model = name.partition(":")
+    if library.lower() == "spacy" and model:
+        return SpacyParser.find(model, root)
+    if library.lower() == "stanza" and model:
+        return StanzaParser.find(model)
+    raise LexcError(f"`{name}` names no parser", "write `spacy:en_core_web_sm` or `stanza:hu`")
+
+
+@dataclass(frozen=True)
+class _Input:
+    """`prefix` starts the `sent_id`s of a text file."""
+
+    path: Path
+    prefix: str
+    mode: Mode
+    encoding: str
+
+    def passages(self) -> Iterator[tuple[str | None, str]]:
+        """Yield each passage with the name of its place."""
+        if self.mode is Mode.WORDS:
+            reader = CorpusReader([self.path], frozenset({"form", SPACING}))
+            return (row for shard in reader.map(_given_words) for row in shard.iter_rows())
+        read = prose.paragraphs if self.mode is Mode.PROSE else prose.sentences_by_line
+        return ((f"{self.prefix}{line}", text) for line, text in read(self.path, self.encoding))
+
+    def parsed_path(self, parser: Parser) -> Path:
+        parts = (file_digest(self.path), self.prefix, self.mode, self.encoding, parser.identity)
+        name = xxh3_128_hexdigest(repr((__version__, *parts)).encode())
+        return cache_folder() / "parsed" / f"{name}.conllu"
+
+
+def _given_words(tokens: Tokens, _: ShardPlace) -> pl.DataFrame:
+    words = tokens.words_of(np.arange(len(tokens.sentences)))
+    passage = (pl.col("form").str.strip_chars_end(" ") + pl.col(SPACING) + "\t").str.join()
+    passages = words.group_by("sentence", maintain_order=True).agg(passage=passage)
+    return passages.select(tokens.sentences["sent_id"], "passage")
+
+
+def parse_files(
+    paths: Sequence[Path],
+    parser: Parser,
+    *,
+    one_per_line: bool,
+    encoding: str,
+    workers: int | None,
+    on_progress: OnProgress | None,
+) -> list[Path]:
+    """Return a CoNLL-U file in the cache for each input, in the parser's own label scheme."""
+    text_mode = Mode.SENTENCE if one_per_line else Mode.PROSE
+    # The two sides of a parallel text should get the same `sent_id`s: their line numbers.
+    unnamed = one_per_line and len(paths) == 1
+    inputs = [
+        _Input(
+            path,
+            "" if unnamed else "_".join(plain_name(path).stem.split()) + "-",
+            Mode.WORDS if is_conllu(path) else text_mode,
+            encoding,
+        )
+        for path in paths
+    ]
+    targets = [source.parsed_path(parser) for source in inputs]
+    missing = {target: source for source, target in zip(inputs, targets, strict=True)}
+    missing = {target: source for target, source in missing.items() if not target.exists()}
+    with open_store(parser) as store:
+        # This first pass also finds any unreadable file before hours are spent on the others.
+        total = sum(_size(batch) for batch in _new_batches(missing.values(), store))
+        done = 0
+        batches = _new_batches(missing.values(), store)
+        for batch, parses in _run(parser, batches, workers if total > 2 * BATCH_CHARACTERS else 1):
+            store.add(zip(batch[1], parses, strict=True))
+            done += _size(batch)
+            if on_progress:
+                on_progress(done / total)
+        for target, source in missing.items():
+            _assemble(source, store, target)
+    return targets
+
+
+def _size(batch: Batch) -> int:
+    return sum(map(len, batch[1].values()))
+
+
+def _new_batches(inputs: Iterable[_Input], store: ParseStore) -> Iterator[Batch]:
+    seen: set[bytes] = set()
+    open_batches: dict[Mode, dict[bytes, str]] = {mode: {} for mode in Mode}
+    sizes = dict.fromkeys(Mode, 0)
+    for source in inputs:
+        key = None
+        for _, passage in source.passages():
+            key = store.key(passage, source.mode)
+            if key not in seen and not store.has(key):
+                seen.add(key)
+                open_batches[source.mode][key] = passage
+                sizes[source.mode] += len(passage)
+            if sizes[source.mode] >= BATCH_CHARACTERS:
+                yield source.mode, open_batches[source.mode]
+                open_batches[source.mode], sizes[source.mode] = {}, 0
+        if key is None:
+            raise LexcError(f"{source.path}: the file has no text")
+    yield from ((mode, passages) for mode, passages in open_batches.items() if passages)
+
+
+def _run(
+    parser: Parser, batches: Iterable[Batch], workers: int | None
+) -> Iterator[tuple[Batch, list[list[str]]]]:
+    import loky
+
+    workers = workers or loky.cpu_count()
+    if workers == 1:
+        yield from ((b, parser.parse(list(b[1].values()), b[0])) for b in batches)
+        return
+    # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        timeout=60,
+        env=_ONE_THREAD,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
+    pending: deque[tuple[Batch, loky.Future]] = deque()
+    try:
+        for batch in batches:
+            pending.append((batch, pool.submit(parser.parse, list(batch[1].values()), batch[0])))
+            if len(pending) > 2 * workers:
+                oldest, future = pending.popleft()
+                yield oldest, future.result()
+        yield from ((batch, future.result()) for batch, future in pending)
+    except BrokenExecutor:
+        raise LexcError(
+            "a parser's process died, perhaps for lack of memory",
+            "run the command again with fewer `--workers`; what is parsed is kept",
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _assemble(source: _Input, store: ParseStore, target: Path) -> None:
+    target.parent.mkdir(exist_ok=True)
+    with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        last_place, number = None, 0
+        for place, passage in source.passages():
+            for sentence in store.sentences(store.key(passage, source.mode)):
+                number, last_place = number + 1 if place == last_place else 1, place
+                name = f"{place}.{number}" if source.mode is Mode.PROSE else place
+                file.write((f"# sent_id = {name}\n" if name else "") + sentence + "\n\n")
