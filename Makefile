@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-models lint
 
 demo: $(VENV)/.installed
 	@for sample in lexicons/sample-*; do $(BIN)/lexc build -o $$sample || exit; done
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q $(PYTEST_ARGS)
+
+# These tests never skip: without their models they fail.
+test-models: $(VENV)/.installed-models
+	PYTHONPATH=$(abspath $(VENV)/models) $(BIN)/pytest -q -m models $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -25,4 +29,10 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+$(VENV)/.installed-models: $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet torch==2.13.0 spacy-pkuseg --editable '.[spacy,stanza]'
+	micromamba create --quiet --yes --no-deps --channel conda-forge \
+		--prefix $(abspath $(VENV)/models) spacy-model-en_core_web_sm spacy-model-zh_core_web_sm
 	@touch $@

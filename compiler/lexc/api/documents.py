@@ -48,7 +48,7 @@ def _origin(numbered: tuple[int, Any]) -> tuple[str, str]:
 def _converted(documents: Sequence[Any]) -> Iterator[str]:
     for (library, language), group in groupby(enumerate(documents, 1), _origin):
         numbers, own = zip(*group, strict=True)
-        parsed = spacy_sentences(own) if library == "spaCy" else map(stanza_sentences, own)
+        parsed = spacy_sentences(own) if library == "spaCy" else stanza_sentences(own)
         text = "".join(
             f"# sent_id = {number}.{place}\n{sentence}\n\n"
             for number, sentences in zip(numbers, parsed, strict=True)

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW, run_starts
+from lexc.corpus.parser_output import sentences_by_passage
 from lexc.corpus.parsers import (
     PYTHON,
     Mode,
@@ -20,8 +21,6 @@ from lexc.corpus.parsers import (
     installed_version,
     words_and_spaces,
 )
-from lexc.corpus.tokens import NO_SPACE, SPACING
-from lexc.corpus.writing import word_lines
 from lexc.errors import LexcError
 from lexc.textfiles import read_text
 
@@ -85,46 +84,19 @@ def _load(model: str) -> Any:
 
 
 def spacy_sentences(docs: Sequence[Any], mode: Mode = Mode.PROSE) -> list[list[str]]:
-    """Return each `Doc`'s sentences. Whitespace is no word, unless the words were given."""
     arrays = [doc.to_array(_ATTRIBUTES).reshape(-1, len(_ATTRIBUTES)) for doc in docs]
     offset, space, start, *hashes = np.concatenate(arrays).T
     passage = np.repeat(np.arange(len(docs)), list(map(len, arrays)))
     words = pl.DataFrame(
         {name: _texts(codes, docs, passage) for name, codes in zip(_TEXTS, hashes, strict=True)}
     )
-    rows = np.arange(len(words))
-    head = np.where(offset == 0, NO_ROW, rows + offset.astype(np.int64))
-    sentence = np.cumsum(run_starts(passage) | ((start == 1) & (mode is Mode.PROSE)))
-    blank = (words["form"].str.strip_chars() == "").to_numpy() & (mode is not Mode.WORDS)
-    while len(under_blank := np.flatnonzero((head != NO_ROW) & blank[head])):
-        head[under_blank] = head[head[under_blank]]
-    spaced = (space == 1) | np.append(blank[1:], True)
-    spaced |= np.append(run_starts(passage)[1:], True) & (mode is not Mode.WORDS)
-
-    # A sentence has one root: the first. Any other hangs under it.
-    is_root, word_id = pl.col("head") == NO_ROW, pl.col("id")
-    first_root = word_id.filter(is_root).first().over("sentence")
-    numbered = words.with_columns(
-        passage=passage, sentence=sentence, head=head, kept=~blank, spaced=spaced
-    ).with_columns(id=pl.col("kept").cum_sum().over("sentence"))
-    table = (
-        numbered.with_columns(head_id=numbered["id"].gather(head))
-        .filter("kept")
-        .with_columns(is_first=word_id == first_root, first_root=first_root)
-        .with_columns(
-            head=pl.when("is_first").then(0).when(is_root).then("first_root").otherwise("head_id"),
-            deprel=pl.when("is_first")
-            .then(pl.lit("root"))
-            .when(is_root)
-            .then(pl.lit("dep"))
-            .otherwise("deprel"),
-            misc=pl.when(~pl.col("spaced")).then(pl.lit(NO_SPACE)),
-            upos=pl.col("upos").replace("SPACE", "X"),
-            **{SPACING: pl.lit("")},
-        )
+    words = words.with_columns(
+        passage=passage,
+        sentence=np.cumsum(run_starts(passage) | ((start == 1) & (mode is Mode.PROSE))),
+        head=np.where(offset == 0, NO_ROW, np.arange(len(words)) + offset.astype(np.int64)),
+        spaced=space == 1,
     )
-    found = dict(word_lines(table, "passage").group_by("passage").agg("lines").iter_rows())
-    return [found.get(number, []) for number in range(len(docs))]
+    return sentences_by_passage(words, len(docs), mode)
 
 
 def _texts(hashes: Any, docs: Sequence[Any], passage: Any) -> pl.Series:

@@ -1,6 +1,5 @@
 """Parse with Stanza, and read its `Document`s."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import Any, Self
 
 import polars as pl
 
+from lexc.arrays import NO_ROW
+from lexc.corpus.parser_output import sentences_by_passage
 from lexc.corpus.parsers import (
     PYTHON,
     Mode,
@@ -17,10 +18,13 @@ from lexc.corpus.parsers import (
     installed_version,
     words_and_spaces,
 )
-from lexc.corpus.tokens import NO_SPACE
 from lexc.errors import LexcError
 
 _PROCESSORS = "tokenize,pos,lemma,depparse"
+_FIELDS = {
+    **dict.fromkeys(("id", "head", "start_char", "end_char"), pl.Int64),
+    **dict.fromkeys(("text", "lemma", "upos", "xpos", "feats", "deprel"), pl.String),
+}
 
 
 class StanzaParser(Parser):
@@ -50,10 +54,12 @@ class StanzaParser(Parser):
     def parse(self, passages: Sequence[str], mode: Mode) -> list[list[str]]:
         pipeline = _load(self.language, self.model, mode)
         if mode is not Mode.WORDS:
-            return list(map(stanza_sentences, pipeline.bulk_process(list(passages))))
+            return stanza_sentences(pipeline.bulk_process(list(passages)))
         words, spaces = zip(*map(words_and_spaces, passages), strict=True)
-        parsed = stanza_sentences(pipeline(list(words)))
-        return [[_respaced(lines, own)] for lines, own in zip(parsed, spaces, strict=True)]
+        table = _words([pipeline(list(words))]).with_columns(
+            passage=pl.col("sentence") - 1, spaced=pl.Series(spaces).explode()
+        )
+        return sentences_by_passage(table, len(passages), mode)
 
 
 def _not_installed(language: str, package: str) -> LexcError:
@@ -71,6 +77,7 @@ def _load(language: str, package: str, mode: Mode) -> Any:
     try:
         return stanza.Pipeline(
             language,
+            dir=stanza.resources.common.DEFAULT_MODEL_DIR,
             package=package or "default",
             processors=_PROCESSORS,
             tokenize_no_ssplit=mode is Mode.SENTENCE,
@@ -84,17 +91,21 @@ def _load(language: str, package: str, mode: Mode) -> Any:
         raise LexcError(f"Stanza cannot parse `{language}`: {error}") from None
 
 
-def stanza_sentences(document: Any) -> list[str]:
-    """Offsets into a passage and its whitespace mean nothing in a corpus, so MISC loses them."""
-    lines = re.sub(r"(?m)^#.*\n", "", f"{document:C}\n")
-    lines = re.sub(
-        rf"(?m)\t[^\t\n]*?(?:({NO_SPACE})[^\t\n]*)?$", lambda m: f"\t{m[1] or '_'}", lines
+def stanza_sentences(documents: Sequence[Any]) -> list[list[str]]:
+    return sentences_by_passage(_words(documents), len(documents), Mode.PROSE)
+
+
+def _words(documents: Sequence[Any]) -> pl.DataFrame:
+    tables = (
+        pl.DataFrame(document.get(list(_FIELDS)), _FIELDS, orient="row").with_columns(
+            passage=pl.lit(number)
+        )
+        for number, document in enumerate(documents)
     )
-    return list(filter(None, lines.strip("\n").split("\n\n")))
-
-
-def _respaced(lines: str, spaces: list[bool]) -> str:
-    misc = pl.Series(spaces).replace_strict({True: "\t_", False: f"\t{NO_SPACE}"})
-    return str(
-        (pl.Series(lines.split("\n")).str.replace(r"\t[^\t]*$", "") + misc).str.join("\n")[0]
+    row = pl.int_range(pl.len()) - pl.col("id") + pl.col("head")
+    return pl.concat(tables).with_columns(
+        form="text",
+        sentence=(pl.col("id") == 1).cum_sum(),
+        head=pl.when(pl.col("head") > 0).then(row).otherwise(NO_ROW),
+        spaced=(pl.col("end_char") != pl.col("start_char").shift(-1)).fill_null(True),
     )

@@ -26,7 +26,7 @@ def _converted(rules: RuleSet, tokens: Tokens, path: Path) -> Tokens:
 def scheme_of_parser(name: str, language: str, relations: Iterable[str]) -> str:
     """Tell a parser's scheme from its relations, or refuse it."""
     found = Labels(tags=frozenset(), relations=frozenset(relations))
-    fitting = fitting_schemes(found)
+    fitting = fitting_schemes(found, language)
     # A few short sentences can fit UD by chance, so a scheme of their language comes first.
     for scheme in fitting if found.relations else ():
         rules = bundled_rules(scheme)

@@ -34,11 +34,17 @@ def strangers(found: Labels, known: Labels) -> list[str]:
     ]
 
 
-def fitting_schemes(found: Labels) -> list[str]:
+def fitting_schemes(found: Labels, language: str | None) -> list[str]:
     """Return the bundled conversions that take these labels, the closest first."""
     inputs = {name: bundled_rules(name).input for name in bundled_schemes()}
     fitting = [name for name in inputs if not strangers(found, inputs[name])]
-    return sorted(fitting, key=lambda name: len(found.relations - inputs[name].relations))
+    return sorted(
+        fitting,
+        key=lambda name: (
+            len(found.relations - inputs[name].relations),
+            bundled_rules(name).language != language,
+        ),
+    )
 
 
 def _used(column: Column) -> frozenset[str]:
@@ -67,15 +73,15 @@ def check_labels(rules: RuleSet, known: Labels, tokens: Tokens, path: Path) -> N
             raise LexcError(
                 f"{path}:{tokens.line[odd[0]]}: pack `{rules.name}` has no {what} `{first}`"
                 + (f", nor {listed(others, 8)}" if others else ""),
-                *_advice(labels_of(tokens), f"{word} {name} = {{{first}}}"),
+                *_advice(labels_of(tokens), rules.language, f"{word} {name} = {{{first}}}"),
             )
 
 
-def _advice(found: Labels, statement: str) -> list[str]:
+def _advice(found: Labels, language: str | None, statement: str) -> list[str]:
     if not strangers(found, bundled_rules(UD).declared):
         return [f"these are labels of UD v2, which need no conversion: `--scheme {UD}`"]
     own = f"if the label is meant, add `{statement}` to your rules"
-    if fitting := fitting_schemes(found):
+    if fitting := fitting_schemes(found, language):
         also = f"; they also fit {listed(fitting[1:])}" if fitting[1:] else ""
         return [f"the labels are another scheme's: convert with `--scheme {fitting[0]}`{also}", own]
     return [f"`--scheme` converts {listed(bundled_schemes())}, or runs your own rewrites", own]
