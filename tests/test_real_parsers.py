@@ -81,9 +81,10 @@ def stanza_home(tmp_path, monkeypatch):
 
         def process(self, document):
             for word in document.iter_words():
-                word.lemma, word.upos = word.text.lower(), "VERB" if word.id == 2 else "NOUN"
-                word.head = 0 if word.id == 2 else 2
-                word.deprel = {1: "nsubj", 2: "root", 3: "obj"}.get(word.id, "punct")
+                verb = min(2, len(word.sent.words))
+                word.lemma, word.upos = word.text.lower(), "VERB" if word.id == verb else "NOUN"
+                word.head = 0 if word.id == verb else verb
+                word.deprel = {1: "nsubj", verb: "root", 3: "obj"}.get(word.id, "punct")
             return document
 
     processors = {"tokenize": "spacy", **dict.fromkeys(["pos", "lemma", "depparse"], "second")}
