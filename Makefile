@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test test-models lint
+.PHONY: demo test test-models test-browser lint
 
 demo: $(VENV)/.installed
 	@for sample in lexicons/sample-*; do $(BIN)/lexc build -o $$sample || exit; done
@@ -13,6 +13,11 @@ test: $(VENV)/.installed-dev
 # These tests never skip: without their models they fail.
 test-models: $(VENV)/.installed-models
 	PYTHONPATH=$(abspath $(VENV)/models) $(BIN)/pytest -q -m models $(PYTEST_ARGS)
+
+# Needs `chromium` on the path.
+test-browser: $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet --editable '.[browser]'
+	$(BIN)/pytest -q -m browser $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

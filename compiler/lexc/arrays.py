@@ -22,7 +22,7 @@ def ranges(starts: Rows, lengths: Rows) -> tuple[Rows, Rows]:
     return owner, np.arange(len(owner)) + offsets[owner]
 
 
-def run_starts(*keys: Rows) -> Mask:
+def run_starts(*keys: Rows | Digests) -> Mask:
     """Mark the first of each run of equal rows."""
     starts = np.zeros(len(keys[0]), dtype=bool)
     starts[:1] = True

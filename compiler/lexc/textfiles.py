@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,10 +30,24 @@ def read_text(path: Path, *, normalize: bool = True) -> str:
     return unicodedata.normalize("NFC", text) if normalize else text
 
 
+def without_line_ends(json: str) -> str:
+    """Escape the characters that some readers take for the end of a line."""
+    for character in "\x85\u2028\u2029":
+        json = json.replace(character, f"\\u{ord(character):04x}")
+    return json
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, so that the file is the old one or the new one, whatever happens."""
     target = path.resolve()
+    if not target.parent.is_dir() or target.is_dir():
+        problem = "it is a folder" if target.is_dir() else f"there is no folder {path.parent}"
+        raise LexcError(f"cannot write {path}: {problem}")
+    if target.exists() and not target.is_file():
+        # A pipe or a device must be written to, never replaced.
+        yield path
+        return
     draft = target.with_name(f".{os.getpid()}.{target.name}")
     try:
         yield draft
@@ -53,7 +67,12 @@ class Row:
     cells: dict[str, str]
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    synonyms: Mapping[str, str] | None = None,
+) -> list[Row]:
     """Read named columns of a CSV or TSV file.
 
     The header is the first row that holds the required names, in any case. It also shows the
@@ -61,11 +80,17 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     """
     text = read_text(path)
     wanted = {name.casefold() for name in required}
+
+    def as_names(cells: list[str]) -> list[str]:
+        names = [cell.casefold() for cell in cells]
+        other = {name: same for name, same in (synonyms or {}).items() if same not in names}
+        return [other.get(name, name) for name in names]
+
     headers = []
     for delimiter in _DELIMITERS:
         for line, cells in _records(path, text, delimiter, strict=False):
-            if wanted <= {cell.casefold() for cell in cells}:
-                headers.append((len(cells), delimiter, line, [cell.casefold() for cell in cells]))
+            if wanted <= set(as_names(cells)):
+                headers.append((len(cells), delimiter, line, as_names(cells)))
             if line > _ROWS_ABOVE_HEADER or (headers and headers[-1][1] == delimiter):
                 break
     if not headers:
@@ -79,7 +104,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         raise LexcError(f"{path}:{header_line}: two columns are called {listed(repeated)}")
     rows = []
     for line, cells in _records(path, text, delimiter, strict=True):
-        if line <= header_line or not any(cells) or [c.casefold() for c in cells] == header:
+        if line <= header_line or not any(cells) or as_names(cells) == header:
             continue
         if any(cells[width:]):
             raise LexcError(

@@ -36,3 +36,11 @@ def likelihood_ratio(
     k1, n1, k2, n2 = (np.asarray(x, dtype=float) for x in (count, total, other_count, other_total))
     statistic = np.maximum(2 * (fit(k1, n1) + fit(k2, n2) - fit(k1 + k2, n1 + n2)), 0)
     return statistic, np.asarray(chdtrc(1, statistic))
+
+
+def adjusted_for_many(p: Floats) -> Floats:
+    """Return Benjamini and Hochberg's q-values. `scipy.stats` has them, but is slow to import."""
+    order = np.argsort(p)[::-1]
+    q = np.empty(len(p))
+    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return q

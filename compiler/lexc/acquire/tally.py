@@ -38,7 +38,7 @@ class Tally:
             *ENTRY, "clause", shard=pl.lit(shard, pl.Int32), priority=_priorities(table)
         )
         labelled = clauses[table.labels["clause"]].with_columns(table.labels["label"])
-        touches = table.touches()
+        touches = table.touches().drop("word")
         touches = touches.with_columns(clauses["priority"].gather(touches["clause"]))
         by_rule = touches.group_by(RULE).agg(
             pl.col("priority").unique().bottom_k(EXAMPLES_EACH), count=pl.len().cast(pl.Int64)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from lexc.api.building import Build as Build
     from lexc.api.building import build as build
     from lexc.api.checking import check as check
+    from lexc.api.concordance import sentences as sentences
+    from lexc.api.diffing import diff as diff
     from lexc.api.evaluating import compare_filters as compare_filters
     from lexc.api.evaluating import evaluate as evaluate
     from lexc.api.evaluating import evaluate_rules as evaluate_rules
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from lexc.api.lexicons import decide as decide
     from lexc.api.lexicons import entries as entries
     from lexc.api.lexicons import examples as examples
+    from lexc.api.lexicons import export as export
     from lexc.api.lexicons import report as report
     from lexc.api.matching import match as match
     from lexc.api.parsing import parse as parse
@@ -26,11 +29,13 @@ if TYPE_CHECKING:
 _MODULES = {
     "building": ("Build", "build"),
     "checking": ("check",),
+    "diffing": ("diff",),
+    "concordance": ("sentences",),
     "evaluating": ("compare_filters", "evaluate", "evaluate_rules"),
     "inducing": ("induce",),
     "parsing": ("parse",),
     "testing": ("run_tests",),
-    "lexicons": ("alternations", "decide", "entries", "examples", "report"),
+    "lexicons": ("alternations", "decide", "entries", "examples", "export", "report"),
     "matching": ("match",),
 }
 

@@ -12,27 +12,34 @@ from lexc.acquire.entries import Summary, make_entries, summarize
 from lexc.acquire.fillers import count_fillers
 from lexc.acquire.tally import Tally
 from lexc.api.checking import compiled
+from lexc.api.diffing import Comparison, since_previous
 from lexc.api.inputs import Corpora, Reading, as_paths, corpus_files, open_corpus
 from lexc.api.lexicons import write_report
 from lexc.api.matching import reduce_clauses
 from lexc.corpus.files import is_conllu
-from lexc.corpus.reader import OnProgress, ShardPlace
+from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
 from lexc.errors import LexcError
+from lexc.lexicon.diff_groups import wanted_examples
 from lexc.lexicon.draft import Draft, locked, new_draft
 from lexc.lexicon.manifest import CorpusRecord, Manifest, rule_records
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.sampling import collect_examples
+from lexc.lexicon.sampling import collect_examples, fetch_words
+from lexc.lexicon.store import Store
 from lexc.lexicon.version import DEFAULT_FOLDER, Version, lexicon_folder, version_numbers
 from lexc.match.clause_table import ClauseTable
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import find_pack
+from lexc.model.rules import RuleSet
 
 _DOCUMENTS = "corpora"
 
 
 @dataclass(frozen=True)
 class Build:
-    """`is_new` is False if the latest version already had these inputs and entries."""
+    """`is_new` is False if the latest version already had these inputs and entries.
+
+    `comparison` is with the version before, if this one is new.
+    """
 
     lexicon: Path
     version: int
@@ -42,6 +49,7 @@ class Build:
     skipped: int
     summary: Summary
     report: Path | None
+    comparison: Comparison | None
 
 
 def build(
@@ -92,8 +100,10 @@ def build(
             skip_invalid=skip_invalid,
         )
         with new_draft(folder) as draft:
-            version, is_new = _build_version(recipe, draft, message, workers, on_progress)
-        page = write_report(version) if report else None
+            version, is_new, comparison = _build_version(
+                recipe, draft, message, workers, on_progress
+            )
+        page = write_report(version, comparison=comparison) if report else None
     records = version.manifest.corpora
     return Build(
         lexicon=folder,
@@ -104,6 +114,7 @@ def build(
         skipped=sum(record.skipped for record in records),
         summary=version.manifest.summary,
         report=page,
+        comparison=comparison,
     )
 
 
@@ -124,16 +135,13 @@ def _build_version(
     message: str | None,
     workers: int | None,
     on_progress: OnProgress | None,
-) -> tuple[Version, bool]:
+) -> tuple[Version, bool, Comparison | None]:
     settings = recipe.settings()
     root = recipe.folder
     rules = compiled(find_pack(settings.rules, root))
     chosen = parse_filter(settings.filter, str(recipe.path)) if settings.filter else rules.filter
-    how = settings.model_dump(exclude={"rules", "corpora", "filter", "decisions"})
-    reading = Reading(**how, workers=workers, on_progress=on_progress, root=root)
+    reading = Reading(**settings.reading(), workers=workers, on_progress=on_progress, root=root)
     reader = open_corpus(settings.corpora, rules.columns, reading, rules.language)
-    # A lexicon that is passed on should not tell where its corpus was kept.
-    labels = [Path(name).name + (" (parsed)" if settings.parser else "") for name in reader.names]
 
     def keep(table: ClauseTable, place: ShardPlace) -> Tally:
         table.write(draft.clauses, place.number)
@@ -166,11 +174,21 @@ def _build_version(
     )
     if latest := _equal_latest(root, manifest):
         recipe.save()
-        return latest, False
-    draft.write_examples(*collect_examples(tally, rules, reader, draft.clauses, labels))
+        return latest, False, None
+    examples = collect_examples(tally, draft.clauses, manifest.file_names)
+    draft.write_examples(examples, fetch_words(examples, rules, reader))
     draft.write_inputs(recipe, rules.sources, rule_records(rules, tally))
     recipe.save()
-    return draft.publish(manifest), True
+    version = draft.publish(manifest)
+    return version, True, _compared(version, rules, reader)
+
+
+def _compared(version: Version, rules: RuleSet, reader: CorpusReader) -> Comparison | None:
+    """While the corpus is at hand, store sentences that show what moved."""
+    found = since_previous(version)
+    if found and len(wanted := wanted_examples(found.found)):
+        Store(version.lexicon).add(fetch_words(wanted, rules, reader))
+    return found
 
 
 def _equal_latest(lexicon: Path, manifest: Manifest) -> Version | None:

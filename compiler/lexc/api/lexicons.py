@@ -1,26 +1,31 @@
 """Read a built lexicon, and record decisions about it."""
 
+import re
 import unicodedata
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import quote
 
 import polars as pl
 
 from lexc.acquire.entries import Decision
+from lexc.api.diffing import Comparison, since_previous
 from lexc.api.matching import to_pandas
-from lexc.errors import LexcError, LexcWarning, did_you_mean
+from lexc.errors import LexcError, LexcWarning, did_you_mean, listed
 from lexc.lexicon.draft import locked
 from lexc.lexicon.examples import with_phrases
+from lexc.lexicon.exports import WRITERS, Exported, label_counts
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version, open_version
 from lexc.model.frames import VERB_POSITION, shape_of, split_slot
+from lexc.textfiles import replace_file
 
 if TYPE_CHECKING:
     import pandas as pd
 
 REPORT_FOLDER = "report"
-_EXAMPLE_COLUMNS = ("lemma", "frame", "text", "sent_id", "id", "labels", "slots", "file", "line")
+EXAMPLE_COLUMNS = ("lemma", "frame", "text", "sent_id", "id", "labels", "slots", "file", "line")
 
 
 def selected_entries(version: Version, *, include_filtered: bool) -> pl.DataFrame:
@@ -32,10 +37,6 @@ def entries(lexicon: str | Path, *, all: bool = False) -> "pd.DataFrame":
     frame = to_pandas(selected_entries(open_version(lexicon), include_filtered=all))
     frame["labels"] = frame["labels"].map(label_counts)
     return frame
-
-
-def label_counts(labels: list[dict[str, Any]]) -> dict[str, int]:
-    return {found["label"]: found["count"] for found in labels}
 
 
 def alternations(lexicon: str | Path) -> "pd.DataFrame":
@@ -51,6 +52,14 @@ def known_verb(version: Version, verb: str) -> str:
     return verb
 
 
+def known_frame(version: Version, verb: str, frame: str) -> str:
+    frame = " ".join(shape_of(unicodedata.normalize("NFC", frame)))
+    frames = version.entries.filter(lemma=known_verb(version, verb))["frame"]
+    if frame not in frames:
+        raise LexcError(f"`{verb}` has no frame `{frame}`", *did_you_mean(frame, frames))
+    return frame
+
+
 def entry_examples(version: Version, verb: str | None) -> pl.DataFrame:
     found = version.examples.filter("of_entry", pl.col("rejected_by").is_null())
     if verb is not None:
@@ -61,7 +70,7 @@ def entry_examples(version: Version, verb: str | None) -> pl.DataFrame:
 def examples(lexicon: str | Path, verb: str | None = None) -> "pd.DataFrame":
     """Return the sentences that a version keeps for each entry, of one verb or of all."""
     found = entry_examples(open_version(lexicon), verb)
-    return to_pandas(found.select(_EXAMPLE_COLUMNS).sort("lemma", "frame", maintain_order=True))
+    return to_pandas(found.select(EXAMPLE_COLUMNS).sort("lemma", "frame", maintain_order=True))
 
 
 def decide(
@@ -75,10 +84,10 @@ def decide(
     version = open_version(lexicon)
     verb, shape = unicodedata.normalize("NFC", verb), shape_of(unicodedata.normalize("NFC", frame))
     frame = " ".join(shape)
-    if decision != "accept":
-        frames = version.entries.filter(lemma=known_verb(version, verb))["frame"]
-        if decision and frame not in frames:
-            raise LexcError(f"`{verb}` has no frame `{frame}`", *did_you_mean(frame, frames))
+    if decision == "reject":
+        known_frame(version, verb, frame)
+    elif decision is None:
+        known_verb(version, verb)
     elif not len(version.entries.filter(lemma=verb, frame=frame)):
         _check_unseen(version, verb, shape)
     with locked(version.lexicon):
@@ -101,10 +110,42 @@ def _check_unseen(version: Version, verb: str, shape: tuple[str, ...]) -> None:
     warnings.warn(LexcWarning(message), stacklevel=3)
 
 
-def write_report(version: Version, folder: Path | None = None) -> Path:
+def write_report(
+    version: Version, folder: Path | None = None, comparison: Comparison | None = None
+) -> Path:
     from lexc.report.site import write_site
 
-    return write_site(version, folder or version.lexicon / REPORT_FOLDER)
+    comparison = comparison or since_previous(version)
+    changes = (comparison.found, comparison.groups) if comparison else None
+    return write_site(version, folder or version.lexicon / REPORT_FOLDER, changes)
+
+
+def exported(
+    lexicon: str | Path, format: str, *, all: bool = False, base: str | None = None
+) -> bytes:
+    if format not in WRITERS:
+        raise LexcError(f"unknown format `{format}`", f"the formats are {listed(WRITERS)}")
+    if base and not re.fullmatch(r"[a-zA-Z][\w+.-]*:[^\s<>\"{}|\\^`]*[/#:]", base):
+        raise LexcError(f"`{base}` cannot start an IRI", "write as in `https://example.org/verbs/`")
+    version = open_version(lexicon)
+    base = base or f"urn:lexc:{quote(version.lexicon.resolve().name, safe='')}:"
+    language = version.manifest.language
+    tag = language if re.fullmatch("[a-zA-Z]+(-[a-zA-Z0-9]+)*", language or "") else None
+    return WRITERS[format](Exported(selected_entries(version, include_filtered=all), tag, base))
+
+
+def export(
+    lexicon: str | Path,
+    output: str | Path,
+    format: str | None = None,
+    *,
+    all: bool = False,
+    base: str | None = None,
+) -> None:
+    """Write the entries to a file, by default in the format that its name ends in."""
+    path = Path(output).expanduser()
+    format = format or path.suffix.lower()[1:].replace("ttl", "ontolex")
+    replace_file(path, exported(lexicon, format, all=all, base=base))
 
 
 def report(lexicon: str | Path, output: str | Path | None = None) -> Path:

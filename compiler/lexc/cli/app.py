@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from lexc import __version__
-from lexc.cli import building, evaluating, lexicons, parsing, rules, testing
+from lexc.cli import building, diffing, evaluating, lexicons, parsing, rules, testing
 from lexc.cli.console import complain, say
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.tuning import tune_process
@@ -25,6 +25,9 @@ app = typer.Typer(
 for command in (
     building.build,
     lexicons.show,
+    lexicons.sentences,
+    diffing.diff,
+    diffing.versions,
     lexicons.export,
     lexicons.report,
     lexicons.accept,

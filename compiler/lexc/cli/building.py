@@ -7,6 +7,7 @@ import typer
 
 from lexc import api
 from lexc.cli.console import counted, progress, say
+from lexc.cli.diffing import group_line, headline
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.options import (
     CORPUS_HELP,
@@ -21,6 +22,8 @@ from lexc.errors import LexcError
 
 if TYPE_CHECKING:
     from lexc.api.building import Build
+
+_CAUSES = 4
 
 
 def build(
@@ -106,5 +109,12 @@ def _print_summary(built: "Build") -> None:
     say(f"  clauses  {summary.found:,} found: {counts}")
     if repaired := summary.repaired:
         say(f"  repaired {counted(repaired, 'clause')} ({repaired / summary.found:.1%})")
+    if built.comparison:
+        found, groups = built.comparison.found, built.comparison.groups
+        say(f"  since v{found.before.number} {headline(found)}")
+        for group in groups[:_CAUSES]:
+            say(f"           {group_line(group)}")
+        if groups[_CAUSES:]:
+            say(f"           and {len(groups) - _CAUSES:,} more: lexc diff {built.lexicon}")
     if built.report:
         say(f"  report   {built.report}")

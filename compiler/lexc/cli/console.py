@@ -4,10 +4,13 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
+
+from lexc.textfiles import without_line_ends
 
 # Markup would swallow `[upos=VERB]`, and wrapping would split file names.
 _out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -49,10 +52,20 @@ def write_data(text: str) -> None:
 
 
 def write_json(text: str) -> None:
-    # Some readers take these characters for line ends.
-    for character in "\x85\u2028\u2029":
-        text = text.replace(character, f"\\u{ord(character):04x}")
-    write_data(text)
+    write_data(without_line_ends(text))
+
+
+def marked(phrases: list[dict[str, Any]]) -> list[Part]:
+    """Brackets show a sentence's slots where colour cannot."""
+    parts: list[Part] = []
+    for phrase in phrases:
+        words = phrase["text"].rstrip(" ")
+        if phrase["type"] is None:
+            parts.append(words)
+        else:
+            parts.append((words, "bold") if phrase["type"] == "V" else (f"[{words}]", "green"))
+        parts.append(phrase["text"][len(words) :])
+    return parts[:-1]
 
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> None:

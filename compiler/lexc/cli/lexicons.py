@@ -1,15 +1,17 @@
 """The commands that read a lexicon, or record decisions about it."""
 
-import json
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from lexc import api
-from lexc.cli.console import Part, counted, say, say_table, write_json
-from lexc.cli.options import Lexicon, LinesFormat, TextOrLines, Verb
+from lexc.cli.console import counted, marked, say, say_table
+from lexc.cli.options import Lexicon, Verb
+from lexc.errors import LexcError
 
+ExportFormat = Literal["text", "jsonl", "tsv", "csv", "xlsx", "parquet", "ontolex"]
 Frame = Annotated[str, typer.Argument(metavar="FRAME", help="In quotes: 'NP V NP PP(to)'.")]
 Note = Annotated[str | None, typer.Option(help="Why; it is kept with the entry.")]
 Undo = Annotated[bool, typer.Option("--undo", help="Leave the entry to the filter again.")]
@@ -36,7 +38,7 @@ def show(
     for entry in shown + others if all or not shown else shown:
         _show_entry(entry)
         for example in sentences.filter(frame=entry["frame"]).head(examples).to_dicts():
-            say("    ", *_marked(example["phrases"]), (f"  ({example['sent_id']})", "dim"))
+            say("    ", *marked(example["phrases"]), (f"  ({example['sent_id']})", "dim"))
     if len(alternations := version.alternations.filter(lemma=verb)):
         say("\n", ("Alternations", "bold"))
         for name, frame, other in alternations.select("alternation", "frame", "other_frame").rows():
@@ -63,41 +65,51 @@ def _show_entry(entry: dict[str, Any]) -> None:
     say(("  " + "; ".join(filter(None, details)), "dim"))
 
 
-def _marked(phrases: list[dict[str, Any]]) -> list[Part]:
-    """Brackets show the slots where colour cannot."""
-    parts: list[Part] = []
-    for phrase in phrases:
-        words = phrase["text"].rstrip(" ")
-        if phrase["type"] is None:
-            parts.append(words)
-        else:
-            parts.append((words, "bold") if phrase["type"] == "V" else (f"[{words}]", "green"))
-        parts.append(phrase["text"][len(words) :])
-    return parts[:-1]
+def sentences(
+    lexicon: Lexicon,
+    verb: Verb,
+    frame: Annotated[str | None, typer.Argument(metavar="[FRAME]", help="In quotes.")] = None,
+) -> None:
+    """List every sentence behind a verb or an entry, from the corpus."""
+    from lexc.api.concordance import all_sentences
+
+    for found in all_sentences(lexicon, verb, frame).iter_rows(named=True):
+        say(
+            (found["frame"], "cyan"),
+            "  ",
+            *marked(found["phrases"]),
+            (f"  ({found['sent_id']})", "dim"),
+        )
 
 
-def export(lexicon: Lexicon, format: LinesFormat = TextOrLines.TEXT, all: All = False) -> None:
-    """Write a lexicon's entries to standard output."""
-    from lexc.api.lexicons import label_counts, selected_entries
+def export(
+    lexicon: Lexicon,
+    format: Annotated[
+        ExportFormat | None, typer.Option(help="By default, that of -o, or text.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="By default, standard output.")
+    ] = None,
+    all: All = False,
+    base: Annotated[str | None, typer.Option(help="The start of OntoLex's IRIs.")] = None,
+) -> None:
+    """Write a lexicon's entries."""
+    from lexc.api.lexicons import exported, selected_entries
     from lexc.lexicon.version import open_version
 
-    entries = selected_entries(open_version(lexicon), include_filtered=all)
-    if format is TextOrLines.TEXT:
+    if output:
+        api.export(lexicon, output, format, all=all, base=base)
+    elif format in ("xlsx", "parquet") and sys.stdout.isatty():
+        raise LexcError(f"{format} cannot be shown in a terminal", f"add `-o entries.{format}`")
+    elif format and format != "text":
+        sys.stdout.buffer.write(exported(lexicon, format, all=all, base=base))
+    else:
+        entries = selected_entries(open_version(lexicon), include_filtered=all)
         rows = [
-            (
-                e["lemma"],
-                e["frame"],
-                f"{e['count']:,}",
-                f"{e['share']:.1%}",
-                "" if e["accepted"] else e["reason"],
-            )
-            for e in entries.iter_rows(named=True)
+            (lemma, frame, f"{count:,}", f"{share:.1%}", "" if accepted else reason)
+            for lemma, frame, count, share, accepted, reason, *_ in entries.iter_rows()
         ]
         say_table(("verb", "frame", "count", "share", "not accepted" if all else ""), rows, "<<>><")
-        return
-    for entry in entries.iter_rows(named=True):
-        entry["labels"] = label_counts(entry["labels"])
-        write_json(json.dumps(entry, ensure_ascii=False) + "\n")
 
 
 def report(

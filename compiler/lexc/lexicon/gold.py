@@ -34,7 +34,9 @@ class Gold:
 def read_gold(source: str | Path) -> Gold:
     path = Path(source).expanduser()
     if path.suffix.lower() in TABLE_SUFFIXES:
-        rows = map(_table_row, read_table(path, ["verb", "frame"], ["count"]))
+        rows = map(
+            _table_row, read_table(path, ["verb", "frame"], ["count"], synonyms={"lemma": "verb"})
+        )
         return Gold(pl.DataFrame(list(rows), _SCHEMA, orient="row"))
     if path.name.lower().endswith((".xml", *_ARCHIVE_SUFFIXES)) or any(path.glob("*.xml")):
         return Gold(pl.DataFrame(list(_verbnet_rows(path)), _SCHEMA, orient="row"), coarse=True)

@@ -1,14 +1,16 @@
 """What a version records about itself and its rules."""
 
+import re
 from datetime import datetime
-from typing import Self
+from pathlib import PurePath
+from typing import Any, Self
 
 from pydantic import BaseModel
 
 from lexc.acquire.entries import Decision, Summary
 from lexc.acquire.tally import Tally
 from lexc.corpus.reader import CorpusFile
-from lexc.model.rules import RuleSet
+from lexc.model.rules import Definition, Rule, RuleSet
 
 FORMAT = 1
 
@@ -44,6 +46,15 @@ class Manifest(BaseModel):
     summary: Summary
     entries_sha256: str
 
+    @property
+    def words(self) -> int:
+        return sum(corpus.words for corpus in self.corpora)
+
+    @property
+    def file_names(self) -> list[str]:
+        """Without folders: a report that is passed on should not tell where its corpus is kept."""
+        return [PurePath(file.path).name + " (parsed)" * bool(self.parser) for file in self.corpora]
+
     def same_lexicon(self, other: "Manifest") -> bool:
         """Whether the same inputs gave the same entries. Names and order of files aside."""
 
@@ -56,14 +67,19 @@ class Manifest(BaseModel):
 
 
 class RuleRecord(BaseModel):
-    """`hits` counts the clauses, or for rules about slots the slots, that the rule acted on."""
+    """`hits` counts the clauses, or for rules about slots the slots, that the rule acted on.
+
+    Sets and patterns have records too, with no `digest`; `uses` has their titles.
+    """
 
     kind: str
     name: str
     file: str
     line: int
     text: str
-    hits: int | None
+    hits: int | None = None
+    digest: str | None = None
+    uses: list[str] = []
 
     @property
     def title(self) -> str:
@@ -72,16 +88,33 @@ class RuleRecord(BaseModel):
 
 def rule_records(rules: RuleSet, tally: Tally) -> list[RuleRecord]:
     hits = {(kind, name): count for kind, name, count in tally.hits.iter_rows()}
+    written = [(found, _names_in(found.span.text)) for found in rules.definitions]
+
+    def uses(text: str) -> list[str]:
+        names = _names_in(text)
+        while more := {n for found, own in written if found.name in names for n in own} - names:
+            names |= more
+        return list(dict.fromkeys(f"{d.kind} {d.name}" for d, _ in written if d.name in names))
+
+    def record(part: Rule | Definition, **rest: Any) -> RuleRecord:
+        return RuleRecord(
+            kind=part.kind, name=part.name, file=part.span.source.name, line=part.span.line, **rest
+        )
+
     return [
-        RuleRecord(
-            kind=rule.kind,
-            name=rule.name,
-            file=rule.span.source.name,
-            line=rule.span.line,
+        record(
+            rule,
             text=rule.span.text,
             hits=None
             if rule.kind in ("frame", "alternation")
             else hits.get((rule.kind, rule.name), 0),
+            digest=rules.digest_of(rule),
+            uses=uses(rule.span.text),
         )
         for rule in rules.rules
-    ]
+    ] + [record(found, text=found.text) for found in rules.definitions]
+
+
+def _names_in(text: str) -> set[str]:
+    """The words that stand where a set or a pattern can be named."""
+    return {"".join(found) for found in re.findall(r"(?:@|\bin\s+)([\w-]+)|([\w-]+)\(", text)}

@@ -30,6 +30,10 @@ class Settings(BaseModel):
     skip_invalid: bool = False
     decisions: list[Decision] = []
 
+    def reading(self) -> dict[str, Any]:
+        """The settings that say how to read the corpora."""
+        return self.model_dump(exclude={"rules", "corpora", "filter", "decisions"})
+
 
 class Recipe:
     def __init__(self, folder: Path) -> None:

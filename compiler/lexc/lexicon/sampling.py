@@ -13,10 +13,8 @@ from lexc.match.rewriting import rewrite
 from lexc.model.rules import RuleSet
 
 
-def collect_examples(
-    tally: Tally, rules: RuleSet, reader: CorpusReader, clause_folder: Path, file_names: list[str]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return the example clauses, best first, and the words of their sentences.
+def collect_examples(tally: Tally, clause_folder: Path, file_names: list[str]) -> pl.DataFrame:
+    """Return the example clauses, best first.
 
     `of_entry` marks an example of its entry, and `of_rules` lists the rules that it illustrates.
     """
@@ -28,27 +26,27 @@ def collect_examples(
         pl.col("of_entry").fill_null(False), pl.col("of_rules").fill_null([])
     )
     by_shard = chosen.partition_by("shard", as_dict=True) or {(0,): chosen}
+    examples = pl.concat(
+        ClauseTable.read(clause_folder, shard)
+        .only(wanted["clause"])
+        .nested(file_names)
+        .join(wanted, on="clause")
+        for (shard,), wanted in by_shard.items()
+    )
+    return examples.sort("priority", "shard", "clause")
 
-    def fetch(tokens: Tokens, shard: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+
+def fetch_words(clauses: pl.DataFrame, rules: RuleSet | None, reader: CorpusReader) -> pl.DataFrame:
+    """Return the words of each clause's `sentence` in its `shard`, as `rules` rewrite them."""
+    sentences = clauses.select("shard", "sentence", "digest").unique("digest").sort("sentence")
+    by_shard = sentences.partition_by("shard", as_dict=True) or {(0,): sentences}
+
+    def fetch(tokens: Tokens, shard: int) -> pl.DataFrame:
         wanted = by_shard[shard,]
-        table = ClauseTable.read(clause_folder, shard).only(wanted["clause"])
-        examples = table.nested(file_names).join(wanted, on="clause")
-        if rules.rewrites:
-            # An example shows the tree that the rules saw, which is stored under its own digest.
-            tokens = rewrite(rules, tokens, Path()).tokens.with_new_digests()
-            examples = examples.with_columns(
-                tokens.sentences["digest"].gather(examples["sentence"])
-            )
-        sentences = examples.unique("digest").select("sentence", "digest").sort("sentence")
-        words = tokens.words_of(sentences["sentence"].to_numpy().astype(np.intp))
-        digests = sentences["digest"].gather(words["sentence"])
-        return examples.drop("sentence"), words.with_columns(digests).drop("sentence")
+        if rules and rules.rewrites:
+            tokens = rewrite(rules, tokens, Path()).tokens
+        words = tokens.words_of(wanted["sentence"].to_numpy().astype(np.intp))
+        return words.with_columns(wanted["digest"].gather(words["sentence"])).drop("sentence")
 
-    shards = sorted(shard for (shard,) in by_shard)
-    examples, words = zip(
-        *reader.revisit(shards, {*ANNOTATION, SPACING, *rules.columns}, fetch), strict=True
-    )
-    first_time = pl.struct("digest", "id").is_first_distinct()
-    return pl.concat(examples).sort("priority", "shard", "clause"), pl.concat(words).filter(
-        first_time
-    )
+    columns = {*ANNOTATION, SPACING, *(rules.columns if rules else ())}
+    return pl.concat(reader.revisit(sorted(shard for (shard,) in by_shard), columns, fetch))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -116,11 +116,30 @@ class Version:
         with self._reading(RULE_RECORDS):
             return RULE_LIST.validate_json((self.folder / RULE_RECORDS).read_bytes())
 
+    @cached_property
+    def previous(self) -> "Version | None":
+        earlier = [number for number in version_numbers(self.lexicon) if number < self.number]
+        return Version(self.lexicon, earlier[-1]) if earlier else None
+
+    def history(self) -> Iterator[tuple[int, Manifest | None]]:
+        """Yield this version and those before it, the latest first; None for a damaged one."""
+        for number in reversed(version_numbers(self.lexicon)):
+            if number <= self.number:
+                try:
+                    yield number, Version(self.lexicon, number).manifest
+                except DamagedError:
+                    yield number, None
+
+    def clause_table(self, shard: int) -> ClauseTable:
+        with self._reading(CLAUSES):
+            return ClauseTable.read(self.folder / CLAUSES, shard)
+
     def clause_tables(self) -> Iterator[ClauseTable]:
-        for shard in range(self.manifest.shards):
-            with self._reading(CLAUSES):
-                table = ClauseTable.read(self.folder / CLAUSES, shard)
-            yield table
+        return map(self.clause_table, range(self.manifest.shards))
+
+    def clause_columns(self, part: str, shard: int, columns: Sequence[str]) -> pl.DataFrame:
+        with self._reading(CLAUSES):
+            return ClauseTable.read_part(self.folder / CLAUSES, shard, part, list(columns))
 
     def words(self, digests: pl.Series) -> pl.DataFrame:
         with self._reading("the store of sentences"):

@@ -43,8 +43,14 @@ class ClauseTable:
 
     @classmethod
     def read(cls, folder: Path, shard: int) -> Self:
-        paths = (folder / f"{part.name}-{shard:05}.parquet" for part in fields(cls))
-        return cls(*(pl.read_parquet(path, glob=False).with_columns(AS_TEXT) for path in paths))
+        return cls(*(cls.read_part(folder, shard, part.name) for part in fields(cls)))
+
+    @staticmethod
+    def read_part(
+        folder: Path, shard: int, part: str, columns: list[str] | None = None
+    ) -> pl.DataFrame:
+        path = folder / f"{part}-{shard:05}.parquet"
+        return pl.read_parquet(path, columns=columns, glob=False).with_columns(AS_TEXT)
 
     def only(self, clauses: pl.Series) -> "ClauseTable":
         wanted = pl.col("clause").is_in(clauses.implode())
@@ -54,7 +60,7 @@ class ClauseTable:
         return ClauseTable(self.sentences, *parts)
 
     def touches(self) -> pl.DataFrame:
-        """Return `clause`, `kind` and `name` for each time that a rule acted on a clause."""
+        """Return `clause`, `kind` and `name` each time that a rule acted, and any slot's `word`."""
         slot_kind = (
             pl.when(pl.col("slot").is_null()).then(pl.lit("adjunct")).otherwise(pl.lit("slot"))
         )
@@ -69,7 +75,14 @@ class ClauseTable:
             (self.clauses, pl.lit("constraint"), "rejected_by"),
         ]
         return pl.concat(
-            table.lazy().select("clause", kind=kind.cast(_KINDS), name=name).drop_nulls()
+            table.lazy()
+            .select(
+                "clause",
+                kind=kind.cast(_KINDS),
+                name=name,
+                word=pl.col("id") if table is self.slots else pl.lit(None, pl.Int32),
+            )
+            .drop_nulls("name")
             for table, kind, name in sources
             if table[name].null_count() < len(table) or name == "predicate"
         ).collect()
@@ -100,7 +113,9 @@ class ClauseTable:
         sentences = self.sentences[self.clauses["sentence"]]
         file = pl.Series("file", files, dtype=pl.String).gather(sentences["file"])
         return (
-            self.clauses.with_columns(AS_TEXT, file, *sentences.select("line", "sent_id", "digest"))
+            self.clauses.with_columns(
+                AS_TEXT, file, *sentences.select("line", "sent_id", digest="tree_digest")
+            )
             .join(lists, on="clause", how="left", maintain_order="left")
             .join(labels, on="clause", how="left", maintain_order="left")
             .join(rewrites, on="clause", how="left", maintain_order="left")

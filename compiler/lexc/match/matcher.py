@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
+from xxhash import xxh3_64_intdigest
 
 from lexc.arrays import NO_ROW, Mask, Rows, marked
 from lexc.corpus.reader import ShardPlace
@@ -28,6 +29,9 @@ class Matcher:
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
+        self._rewrites_digest = np.uint64(
+            xxh3_64_intdigest("".join(map(rules.digest_of, rules.rewrites)).encode())
+        )
         self._verdicts: dict[str, Verdict] = {}
         self._names = pl.Enum(sorted(_names_in(rules)))
 
@@ -53,7 +57,12 @@ class Matcher:
             }
         )
         clauses, slots = self._judged(clauses, slots)
-        sentences = tokens.sentences.with_columns(file=pl.lit(place.file, pl.Int32))
+        # A rewritten tree is another tree, and is stored under another digest.
+        digests = tokens.sentences["digest"].to_numpy(writable=True)
+        digests[rewritten["sentence"].to_numpy()] ^= self._rewrites_digest
+        sentences = tokens.sentences.with_columns(
+            file=pl.lit(place.file, pl.Int32), tree_digest=digests
+        )
         names = [rule.name for rule in self.rules.rewrites]
         rewrites = clauses.join(rewritten, on="sentence").sort("clause", "rule")
         rewrites = rewrites.select("clause", rule=self._pick(names, rewrites["rule"].to_numpy()))

@@ -8,7 +8,7 @@ from lexc.model.frames import VERB_POSITION
 from lexc.model.names import Names
 from lexc.model.packs import Pack, Statement, load
 from lexc.model.pattern_reader import Definitions
-from lexc.model.rules import SURFACE, RuleSet, SlotRule
+from lexc.model.rules import SURFACE, Definition, RuleSet, SlotRule
 from lexc.model.sets import Sets
 from lexc.model.tree_rule_reader import TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
@@ -52,6 +52,7 @@ def compile_pack(pack: Pack) -> Compiled:
     rules = RuleSet(
         name=pack.name,
         sources=tuple(dict.fromkeys(loaded.sources)),
+        definitions=_definitions(sets, defined_patterns),
         language=language[0].text if language else None,
         declared=vocabulary.declared,
         input=vocabulary.input,
@@ -82,6 +83,15 @@ def compile_pack(pack: Pack) -> Compiled:
         _warn_unused(sets.defined, sets.used, pack, findings)
         _warn_unused(defined_patterns, set(patterns), pack, findings)
     return Compiled(None if findings.error_count else rules, findings.in_file_order())
+
+
+def _definitions(sets: Sets, patterns: dict[str, Statement]) -> tuple[Definition, ...]:
+    found = []
+    for syntax in (s.syntax for s in (*sets.defined.values(), *sets.additions, *patterns.values())):
+        rows = sets.table_rows.get(syntax.span, [])
+        text = "\n".join([syntax.span.text, *(f"# {', '.join(row)}" for row in rows)])
+        found.append(Definition(syntax.kind, syntax[0].text, syntax.span, text))
+    return tuple(found)
 
 
 def _known(names: Names, what: str, syntax: Syntax | None, known: set[str]) -> tuple[str, ...]:

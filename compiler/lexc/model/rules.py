@@ -3,6 +3,7 @@
 import hashlib
 import operator
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, ClassVar
 
@@ -12,6 +13,7 @@ from pydantic import InstanceOf
 from lexc.model.filters import Filter
 from lexc.model.frames import GAP, Item, Shape, Symbol, align
 from lexc.model.patterns import (
+    Call,
     Comparison,
     Field,
     Frozen,
@@ -192,11 +194,24 @@ class Alternation(Rule):
     frames: tuple[str, str]
 
 
+@dataclass(frozen=True)
+class Definition:
+    """A set or a named pattern, as written. The text of a set from a table includes its rows."""
+
+    kind: str
+    name: str
+    span: Span
+    text: str
+
+
 class RuleSet(Frozen):
     """Rules are in the order in which they apply: a pack's own, then those that it imports."""
 
     name: Annotated[str, pydantic.Field(exclude=True)]
     sources: Annotated[tuple[InstanceOf[Source], ...], pydantic.Field(exclude=True, repr=False)]
+    definitions: Annotated[
+        tuple[InstanceOf[Definition], ...], pydantic.Field(exclude=True, repr=False)
+    ]
     language: str | None
     declared: Labels
     # What a corpus has before the rewrites, if that is another scheme.
@@ -240,6 +255,20 @@ class RuleSet(Frozen):
     def digest(self) -> str:
         """Unchanged by comments, layout and file names."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def digest_of(self, rule: Rule) -> str:
+        """Changes with what the rule does, through its sets and patterns too, but not its name."""
+        called: dict[str, NamedPattern] = {}
+        waiting = [rule.pattern] if isinstance(rule, TreeRule) else []
+        while waiting:
+            for clause in waiting.pop().plain_clauses():
+                if isinstance(clause, Call) and clause.pattern not in called:
+                    called[clause.pattern] = self.patterns[clause.pattern]
+                    waiting.append(called[clause.pattern].pattern)
+        is_referred_to = isinstance(rule, FrameRule | Alternation)
+        own = rule.model_dump_json(exclude=set() if is_referred_to else {"name"})
+        parts = (rule.kind, own, *(pattern.model_dump_json() for pattern in called.values()))
+        return hashlib.sha256("".join(parts).encode()).hexdigest()[:32]
 
     @cached_property
     def columns(self) -> frozenset[str]:

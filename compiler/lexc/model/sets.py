@@ -32,15 +32,16 @@ class Sets:
         self._findings = names.findings
         statements = names.loaded.of_kind("set")
         self.defined = names.definitions([s for s in statements if s.syntax[1].text == "="])
-        self._additions = [s for s in statements if s.syntax[1].text == "+="]
+        self.additions = [s for s in statements if s.syntax[1].text == "+="]
         self._rows: dict[str, list[Row]] = {}
         self._open: list[str] = []
+        self.table_rows: dict[Span, list[list[str]]] = {}
         self.used: set[str] = set()
 
     def check_all(self) -> None:
         """Find the mistakes in sets that no rule uses, too."""
         used = set(self.used)
-        for statement in (*self.defined.values(), *self._additions):
+        for statement in (*self.defined.values(), *self.additions):
             self._named(statement.syntax[0])
         self.used = used
 
@@ -105,7 +106,7 @@ class Sets:
             return []
         if name not in self._rows:
             self._open.append(name)
-            additions = [s for s in self._additions if s.syntax[0].text == name]
+            additions = [s for s in self.additions if s.syntax[0].text == name]
             self._rows[name] = [
                 row
                 for statement in (self.defined[name], *additions)
@@ -131,4 +132,5 @@ class Sets:
             self._findings.add(Code.BAD_TABLE, file.span, error.message, *hints)
             return []
         self._names.loaded.sources.append(Source(statement.pack.label(path), read_text(path)))
+        self.table_rows[statement.syntax.span] = [list(row.cells.values()) for row in rows]
         return [tuple(Value(cell, file.span) for cell in row.cells.values()) for row in rows]

@@ -18,7 +18,7 @@ from jinja2 import (
     select_autoescape,
 )
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from lexc.errors import LexcError
 
@@ -41,6 +41,11 @@ def percent(share: float) -> str:
 def json_attribute(json: str) -> Markup:
     """Escape JSON for single quotes, which leaves its many double quotes short."""
     return Markup(json.replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;"))
+
+
+def with_code(text: str) -> Markup:
+    """Set what stands between backquotes as code."""
+    return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(text))))
 
 
 class Pages:
@@ -67,7 +72,11 @@ class Pages:
         colours = {name: rank % _SLOT_COLOURS for rank, name in enumerate(slot_types)}
         self._environment.globals["colours"] = colours
         self._environment.filters.update(
-            slug=slug, percent=percent, number="{:,}".format, json_attribute=json_attribute
+            slug=slug,
+            with_code=with_code,
+            percent=percent,
+            number="{:,}".format,
+            json_attribute=json_attribute,
         )
 
     def share(self, **values: object) -> None:

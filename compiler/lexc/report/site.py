@@ -6,7 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from lexc.errors import LexcError
-from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.lexicon.diff import Diff
+from lexc.lexicon.diff_groups import Group
+from lexc.lexicon.version import Version
 from lexc.report import tables
 from lexc.report.pages import Pages, slug
 
@@ -15,15 +17,13 @@ _MARK = ".lexc-report"
 _VERB_FOLDER = "verbs"
 
 
-def write_site(version: Version, folder: Path) -> Path:
+def write_site(version: Version, folder: Path, changes: tuple[Diff, list[Group]] | None) -> Path:
     """Write the pages, and return the first."""
     entries = version.entries
     words = version.words(version.examples["digest"])
     _prepare(folder)
-    pages = Pages(version.lexicon / TEMPLATE_FOLDER, tables.slot_types(entries))
-    pages.share(
-        name=version.lexicon.resolve().name, version=version.number, manifest=version.manifest
-    )
+    pages = _pages(version)
+    pages.share(has_changes=bool(changes))
     frames = tables.frame_rows(entries.filter("accepted"))
     unclassified = tables.frame_rows(entries.filter(~pl.col("classified"), ~pl.col("accepted")))
     verbs = tables.verb_rows(entries)
@@ -33,14 +33,36 @@ def write_site(version: Version, folder: Path) -> Path:
     pages.write(folder / "report.js", "report.js", rule_anchors=anchors)
     for verb in tables.verb_pages(version, words):
         pages.write(folder / _VERB_FOLDER / f"{slug(verb['lemma'])}.html", "verb.html", **verb)
+    (folder / "changes.html").unlink(missing_ok=True)
+    if changes:
+        shown = tables.changes(*changes)
+        pages.write(
+            folder / "changes.html",
+            "changes.html",
+            **shown,
+            alone=False,
+            linked=set(entries["lemma"]),
+        )
     pages.write(folder / "verbs.html", "verbs.html", verbs=verbs)
     pages.write(folder / "frames.html", "frames.html", frames=frames, unclassified=unclassified)
     examples = tables.rule_examples(version, words)
     pages.write(folder / "rules.html", "rules.html", rules=version.rules, examples=examples)
     pages.write(
-        folder / "index.html", "index.html", frames=frames, verbs=verbs, history=_history(version)
+        folder / "index.html",
+        "index.html",
+        frames=frames,
+        verbs=verbs,
+        history=list(version.history()),
     )
     return folder / "index.html"
+
+
+def _pages(version: Version) -> Pages:
+    pages = Pages(version.lexicon / TEMPLATE_FOLDER, tables.slot_types(version.entries))
+    pages.share(
+        name=version.lexicon.resolve().name, version=version.number, manifest=version.manifest
+    )
+    return pages
 
 
 def _prepare(folder: Path) -> None:
@@ -56,14 +78,8 @@ def _prepare(folder: Path) -> None:
     (folder / _VERB_FOLDER).mkdir()
 
 
-def _history(version: Version) -> list[tables.Record]:
-    history: list[tables.Record] = []
-    for number in reversed(version_numbers(version.lexicon)):
-        if number <= version.number:
-            try:
-                history.append(
-                    {"number": number, "manifest": Version(version.lexicon, number).manifest}
-                )
-            except DamagedError:
-                history.append({"number": number, "manifest": None})
-    return history
+def diff_page(diff: Diff, groups: list[Group]) -> str:
+    pages = _pages(diff.after)
+    return pages.render(
+        "changes.html", **tables.changes(diff, groups), alone=True, linked=set(), rule_anchors={}
+    )

@@ -1,5 +1,6 @@
 """What the report's pages show, worked out from a version."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +8,8 @@ import polars as pl
 
 from lexc.acquire.entries import SHAPE
 from lexc.acquire.fillers import count_fillers, typical_fillers
+from lexc.lexicon.diff import Diff
+from lexc.lexicon.diff_groups import Group
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.version import Version
 from lexc.model.frames import VERB_POSITION
@@ -14,6 +17,7 @@ from lexc.model.frames import VERB_POSITION
 Record = dict[str, Any]
 
 _FILLERS_SHOWN = 6
+_CHANGES_SHOWN = 3000
 _VERBS_AT_ONCE = 500
 
 
@@ -101,3 +105,25 @@ def rule_examples(version: Version, words: pl.DataFrame) -> dict[str, list[Recor
     examples = version.examples.filter(pl.col("of_rules").list.len() > 0)
     shown = shown_examples(examples, words).explode("of_rules")
     return dict(shown.group_by("of_rules").agg("example").iter_rows())
+
+
+def changes(diff: Diff, groups: list[Group]) -> Record:
+    table = diff.changes
+    blamed = {rule.title for group in groups for rule in group.rules}
+    flipped = pl.col("status") != "shifted"
+    return {
+        "before": f"{diff.before.lexicon.resolve().name} v{diff.before.number}",
+        "after": f"{diff.after.lexicon.resolve().name} v{diff.after.number}",
+        "groups": groups,
+        "idle": [rule for rule in diff.rules if rule.title not in blamed],
+        "verbs": {
+            "gained": diff.verbs.filter("gained").to_dicts(),
+            "lost": diff.verbs.filter(gained=False).to_dicts(),
+        },
+        "changes": table.sort("significant", flipped, descending=True, maintain_order=True)
+        .head(_CHANGES_SHOWN)
+        .to_dicts(),
+        "counts": Counter(table["status"].to_list()),
+        "total": len(table),
+        "significant": table["significant"].sum(),
+    }

@@ -105,7 +105,7 @@ const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").t
 
 function enableSearch(input, list) {
   const rows = [...(list.tBodies?.[0] ?? list).children];
-  const names = rows.map((row) => folded(row.querySelector("a[lang]:not(p a), summary .frame").textContent));
+  const names = rows.map((row) => folded(row.querySelector("td:first-child, summary .frame").textContent));
   const output = input.parentElement.querySelector("output");
   function filter() {
     const wanted = folded(input.value);
@@ -115,7 +115,7 @@ function enableSearch(input, list) {
   }
   function openBest() {
     const exact = rows[names.indexOf(folded(input.value))];
-    (exact ?? rows.find((row) => !row.hidden))?.querySelector("summary, a").click();
+    (exact ?? rows.find((row) => !row.hidden))?.querySelector("summary, a")?.click();
   }
   input.value = new URLSearchParams(location.search).get("q") ?? input.value;
   input.addEventListener("input", filter);

@@ -1,0 +1,132 @@
+"""A lexicon's entries in other programs' formats."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+from urllib.parse import quote
+
+import polars as pl
+
+from lexc.errors import LexcError
+from lexc.model.frames import VERB_POSITION, split_slot
+from lexc.textfiles import without_line_ends
+
+_SHEET_ROWS = 1_048_575
+
+
+@dataclass(frozen=True)
+class Exported:
+    """`base` starts the IRIs of linked data."""
+
+    entries: pl.DataFrame
+    language: str | None
+    base: str
+
+
+def label_counts(labels: list[dict[str, Any]]) -> dict[str, int]:
+    return {found["label"]: found["count"] for found in labels}
+
+
+def _jsonl(lexicon: Exported) -> bytes:
+    records = (
+        e | {"labels": label_counts(e["labels"])} for e in lexicon.entries.iter_rows(named=True)
+    )
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    return without_line_ends(lines).encode()
+
+
+def _flat(entries: pl.DataFrame) -> pl.DataFrame:
+    label = pl.element().struct
+    counted = pl.format("{} {}", label.field("label"), label.field("count"))
+    return entries.drop("slots").with_columns(
+        pl.col("roles").list.join(" "),
+        pl.col("labels").list.eval(counted).list.join(", ").replace("", None),
+    )
+
+
+def _separated(entries: pl.DataFrame, separator: str) -> bytes:
+    # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+    inert = pl.col(pl.String).str.replace(r"^\s*[=+\-@＝＋－＠]", "'$0")
+    return _flat(entries).with_columns(inert).write_csv(separator=separator).encode()
+
+
+def _parquet(lexicon: Exported) -> bytes:
+    buffer = BytesIO()
+    lexicon.entries.write_parquet(buffer)
+    return buffer.getvalue()
+
+
+def _xlsx(lexicon: Exported) -> bytes:
+    from xlsxwriter import Workbook
+    from xlsxwriter.worksheet import Worksheet
+
+    if len(lexicon.entries) > _SHEET_ROWS:
+        raise LexcError(f"a sheet holds {_SHEET_ROWS:,} entries", "export Parquet or CSV")
+    buffer = BytesIO()
+    with Workbook(buffer) as workbook:
+        sheet = workbook.add_worksheet("Entries")
+        sheet.add_write_handler(str, Worksheet.write_string)
+        _flat(lexicon.entries).write_excel(
+            workbook, sheet, dtype_formats={pl.Float64: "0.0%"}, autofit=True, freeze_panes=(1, 2)
+        )
+    return buffer.getvalue()
+
+
+def _ontolex(lexicon: Exported) -> bytes:
+    from rdflib import RDF, RDFS, Graph, Literal, Namespace, URIRef
+
+    graph = Graph()
+    ontolex, synsem, lime, frac = (
+        Namespace(f"http://www.w3.org/ns/lemon/{name}#")
+        for name in ("ontolex", "synsem", "lime", "frac")
+    )
+    for name, space in {"ontolex": ontolex, "synsem": synsem, "lime": lime, "frac": frac}.items():
+        graph.bind(name, space)
+
+    def node(kind: URIRef, *path: str, **label: str) -> URIRef:
+        made = URIRef(lexicon.base + "/".join(quote(part, safe="") for part in path))
+        graph.add((made, RDF.type, kind))
+        for text in label.values():
+            graph.add((made, RDFS.label, Literal(text)))
+        return made
+
+    def word(kind: str, text: str) -> URIRef:
+        entry, form = node(ontolex.LexicalEntry, kind, text), node(ontolex.Form, kind, text, "form")
+        graph.add((entry, ontolex.canonicalForm, form))
+        graph.add((form, ontolex.writtenRep, Literal(text, lang=lexicon.language)))
+        return entry
+
+    whole = node(lime.Lexicon, "lexicon")
+    graph.add((whole, lime.language, Literal(lexicon.language or "und")))
+    for entry in lexicon.entries.iter_rows(named=True):
+        path = "verb", entry["lemma"], entry["frame"]
+        verb, frame = word(*path[:2]), node(synsem.SyntacticFrame, *path, label=entry["frame"])
+        frequency = node(frac.Frequency, *path, "frequency")
+        graph.add((whole, lime.entry, verb))
+        graph.add((verb, synsem.synBehavior, frame))
+        graph.add((frame, frac.frequency, frequency))
+        graph.add((frequency, RDF.value, Literal(entry["count"])))
+        verdict = "accepted" if entry["accepted"] else "not accepted"
+        graph.add((frame, RDFS.comment, Literal(f"{verdict}: {entry['reason']}")))
+        for place, slot in enumerate(entry["slots"]):
+            slot_type, marker = split_slot(slot)
+            if slot != VERB_POSITION:
+                role = entry["roles"] and entry["roles"][place]
+                label = f"{slot_type}:{role}" if role else slot_type
+                argument = node(synsem.SyntacticArgument, *path, str(place + 1), label=label)
+                graph.add((frame, synsem.synArg, argument))
+                if marker:
+                    graph.add((argument, synsem.marker, word("marker", marker)))
+    return graph.serialize(format="turtle", encoding="utf-8")
+
+
+WRITERS: dict[str, Callable[[Exported], bytes]] = {
+    "jsonl": _jsonl,
+    "tsv": lambda lexicon: _separated(lexicon.entries, "\t"),
+    "csv": lambda lexicon: _separated(lexicon.entries, ","),
+    "xlsx": _xlsx,
+    "parquet": _parquet,
+    "ontolex": _ontolex,
+}

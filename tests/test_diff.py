@@ -1,0 +1,174 @@
+import json
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import false_discovery_control
+
+from helpers import clause, counts, pack, records, sentence, write
+from lexc import api
+from lexc.acquire.statistics import adjusted_for_many
+
+RULES = """
+order subject V object oblique
+set markers = {to}
+pattern marked(n, p) { n -[case]-> p [lemma in markers] }
+slot subject as NP { v -[nsubj]-> arg }
+slot object as NP { v -[obj]-> arg }
+slot oblique as PP { v -[obl]-> arg; marked(arg, p) } marker p.lemma
+filter frequency(min_share=0.1)
+"""
+WITH_ON = RULES.replace("{to}", "{to, on}")
+
+
+def build(rules=RULES, **options):
+    return api.build(pack(rules), "corpus", "out", report=False, **options)
+
+
+def causes():
+    return {(c["lemma"], c["frame"]): c["causes"] for c in records(api.diff("out").changes)}
+
+
+@pytest.fixture(autouse=True)
+def _first_version(_own_folder):
+    write(
+        "corpus/a.conllu",
+        clause("rely", "nsubj", "obl:on", times=30),
+        clause("rely", "nsubj", "obj", times=9),
+        clause("see", "nsubj", "obj", times=19),
+        clause("see", "nsubj"),
+    )
+    write("corpus/b.conllu", clause("eat", "nsubj", "obj", times=4), clause("eat", "nsubj"))
+    build()
+
+
+@pytest.mark.parametrize(("rule", "corpus", "filter"), list(product([False, True], repeat=3))[1:])
+def test_each_change_gets_its_cause(rule, corpus, filter, lexc):
+    expected = {}
+    if rule:
+        expected |= {("rely", "NP V"): ["rule"], ("rely", "NP V PP(on)"): ["rule"]}
+    if corpus:
+        write("corpus/b.conllu", clause("eat", "nsubj", "obj", times=5), clause("go", "nsubj"))
+        expected |= {
+            key: ["corpus"] for key in [("eat", "NP V NP"), ("eat", "NP V"), ("go", "NP V")]
+        }
+    if filter:
+        expected |= {("see", "NP V"): ["filter"]}
+    build(WITH_ON if rule else RULES, filter="frequency(min_share=0.05)" if filter else None)
+
+    changes = json.loads(lexc("diff", "out", "--format", "json").out)["changes"]
+
+    assert {(c["lemma"], c["frame"]): c["causes"] for c in changes} == expected
+    applied = counts("out@v1", all=True)
+    for change in changes:
+        key = change["lemma"], change["frame"]
+        applied[key] = applied.get(key, 0) + change["after"] - change["before"]
+    assert {key: count for key, count in applied.items() if count} == counts("out@v2", all=True)
+
+
+def test_shared_sentences_part_the_rules_share_from_the_corpuss():
+    write("corpus/0.conllu", clause("rely", "nsubj", "obl:on", times=2))
+    build(WITH_ON)
+    change = records(api.diff("out").changes.query("frame == 'NP V PP(on)'"))[0]
+    assert (change["causes"], change["by_rule"], change["by_corpus"]) == (["rule", "corpus"], 30, 2)
+
+
+def test_a_group_names_the_rule_its_text_and_sentences_after_the_corpus_is_gone(lexc):
+    pack(WITH_ON)
+    assert (
+        "slot `oblique` (test.rules:9) edited: 30 clauses of 1 verb"
+        in lexc("build", "-o", "out").out
+    )
+    for path in (*Path("corpus").iterdir(), Path("test.rules")):
+        path.unlink()
+    printed = lexc("diff", "out").out
+    assert "- set markers = {to}\n  + set markers = {to, on}" in printed
+    assert "30 clauses of 1 verb moved from `NP V` to `NP V PP(on)`" in printed
+    assert "rely [nsubj" in printed
+
+
+def test_only_the_rule_that_acted_is_blamed():
+    reworded = WITH_ON.replace("slot subject as", 'slot subject "why" as').replace(
+        "[obj]", "[obj|iobj]"
+    )
+    build("# a comment\n" + reworded)
+    comparison = api.diff("out")
+    assert [rule.title for rule in comparison.found.rules] == ["slot object", "slot oblique"]
+    assert [[rule.title for rule in group.rules] for group in comparison.groups] == [
+        ["slot oblique"]
+    ]
+
+
+def test_a_rule_that_only_moved_is_blamed():
+    adjunct = 'adjunct "no objects" { v -[obj]-> arg }\n'
+    build(RULES + adjunct)
+    build(adjunct + RULES)
+    assert "adjunct `no objects` (test.rules:3) moved" in api.diff("out").groups[0].title
+
+
+def test_an_entry_that_only_crossed_a_threshold_says_so(lexc):
+    write("corpus/c.conllu", clause("eat", "nsubj", "obj", times=6))
+    build()
+    assert causes() == {("eat", "NP V NP"): ["corpus"], ("eat", "NP V"): ["filter"]}
+    assert (
+        "only crossed a threshold, with the same count: 0 entries gained, 1 lost"
+        in lexc("diff", "out").out
+    )
+
+
+def test_frame_definitions_are_rules_and_verdicts_are_filters():
+    build(RULES + "frame transitive = NP V NP")
+    assert causes() == {("rely", "NP V"): ["rule"], ("eat", "NP V"): ["rule"]}
+    api.decide("out", "eat", "NP V", "accept")
+    api.build(output="out", report=False)
+    assert causes() == {("eat", "NP V"): ["filter"]}
+
+
+def test_another_parse_of_the_same_words_is_a_change_of_corpus():
+    parse = Path("corpus/b.conllu").read_text().replace("\tobj\t", "\tobl\t", 1)
+    api.build("test.rules", ["corpus/a.conllu", write("b.conllu", parse)], "other", report=False)
+    (group,) = api.diff("out", "other").groups
+    assert (group.causes, group.routes[0].movement) == (
+        ["corpus"],
+        "moved from `NP V NP` to `NP V`",
+    )
+
+
+def test_an_edited_conversion_is_a_change_of_rules():
+    for relation in ("obj", "obl"):
+        pack(f"rewrite r {{ w [deprel=obj] }} => {{ w [deprel={relation}] }}", "convert.rules")
+        build(scheme="convert.rules")
+    assert {tuple(found) for found in causes().values()} == {("rule",)}
+
+
+def test_real_shifts_stand_apart_from_noise_and_come_first():
+    write("corpus/c.conllu", clause("see", "nsubj", "obj"))
+    build(WITH_ON)
+    changes = api.diff("out").changes
+    assert changes[["lemma", "significant"]].values.tolist() == [["rely", True]] * 2 + [
+        ["see", False]
+    ]
+    p = np.random.default_rng(0).random(50) ** 3
+    assert adjusted_for_many(p) == pytest.approx(false_discovery_control(p))
+
+
+def test_exit_code_and_versions(lexc):
+    assert "first version" in lexc("diff", "out", code=2).err
+    assert "no entry changed" in lexc("diff", "out", "out", "--exit-code").out
+    build(WITH_ON, message="Add on")
+    lexc("diff", "out@v1", "out@v2", "--exit-code", code=1)
+    assert lexc("versions", "out").out.split("\n")[1].endswith("Add on")
+
+
+def test_a_lexicon_with_no_clauses_can_be_compared(lexc):
+    lexc("build", "test.rules", write("n.conllu", sentence("cats/NOUN/0/root")), "-o", "out")
+    assert sum(api.diff("out").changes["after"]) == 0
+    assert sum(api.diff("out@v2", "out@v1").changes["after"]) == 64
+
+
+def test_every_sentence_is_reached_while_the_corpus_is_the_same(lexc):
+    assert len(lexc("sentences", "out", "see", "NP V NP").out.splitlines()) == 19
+    assert len(api.sentences("out", "see")) == 20
+    write("corpus/b.conllu", clause("go"))
+    assert "has changed since" in lexc("sentences", "out", "see", code=2).err

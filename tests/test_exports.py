@@ -1,0 +1,56 @@
+import csv
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+import rdflib
+
+from helpers import clause, write
+from lexc import api
+
+LEMMAS = ["=1+1", "@x", 'a,"b', "http:x", "{=1}", "看"]
+
+
+@pytest.fixture(autouse=True)
+def _lexicon(_own_folder):
+    corpus = write("c.conllu", *(clause(lemma, "nsubj", "obl:to") for lemma in LEMMAS))
+    api.build("ud", corpus, "out", report=False)
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("out.csv", ","), ("out.tsv", "\t")])
+def test_a_formula_stays_text_in_a_table(name, delimiter, lexc):
+    lexc("export", "out", "-o", name)
+    with Path(name).open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter=delimiter))
+    assert [row["lemma"] for row in rows] == ["'=1+1", "'@x", *LEMMAS[2:]]
+    assert (rows[0]["frame"], rows[0]["count"]) == ("nsubj V obl(to)", "1")
+    assert api.evaluate("out", name).scores.precision == 1
+
+
+def test_a_formula_stays_text_in_a_workbook():
+    api.export("out", "out.xlsx")
+    cells = openpyxl.load_workbook("out.xlsx").active["A"][1:]
+    assert [(c.value, c.data_type, c.hyperlink) for c in cells] == [(v, "s", None) for v in LEMMAS]
+
+
+def test_parquet():
+    api.export("out", "out.parquet")
+    assert pd.read_parquet("out.parquet")["lemma"].tolist() == LEMMAS
+
+
+def test_ontolex(lexc):
+    graph = rdflib.Graph().parse(data=lexc("export", "out", "--format", "ontolex").out)
+    found = graph.query(
+        """SELECT ?verb ?marker {
+          ?entry ontolex:canonicalForm/ontolex:writtenRep ?verb ;
+            synsem:synBehavior/synsem:synArg/synsem:marker/ontolex:canonicalForm/ontolex:writtenRep
+              ?marker }"""
+    )
+    assert sorted((str(verb), str(marker)) for verb, marker in found) == [(v, "to") for v in LEMMAS]
+
+
+def test_mistakes(lexc):
+    assert "unknown format `doc`" in lexc("export", "out", "-o", "out.doc", code=2).err
+    assert "no folder no" in lexc("export", "out", "-o", "no/out.csv", code=2).err
+    assert "IRI" in lexc("export", "out", "--format", "ontolex", "--base", "a b", code=2).err
