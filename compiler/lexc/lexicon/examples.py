@@ -27,9 +27,15 @@ def with_phrases(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     slots = slots.drop_nulls("id")
     slot_words = starts[slots["index"].to_numpy()] + slots["id"].to_numpy() - 1
     verbs = starts + examples["id"].to_numpy() - 1
+    head = np.where(head_id > 0, starts[example] + head_id - 1, NO_ROW)
     owner = np.full(len(rows), NO_ROW)
-    owner[slot_words], owner[verbs] = np.arange(len(slots)), _OUTSIDE
-    owner = _inherited(owner, np.where(head_id > 0, starts[example] + head_id - 1, NO_ROW))
+    owner[slot_words] = np.arange(len(slots))
+    # The phrase of an antecedent holds the verb's own clause and more, so only its head is marked.
+    above = verbs
+    while len(above):
+        owner[above] = _OUTSIDE
+        above = head[above][head[above] != NO_ROW]
+    owner = _inherited(owner, head)
     owner = _without_edge_punctuation(owner, laid_out["form"], example)
     owner[slot_words], owner[verbs] = np.arange(len(slots)), len(slots)
 

@@ -4,8 +4,10 @@ import hashlib
 from io import BytesIO
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from lexc.arrays import run_starts
 from lexc.textfiles import replace_file
 
 STORE_FOLDER = "store"
@@ -31,8 +33,10 @@ class Store:
 
     def words(self, digests: pl.Series) -> pl.DataFrame:
         """Return the words of these sentences, sorted by `digest` and `id`."""
-        found = self._scan().filter(pl.col("digest").is_in(digests.implode()))
-        return found.unique(["digest", "id"]).sort("digest", "id").collect()
+        found = self._scan().filter(pl.col("digest").is_in(digests.implode())).collect()
+        order = np.lexsort((found["id"].to_numpy(), found["digest"].to_numpy()))
+        # Stores that were merged may both have a sentence.
+        return found[order[run_starts(*(found[key].to_numpy()[order] for key in ("digest", "id")))]]
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("[!.]*.parquet"))

@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+import polars as pl
 from jinja2 import (
     ChoiceLoader,
     Environment,
@@ -21,8 +21,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
 from lexc.errors import LexcError
-
-_SLOT_COLOURS = 7
+from lexc.report.sentences import sentence_html, slot_colours
 
 
 @lru_cache(maxsize=1 << 16)
@@ -38,11 +37,6 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.995 < share < 1 else f"{share:.0%}"
 
 
-def json_attribute(json: str) -> Markup:
-    """Escape JSON for single quotes, which leaves its many double quotes short."""
-    return Markup(json.replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;"))
-
-
 def with_code(text: str) -> Markup:
     """Set what stands between backquotes as code."""
     return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(text))))
@@ -51,7 +45,7 @@ def with_code(text: str) -> Markup:
 class Pages:
     """A template in `overrides` replaces the bundled one, which it can extend as `lexc/NAME`."""
 
-    def __init__(self, overrides: Path | None, slot_types: Iterable[str]) -> None:
+    def __init__(self, overrides: Path | None, slot_types: list[str]) -> None:
         bundled = PackageLoader("lexc.report")
         has_overrides = overrides is not None and overrides.is_dir()
         # A lexicon's own templates may come from a stranger.
@@ -69,14 +63,15 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        colours = {name: rank % _SLOT_COLOURS for rank, name in enumerate(slot_types)}
-        self._environment.globals["colours"] = colours
+        self._environment.globals["colours"] = slot_colours(slot_types)
         self._environment.filters.update(
             slug=slug,
             with_code=with_code,
             percent=percent,
             number="{:,}".format,
-            json_attribute=json_attribute,
+            sentence=lambda phrases: Markup(
+                pl.DataFrame([{"phrases": phrases}]).select(sentence_html(slot_types)).item()
+            ),
         )
 
     def share(self, **values: object) -> None:

@@ -13,10 +13,12 @@ from lexc.lexicon.diff_groups import Group
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.version import Version
 from lexc.model.frames import VERB_POSITION
+from lexc.report.sentences import example_html, sentence_html
 
 Record = dict[str, Any]
 
 _FILLERS_SHOWN = 6
+_EXAMPLES_IF_FILTERED = 2
 _CHANGES_SHOWN = 3000
 _VERBS_AT_ONCE = 500
 
@@ -29,21 +31,17 @@ def slot_types(entries: pl.DataFrame) -> list[str]:
     return totals.sort("count", "type", descending=[True, False])["type"].to_list()
 
 
-def shown_examples(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """Add `example`, which the `example` macro takes; its `details` are JSON for the script."""
+def shown_examples(examples: pl.DataFrame, words: pl.DataFrame, types: list[str]) -> pl.DataFrame:
+    """Add `html`: a sentence that opens, with its tree and rules as JSON for the script."""
     trees = words.group_by("digest").agg("form", "head", "deprel", "upos")
+    details = pl.struct(
+        *("form", "head", "deprel", "upos", "id", "sent_id", "file", "line", "predicate"),
+        *("slots", "adjuncts", "label_rules", "rewrites", "rejected_by"),
+    )
     return (
         with_phrases(examples, words)
         .join(trees, on="digest", maintain_order="left")
-        .with_columns(
-            details=pl.struct(
-                *("form", "head", "deprel", "upos", "id", "sent_id", "file", "line", "predicate"),
-                *("slots", "adjuncts", "label_rules", "rewrites", "rejected_by"),
-            ).struct.json_encode()
-        )
-        .with_columns(
-            example=pl.struct("phrases", "details", "lemma", "frame", "labels", "rejected_by")
-        )
+        .with_columns(html=example_html(sentence_html(types), details))
     )
 
 
@@ -76,6 +74,7 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
     entries = version.entries.with_columns(SHAPE)
     fillers = (
         typical_fillers(count_fillers(version.clause_tables()), _FILLERS_SHOWN)
+        .join(entries.filter("accepted"), on=["lemma", "shape"], how="semi", maintain_order="left")
         .group_by("lemma", "shape", "position")
         .agg(words=pl.struct("filler", "count", pl.col("log_dice").round(1)))
         .sort("position")
@@ -84,6 +83,12 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
     )
     entries = entries.join(fillers, on=["lemma", "shape"], how="left", maintain_order="left")
     examples = version.examples.filter("of_entry", pl.col("rejected_by").is_null())
+    accepted = entries.select("lemma", "shape", "accepted")
+    rank = pl.int_range(pl.len()).over("lemma", "shape")
+    examples = examples.join(accepted, on=["lemma", "shape"], maintain_order="left").filter(
+        pl.col("accepted") | (rank < _EXAMPLES_IF_FILTERED)
+    )
+    types = slot_types(entries)
     alternations = version.alternations.rows_by_key("lemma", named=True)
     lemmas = entries["lemma"].unique(maintain_order=True)
     for start in range(0, len(lemmas), _VERBS_AT_ONCE):
@@ -91,7 +96,7 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
         own = examples.filter(in_batch)
         own_words = words.filter(pl.col("digest").is_in(own["digest"].implode()))
         sentences = (
-            shown_examples(own, own_words).group_by("lemma", "shape").agg(examples="example")
+            shown_examples(own, own_words, types).group_by("lemma", "shape").agg(examples="html")
         )
         batch = entries.filter(in_batch).join(
             sentences, on=["lemma", "shape"], how="left", maintain_order="left"
@@ -103,8 +108,9 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
 
 def rule_examples(version: Version, words: pl.DataFrame) -> dict[str, list[Record]]:
     examples = version.examples.filter(pl.col("of_rules").list.len() > 0)
-    shown = shown_examples(examples, words).explode("of_rules")
-    return dict(shown.group_by("of_rules").agg("example").iter_rows())
+    shown = shown_examples(examples, words, slot_types(version.entries)).explode("of_rules")
+    example = pl.struct("html", "lemma", "frame", "rejected_by")
+    return dict(shown.group_by("of_rules").agg(example).iter_rows())
 
 
 def changes(diff: Diff, groups: list[Group]) -> Record:

@@ -82,7 +82,7 @@ function trace(clause) {
   ];
   const place = `${clause.file}:${clause.line}`;
   const source = clause.sent_id === place ? place : `${clause.sent_id} (${place})`;
-  return element("div", { class: "trace" }, drawTree(clause), element("ul", {}, ...lines), element("p", { class: "quiet" }, source));
+  return element("div", { class: "trace", lang: "en" }, drawTree(clause), element("ul", {}, ...lines), element("p", { class: "quiet" }, source));
 }
 
 document.addEventListener("toggle", ({ target }) => {
