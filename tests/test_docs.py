@@ -14,7 +14,8 @@ PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 
 
 def blocks(page, kind):
-    return re.findall(rf"(?ms)^```{kind}\n(.*?)^```$", page.read_text("utf-8"))
+    """Those that stand alone. A block that changes a file is tested by the commands after it."""
+    return re.findall(rf"(?ms)(?<!-->\n)^```{kind}\n(.*?)^```$", page.read_text("utf-8"))
 
 
 def each_block(kind):
@@ -44,12 +45,34 @@ def test_python_runs(block, capsys):
     assert capsys.readouterr().out
 
 
+def change_file(action, name, text):
+    """Do what a page's `<!-- write FILE -->`, `append` or `edit` asks before a block."""
+    if action == "edit":
+        old, new = ("".join(re.findall(rf"(?m)^[ {sign}](.*\n)", text)) for sign in "-+")
+        assert old in Path(name).read_text("utf-8")
+        text = Path(name).read_text("utf-8").replace(old, new)
+    write(name, Path(name).read_text("utf-8") if action == "append" else "", text)
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.name)
-def test_commands_print_what_the_page_shows(page, lexc):
-    for block in blocks(page, "console"):
-        for command, shown in re.findall(r"(?m)^\$ lexc (.*)\n((?:(?!\$ ).*\n)*)", block):
-            run = lexc(*shlex.split(command), code=None)
-            assert run.err + run.out == shown
+def test_commands_print_what_the_page_shows(page, lexc, request):
+    def follow(block):
+        action, name, kind, text = block.groups()
+        if action:
+            change_file(action, name, text)
+        if kind != "console":
+            return block[0]
+        runs = [
+            (line, lexc(*shlex.split(line), code=None))
+            for line in re.findall(r"(?m)^\$ lexc (.*)", text)
+        ]
+        return "```console\n" + "".join(f"$ lexc {c}\n{r.err}{r.out}" for c, r in runs) + "```"
+
+    shown = page.read_text("utf-8")
+    actual = re.sub(r"(?ms)^(?:<!-- (\w+) (\S+) -->\n)?```(\w+)\n(.*?)^```$", follow, shown)
+    if request.config.getoption("--refresh"):
+        page.write_text(actual, encoding="utf-8")
+    assert actual == page.read_text("utf-8")
 
 
 def test_the_readmes_rules_give_its_entry():

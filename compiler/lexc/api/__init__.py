@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lexc.api.auditing import audit as audit
     from lexc.api.building import Build as Build
     from lexc.api.building import build as build
     from lexc.api.checking import check as check
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from lexc.api.evaluating import compare_filters as compare_filters
     from lexc.api.evaluating import evaluate as evaluate
     from lexc.api.evaluating import evaluate_rules as evaluate_rules
+    from lexc.api.explaining import add_test as add_test
+    from lexc.api.explaining import explain as explain
     from lexc.api.inducing import induce as induce
     from lexc.api.lexicons import alternations as alternations
     from lexc.api.lexicons import decide as decide
@@ -24,11 +27,18 @@ if TYPE_CHECKING:
     from lexc.api.lexicons import report as report
     from lexc.api.matching import match as match
     from lexc.api.parsing import parse as parse
+    from lexc.api.querying import query as query
+    from lexc.api.querying import survey as survey
+    from lexc.api.starting import init as init
     from lexc.api.testing import run_tests as run_tests
 
 _MODULES = {
     "building": ("Build", "build"),
     "checking": ("check",),
+    "auditing": ("audit",),
+    "explaining": ("add_test", "explain"),
+    "querying": ("query", "survey"),
+    "starting": ("init",),
     "diffing": ("diff",),
     "concordance": ("sentences",),
     "evaluating": ("compare_filters", "evaluate", "evaluate_rules"),

@@ -118,6 +118,12 @@ def build(
     )
 
 
+def try_build(lexicon: Path, scratch: Path, workers: int | None = None) -> Version:
+    """Build from a lexicon's recipe into another folder."""
+    with new_draft(scratch) as draft:
+        return _build_version(Recipe(lexicon), draft, None, workers, None)[0]
+
+
 def _check_first_build(folder: Path, *, has_inputs: bool) -> None:
     if not has_inputs:
         raise LexcError(f"{folder} has no recipe yet", "start one: lexc build RULES CORPUS...")
@@ -172,7 +178,7 @@ def _build_version(
             entries, find_alternations(entries, pairs, fillers), pairs
         ),
     )
-    if latest := _equal_latest(root, manifest):
+    if latest := _equal_latest(draft.lexicon, manifest):
         recipe.save()
         return latest, False, None
     examples = collect_examples(tally, draft.clauses, manifest.file_names)

@@ -1,5 +1,6 @@
 """Run a pack's test sentences."""
 
+import os
 import warnings
 from collections import defaultdict
 from dataclasses import dataclass
@@ -46,10 +47,15 @@ class Tested:
     without_near_miss: list[str]
 
 
+def main_test_file(pack: Pack) -> Path:
+    return (
+        pack.path / "tests.conllu" if pack.path.is_dir() else pack.path.with_suffix(".tests.conllu")
+    )
+
+
 def test_files(pack: Pack) -> list[Path]:
-    if pack.path.is_dir():
-        return sorted(pack.path.glob("[!.]*tests.conllu")) + sorted(pack.path.glob("tests.conllu"))
-    return [path for path in [pack.path.with_suffix(".tests.conllu")] if path.exists()]
+    others = sorted(pack.path.glob("[!.]*tests.conllu")) if pack.path.is_dir() else []
+    return [path for path in (main_test_file(pack), *others) if path.exists()]
 
 
 def run_tests(rules: str | Path, name: str = "") -> Tested:
@@ -68,10 +74,9 @@ def run_tests(rules: str | Path, name: str = "") -> Tested:
                 fired.update(rule for _, c in case.pairs(own) if c for rule in c["rules"])
                 missed.update(case.near_misses)
     if not outcomes:
-        beside = pack.path / "tests.conllu" if pack.path.is_dir() else f"{pack.name}.tests.conllu"
         raise LexcError(
             f"`{rules}` has no test" + (f" with `{name}` in its name" if name else ""),
-            f"put sentences with `# expect = VERB: FRAME` in {beside}",
+            f"put sentences with `# expect = VERB: FRAME` in {main_test_file(pack)}",
         )
     own_files = {pack.label(file) for file in pack.files}
     tested = [
@@ -91,7 +96,9 @@ def _outcome(case: Case, clauses: list[Clause], words: pl.DataFrame) -> Outcome:
     else:
         status = "known gap" if problems else "gap closed"
         problems = problems or ["this known gap now passes: remove its `known_gap` comment"]
-    return Outcome(case.name, f"{case.path}:{case.line}", status, problems, draw_tree(words))
+    return Outcome(
+        case.name, f"{os.path.normpath(case.path)}:{case.line}", status, problems, draw_tree(words)
+    )
 
 
 def _match(rules: RuleSet, path: Path) -> tuple[dict[int, list[Clause]], dict[int, pl.DataFrame]]:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from lexc import __version__
-from lexc.cli import building, diffing, evaluating, lexicons, parsing, rules, testing
+from lexc.cli import building, diffing, evaluating, exploring, lexicons, parsing, rules, testing
 from lexc.cli.console import complain, say
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.tuning import tune_process
@@ -33,6 +33,10 @@ for command in (
     lexicons.accept,
     lexicons.reject,
     parsing.parse,
+    exploring.survey,
+    exploring.init,
+    exploring.query,
+    exploring.explain,
     rules.check,
     rules.match,
     testing.test,

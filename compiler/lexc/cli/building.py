@@ -1,5 +1,6 @@
 """`lexc build`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -49,6 +50,9 @@ def build(
         str | None, typer.Option("-m", "--message", help="What is new in this version.")
     ] = None,
     report: Annotated[bool, typer.Option(help="Write the HTML report.")] = True,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Then test, try and compare the rules on every save.")
+    ] = False,
     workers: Workers = None,
 ) -> None:
     """Build the next version of a lexicon.
@@ -56,30 +60,42 @@ def build(
     The lexicon's recipe remembers the rules, corpora and settings. With no RULES, this builds
     again from the recipe at -o, or from every recipe under lexicons/.
     """
+
+    def run(lexicon: Path | None) -> "Build":
+        with progress(f"Building {lexicon or rules}") as advance:
+            built = api.build(
+                rules,
+                corpora or (),
+                lexicon,
+                filter=filter,
+                scheme=scheme,
+                parser=parser,
+                one_per_line=one_per_line,
+                encoding=encoding,
+                skip_invalid=skip_invalid,
+                message=message,
+                report=report,
+                workers=workers,
+                on_progress=advance,
+            )
+        _print_summary(built)
+        return built
+
+    lexicons = [output] if rules or output else _recipe_folders()
+    if watch:
+        from lexc.cli.watching import keep_building
+
+        if len(lexicons) > 1:
+            raise LexcError("`--watch` follows one lexicon", "name it with `-o`")
+        keep_building(partial(run, lexicons[0]), rules, lexicons[0], workers)
+        return
     failed = False
-    for lexicon in [output] if rules or output else _recipe_folders():
+    for lexicon in lexicons:
         try:
-            with progress(f"Building {lexicon or rules}") as advance:
-                built = api.build(
-                    rules,
-                    corpora or (),
-                    lexicon,
-                    filter=filter,
-                    scheme=scheme,
-                    parser=parser,
-                    one_per_line=one_per_line,
-                    encoding=encoding,
-                    skip_invalid=skip_invalid,
-                    message=message,
-                    report=report,
-                    workers=workers,
-                    on_progress=advance,
-                )
+            run(lexicon)
         except LexcError as error:
             report_error(error)
             failed = True
-        else:
-            _print_summary(built)
     if failed:
         raise typer.Exit(USER_MISTAKE)
 

@@ -29,9 +29,12 @@ def _styled(parts: Sequence[Part]) -> Text:
     return Text.assemble(*(inert(p) if isinstance(p, str) else (inert(p[0]), p[1]) for p in parts))
 
 
-def say(*parts: Part) -> None:
-    """Print a line of results. A part is text, or text and a style."""
-    _out.print(_styled(parts))
+def say(*parts: Part, highlight: str | None = None) -> None:
+    """Print a line of results. A part is text, or text and a style; `highlight` is a regex."""
+    text = _styled(parts)
+    if highlight:
+        text.highlight_regex(highlight, "bold green")
+    _out.print(text)
 
 
 def note(*parts: Part) -> None:

@@ -49,7 +49,7 @@ def diff(
     comparison = api.diff(before, after)
     if chosen == Format.TEXT:
         say((f"{comparison.found.before} → {comparison.found.after}", "bold"))
-        _print_all(comparison.found, comparison.groups, limit)
+        print_diff(comparison.found, comparison.groups, limit)
     elif chosen == Format.JSON:
         text = json.dumps(comparison.record(), ensure_ascii=False) + "\n"
         replace_file(output, text.encode()) if output else write_json(text)
@@ -86,7 +86,7 @@ def _some(names: list[str], limit: int) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if names[limit:] else "")
 
 
-def _print_all(found: "Diff", groups: list["Group"], limit: int) -> None:
+def print_diff(found: "Diff", groups: list["Group"], limit: int) -> None:
     say(headline(found))
     moved = [group for group in groups if group.clauses]
     for group in moved[:limit] + groups[len(moved) :]:

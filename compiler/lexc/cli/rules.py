@@ -3,11 +3,13 @@
 import json
 import sys
 from contextlib import nullcontext
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lexc import api
-from lexc.cli.console import complain, counted, inert, progress, say, write_json
+from lexc.cli.console import complain, counted, inert, progress, say, say_table, write_json
 from lexc.cli.errors import USER_MISTAKE
 from lexc.cli.options import (
     Corpora,
@@ -22,19 +24,54 @@ from lexc.cli.options import (
     Workers,
 )
 
+if TYPE_CHECKING:
+    from lexc.api.auditing import Audit
 
-def check(rules: Rules, format: JsonFormat = TextOrJson.TEXT) -> None:
-    """Report every error in a pack of rules."""
+
+def check(
+    rules: Rules,
+    corpora: Annotated[
+        list[str] | None, typer.Argument(metavar="[CORPUS...]", help="To see what the rules miss.")
+    ] = None,
+    format: JsonFormat = TextOrJson.TEXT,
+    scheme: Scheme = None,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Report every error in a pack; with a corpus, also idle rules and unclaimed words."""
     diagnostics = api.check(rules)
     errors = sum(found.severity == "error" for found in diagnostics)
-    if format is TextOrJson.JSON:
-        write_json(json.dumps([found.record() for found in diagnostics], ensure_ascii=False) + "\n")
-    else:
+    record: Any = [found.record() for found in diagnostics]
+    if format is TextOrJson.TEXT:
         for diagnostic in diagnostics:
             complain(f"{diagnostic}\n")
         say(f"{rules}: {counted(errors, 'error')}, {counted(len(diagnostics) - errors, 'warning')}")
+    if corpora and not errors:
+        with progress("Matching") as advance:
+            audit = api.audit(
+                rules, corpora, scheme=scheme, skip_invalid=skip_invalid, on_progress=advance
+            )
+        record = {"diagnostics": record, **asdict(audit)}
+        if format is TextOrJson.TEXT:
+            _print_audit(audit)
+    if format is TextOrJson.JSON:
+        write_json(json.dumps(record, ensure_ascii=False) + "\n")
     if errors:
         raise typer.Exit(USER_MISTAKE)
+
+
+def _print_audit(audit: "Audit") -> None:
+    if audit.never_fired:
+        say("\n", ("Never fired", "bold"))
+    for rule in audit.never_fired:
+        say(f"  {rule['rule']}", (f"  ({rule['place']})", "dim"))
+    if audit.shadowed:
+        say("\n", ("Shadowed by an earlier rule", "bold"))
+    for rule in audit.shadowed:
+        say("  {rule}: {by} takes {lost:,} of its {matches:,} words".format(**rule))
+    if audit.unclaimed:
+        say()
+        rows = [(r["dependent"], f"{r['count']:,}", r["example"]) for r in audit.unclaimed]
+        say_table(("Claimed by no rule", "words", "example"), rows, "<><")
 
 
 def match(

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from textwrap import indent
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lexc import api
 from lexc.cli.console import counted, say
 from lexc.cli.errors import FOUND_FAILURES
-from lexc.cli.options import Rules
+from lexc.cli.options import Rules, Scheme
+from lexc.errors import LexcError
+
+if TYPE_CHECKING:
+    from lexc.api.testing import Tested
 
 
 def test(
@@ -20,9 +24,25 @@ def test(
     untested: Annotated[
         bool, typer.Option("--untested", help="List the rules that lack a test or a near miss.")
     ] = False,
+    add: Annotated[
+        list[str] | None, typer.Option(metavar="CORPUS", help="Make a test of --sentence in it.")
+    ] = None,
+    sentence: Annotated[str | None, typer.Option(metavar="ID", help="A sent_id.")] = None,
+    scheme: Scheme = None,
 ) -> None:
-    """Run a pack's test sentences."""
-    tested = api.run_tests(rules, name)
+    """Run a pack's test sentences, or add one from a corpus."""
+    if add and sentence:
+        path, expected = api.add_test(rules, add, sentence, scheme=scheme)
+        say(f"Added {sentence} to {path}. It expects what the rules give now; edit what is wrong:")
+        say(indent("\n".join(expected), "  "))
+    elif add or sentence:
+        raise LexcError("`--add CORPUS` and `--sentence ID` go together")
+    elif not print_tests(rules, api.run_tests(rules, name), untested=untested):
+        raise typer.Exit(FOUND_FAILURES)
+
+
+def print_tests(rules: str, tested: "Tested", *, untested: bool) -> bool:
+    """Return whether all went well."""
     for outcome in tested.outcomes:
         if outcome.failed:
             say((f"{outcome.status}: {outcome.name}", "bold red"), f"  ({outcome.place})")
@@ -36,5 +56,4 @@ def test(
             say(f"No {lack}:\n", indent("\n".join(titles), "  "))
         elif titles:
             say((f"{counted(len(titles), 'rule')} with no {lack}; --untested lists them.", "dim"))
-    if any(outcome.failed for outcome in tested.outcomes):
-        raise typer.Exit(FOUND_FAILURES)
+    return not any(outcome.failed for outcome in tested.outcomes)

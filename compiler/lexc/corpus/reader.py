@@ -14,7 +14,7 @@ from lexc.corpus.cache import CacheEntry, StoredShard, shard_path, store_shard
 from lexc.corpus.conllu import read_chunk
 from lexc.corpus.files import Chunk, file_digest, read_chunks
 from lexc.corpus.lines import declared_columns
-from lexc.corpus.tokens import Tokens
+from lexc.corpus.tokens import SPACING, Tokens
 from lexc.errors import LexcError
 
 Result = TypeVar("Result")
@@ -164,7 +164,9 @@ class CorpusReader:
             filled = written | {
                 name for shard in file.shards for name in shard.facts.filled_columns
             }
-            for name in sorted(self._columns - filled - _REQUIRED_IF_READ - {"form", "lemma"}):
+            for name in sorted(
+                self._columns - filled - _REQUIRED_IF_READ - {"form", "lemma", SPACING}
+            ):
                 problem = f"the rules read {name.upper()}, but no word has any"
                 lacking.setdefault(problem, []).append(file.path)
             without_lemma = sum(shard.facts.words_without_lemma for shard in file.shards)

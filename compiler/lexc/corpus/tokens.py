@@ -34,6 +34,10 @@ class Column:
     def take(self, rows: Rows | Mask) -> "Column":
         return Column(self.codes[rows], self.values)
 
+    def compacted(self) -> "Column":
+        used, codes = np.unique(self.codes, return_inverse=True)
+        return Column(codes, self.values.gather(used))
+
     def texts(self, rows: Rows) -> pl.Series:
         return self.values.gather(self.codes[rows])
 
@@ -105,6 +109,12 @@ class Tokens:
     @property
     def head_id(self) -> Rows:
         return np.where(self.head == NO_ROW, 0, self.word_id[self.head])
+
+    def only(self, sentence: int) -> "Tokens":
+        rows = self.starts[sentence] + np.arange(self.lengths[sentence])
+        head = np.where(self.head[rows] == NO_ROW, NO_ROW, self.head[rows] - rows[0])
+        columns = {name: column.take(rows).compacted() for name, column in self.columns.items()}
+        return Tokens(self.sentences.slice(sentence, 1), head, self.line[rows], columns)
 
     def words_of(self, sentences: Rows) -> pl.DataFrame:
         """Return these sentences' words as plain columns; `sentence` counts those requested."""

@@ -15,6 +15,7 @@ from lexc.match.clause_table import FRAME
 ROUTES_EACH = 8
 EXAMPLES_EACH = 3
 _CANDIDATES = 300
+_REJECTED = " (rejected)"
 _ROUTE = ["group", "frame_before", "frame_after"]
 _SOURCES = {
     "rules": "the order of slots or of rules",
@@ -47,7 +48,8 @@ class Route:
         if self.before is None or self.after is None:
             return f"new in `{self.after}`" if self.after else f"gone from `{self.before}`"
         if self.before == self.after:
-            return f"moved to another verb or constraint, in `{self.after}`"
+            what = "constraint" if self.after.endswith(_REJECTED) else "verb"
+            return f"moved to another {what}, still in `{self.after}`"
         return f"moved from `{self.before}` to `{self.after}`"
 
 
@@ -68,7 +70,7 @@ class Group:
 
 def _routed(diff: Diff) -> pl.DataFrame:
     """Name each move's `group`, `lemma` and frames."""
-    rejected = pl.format("{} (rejected)", FRAME)
+    rejected = FRAME + _REJECTED
     name = pl.when(pl.col("rejected_by").is_null()).then(FRAME).otherwise(rejected)
     entries = diff.moves.entries.select(
         pl.col("lemma").cast(pl.Categorical), frame=name.cast(pl.Categorical)

@@ -69,7 +69,7 @@ def new_draft(lexicon: Path) -> Iterator["Draft"]:
 
 class Draft:
     def __init__(self, lexicon: Path, folder: Path) -> None:
-        self._lexicon = lexicon
+        self.lexicon = lexicon
         self._folder = folder
         self.clauses = folder / CLAUSES
 
@@ -85,7 +85,7 @@ class Draft:
 
     def write_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
         examples.write_parquet(self._folder / EXAMPLES, compression_level=1, statistics=False)
-        Store(self._lexicon).add(words)
+        Store(self.lexicon).add(words)
 
     def write_inputs(
         self, recipe: Recipe, sources: Sequence[Source], rules: list[RuleRecord]
@@ -101,7 +101,7 @@ class Draft:
 
     def publish(self, manifest: Manifest) -> Version:
         (self._folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-        version = Version(self._lexicon, max(version_numbers(self._lexicon), default=0) + 1)
+        version = Version(self.lexicon, max(version_numbers(self.lexicon), default=0) + 1)
         self._folder.rename(version.folder)
         return version
 

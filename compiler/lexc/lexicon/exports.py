@@ -14,6 +14,8 @@ from lexc.model.frames import VERB_POSITION, split_slot
 from lexc.textfiles import without_line_ends
 
 _SHEET_ROWS = 1_048_575
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+INERT_CELLS = pl.col(pl.String).str.replace(r"^\s*[=+\-@＝＋－＠]", "'$0")
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,7 @@ def _flat(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def _separated(entries: pl.DataFrame, separator: str) -> bytes:
-    # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-    inert = pl.col(pl.String).str.replace(r"^\s*[=+\-@＝＋－＠]", "'$0")
-    return _flat(entries).with_columns(inert).write_csv(separator=separator).encode()
+    return _flat(entries).with_columns(INERT_CELLS).write_csv(separator=separator).encode()
 
 
 def _parquet(lexicon: Exported) -> bytes:

@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from lexc.corpus.tokens import Column, Tokens
 from lexc.errors import LexcError, listed
@@ -48,8 +47,7 @@ def fitting_schemes(found: Labels, language: str | None) -> list[str]:
 
 
 def _used(column: Column) -> frozenset[str]:
-    counts = np.bincount(column.codes, minlength=len(column.values))
-    return frozenset(column.values.filter(pl.Series(counts > 0)).drop_nulls())
+    return frozenset(column.compacted().values.drop_nulls())
 
 
 def labels_of(tokens: Tokens) -> Labels:

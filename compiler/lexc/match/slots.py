@@ -1,6 +1,6 @@
 """Find a shard's predicates, and fill their slots."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,6 +14,8 @@ from lexc.model.patterns import FILLER, PREDICATE
 from lexc.model.rules import AdjunctRule, RuleSet, SlotRule, TreeRule
 
 NO_RULE = -1
+# Called before each rule takes its words, while `filled` sees what that rule will see.
+Observer = Callable[[SlotRule | AdjunctRule, "Claims"], None]
 
 
 @contextmanager
@@ -49,7 +51,9 @@ class Claims:
     the one that stands for it after `resolve`. Rules are positions in their lists.
     """
 
-    def __init__(self, rules: RuleSet, solver: Solver, predicates: Rows) -> None:
+    def __init__(
+        self, rules: RuleSet, solver: Solver, predicates: Rows, observer: Observer | None = None
+    ) -> None:
         self._rules = rules
         self._solver = solver
         self.predicates = predicates
@@ -59,6 +63,8 @@ class Claims:
         self._markers: list[tuple[Rows, pl.Series]] = []
         for number, rule in enumerate(rules.claims):
             with blaming(rule):
+                if observer:
+                    observer(rule, self)
                 self._claim(number, rule)
         self.type_rule = self._assign_types()
         self.filler, self.resolve_rule = self._resolve()
@@ -73,6 +79,10 @@ class Claims:
             source[rows[unset]] = offset + np.flatnonzero(unset)
             offset += len(rows)
         return pl.concat([none, *(texts for _, texts in self._markers)]).gather(source)
+
+    def table(self) -> pl.DataFrame:
+        """The `clause`, `word` and `rule` of the claims so far."""
+        return pl.DataFrame({"clause": self.clause, "word": self.word, "rule": self.rule})
 
     def _claim(self, number: int, rule: SlotRule | AdjunctRule) -> None:
         matches = self._solver.solve(rule.pattern, Bindings.of({PREDICATE: self.predicates}))

@@ -11,18 +11,18 @@ from lexc.syntax.tree import Syntax
 _WHAT_IT_CAN = "a rewrite can say `h -[obl]-> n`, `n [upos=NOUN, !Case]` and `n replaces p`"
 
 
-def _node_names(syntax: Syntax) -> Iterator[str]:
+def node_names(syntax: Syntax) -> Iterator[str]:
     for part in syntax:
         if part.kind == "node" and (name := part.find("NAME")) and name.text != "_":
             yield name.text
         elif part.kind not in ("negation", "with", "without", "maybe"):
-            yield from _node_names(part)
+            yield from node_names(part)
 
 
 def first_node(rewrite: Syntax) -> str:
     """A rewrite has no predicate to start from, so it starts from a node that it changes."""
-    named = list(_node_names(next(part for part in rewrite if part.kind == "block")))
-    changed = [name for name in _node_names(rewrite[-1]) if name in named]
+    named = list(node_names(next(part for part in rewrite if part.kind == "block")))
+    changed = [name for name in node_names(rewrite[-1]) if name in named]
     return next(iter(changed + named), PREDICATE)
 
 

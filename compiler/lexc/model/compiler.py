@@ -1,5 +1,6 @@
 """Compile a pack: load it, check it, and freeze it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lexc.model.filter_reader import read_filter
@@ -10,9 +11,10 @@ from lexc.model.packs import Pack, Statement, load
 from lexc.model.pattern_reader import Definitions
 from lexc.model.rules import SURFACE, Definition, RuleSet, SlotRule
 from lexc.model.sets import Sets
-from lexc.model.tree_rule_reader import TreeRuleReader
+from lexc.model.tree_rule_reader import Question, TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
-from lexc.syntax.diagnostics import Code, Diagnostic, Findings, RuleError, Span
+from lexc.syntax.diagnostics import Code, Diagnostic, Findings, RuleError, Source, Span
+from lexc.syntax.parser import parse
 from lexc.syntax.tree import Syntax
 
 
@@ -29,9 +31,14 @@ class Compiled:
         return self.rules
 
 
-def compile_pack(pack: Pack) -> Compiled:
+def compile_pack(
+    pack: Pack, questions: Sequence[Question] = (), declarations: str = ""
+) -> Compiled:
+    """`declarations` are further `declare` statements, for the questions to use."""
     findings = Findings()
     loaded = load(pack, findings)
+    further = parse(Source("the corpus's labels", declarations), findings).statements
+    loaded.statements += [Statement(syntax, pack.path, pack) for syntax in further]
     names = Names(loaded, findings)
     sets = Sets(names)
     vocabulary = Vocabulary(names, sets)
@@ -41,6 +48,7 @@ def compile_pack(pack: Pack) -> Compiled:
     trees = TreeRuleReader(Definitions(names, sets, vocabulary, counts))
     rewrites, predicates, claims = trees.rewrites(), trees.predicates(), trees.claims()
     types, resolutions, labels = trees.types(), trees.resolutions(), trees.labels()
+    queries = tuple(filter(None, map(trees.query, questions)))
     patterns = trees.patterns({name: s.syntax for name, s in defined_patterns.items()})
     slots = [rule for rule in claims if isinstance(rule, SlotRule)]
 
@@ -70,8 +78,9 @@ def compile_pack(pack: Pack) -> Compiled:
         frames=frames,
         alternations=sequences.alternations(frames),
         filter=read_filter(names.single("filter"), names),
+        queries=queries,
     )
-    excused = loaded.import_failed or loaded.unparsed_words or loaded.of_kind("input")
+    excused = loaded.import_failed or loaded.unparsed_words or loaded.of_kind("input") or questions
     if not predicates and not excused:
         findings.add(
             Code.NO_PREDICATE,

@@ -79,6 +79,7 @@ class PatternReader:
         self._given = given
         self._anonymous_count = 0
         self._first_mentions: dict[str, Span] = {}
+        self._node_texts: dict[int, str] = {}
         self._ties: list[set[str]] = []
         self.scope = Scope(set(given))
         self.uses: list[PatternUse] = []
@@ -86,7 +87,10 @@ class PatternReader:
     def read(self, block: Syntax) -> Pattern:
         pattern = self._block(list(block), self.scope, negative=False)
         self._check_ties()
-        return Pattern(clauses=(Node(name=self._given[0]), *pattern.clauses))
+        first = self._given[0]
+        return Pattern(
+            clauses=(Node(name=first), *pattern.clauses), written=(first, *pattern.written)
+        )
 
     def require_node(self, name: str, span: Span, why: str) -> None:
         if name not in self.scope.certain:
@@ -108,6 +112,7 @@ class PatternReader:
 
     def _block(self, clauses: list[Syntax], scope: Scope, negative: bool) -> Pattern:
         read: list[Clause] = []
+        written: list[str] = []
         compared: list[tuple[str, Syntax]] = []
         for clause in sorted(clauses, key=lambda clause: clause.kind in _TESTS_OF_A_MATCH):
             if clause.kind in _TESTS_OF_A_MATCH:
@@ -119,10 +124,13 @@ class PatternReader:
                 self._settle(compared, scope)
                 read.append(self._alternatives(clause, scope, negative))
             else:
-                read += self._plain(clause, scope, negative, compared)
+                plain = self._plain(clause, scope, negative, compared)
+                read += plain
+                written += [self._node_texts.get(id(part), clause.span.text) for part in plain]
+            written += [clause.span.text] * (len(read) - len(written))
         self._settle(compared, scope)
         self._check_contradictions(read, clauses)
-        return Pattern(clauses=tuple(read))
+        return Pattern(clauses=tuple(read), written=tuple(" ".join(w.split()) for w in written))
 
     def _settle(self, compared: list[tuple[str, Syntax]], scope: Scope) -> None:
         """A run of plain clauses has ended, so the nodes that it compares must exist by now."""
@@ -152,7 +160,9 @@ class PatternReader:
         for node in syntax:
             if node.kind == "node":
                 nodes.append(self._node_name(node, scope))
-                clauses += self._tests(node, nodes[-1], compared)
+                tests = list(self._tests(node, nodes[-1], compared))
+                self._node_texts |= {id(test): node.span.text for test in tests}
+                clauses += tests
         if syntax.kind == "chain":
             for link, left, right in zip(list(syntax)[1::2], nodes, nodes[1:], strict=False):
                 clauses.append(self._link(link, left, right))

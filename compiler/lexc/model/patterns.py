@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
+import pydantic
 from pydantic import BaseModel, ConfigDict, PlainSerializer
 
 PREDICATE = "v"
@@ -115,6 +116,8 @@ class Pattern(Frozen):
     """Clauses in the order in which they apply: `Exists` comes last."""
 
     clauses: tuple[Clause, ...] = ()
+    # Each clause in the author's words, for explanations.
+    written: Annotated[tuple[str, ...], pydantic.Field(exclude=True)] = ()
 
     def plain_clauses(self) -> Iterator[Plain]:
         """Every plain clause, however deeply nested."""

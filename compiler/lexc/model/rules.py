@@ -85,6 +85,13 @@ class LabelRule(TreeRule):
     label: str
 
 
+class Query(TreeRule):
+    """A pattern on its own. `text` has the fields to count its matches by."""
+
+    kind = "query"
+    nodes: tuple[str, ...]
+
+
 class Attachment(Frozen):
     """Without a `relation`, the dependent keeps its own."""
 
@@ -230,6 +237,7 @@ class RuleSet(Frozen):
     frames: tuple[FrameRule, ...]
     alternations: tuple[Alternation, ...]
     filter: Filter
+    queries: Annotated[tuple[Query, ...], pydantic.Field(exclude=True)] = ()
 
     @property
     def tree_rules(self) -> tuple[TreeRule, ...]:
@@ -276,14 +284,15 @@ class RuleSet(Frozen):
         return frozenset(self._columns())
 
     def _columns(self) -> Iterator[str]:
-        for rule in self.tree_rules:
+        rules = (*self.tree_rules, *self.queries)
+        for rule in rules:
             yield from (field.attribute.column for field in text_fields(rule.text))
         for rewrite in self.rewrites:
             yield from rewrite.changed_columns & {"head", "deprel"}
             sources = (change.value for change in rewrite.assignments)
             yield from (field.attribute.column for field in sources if isinstance(field, Field))
         patterns = [named.pattern for named in self.patterns.values()]
-        for pattern in (*patterns, *(rule.pattern for rule in self.tree_rules)):
+        for pattern in (*patterns, *(rule.pattern for rule in rules)):
             for clause in pattern.plain_clauses():
                 match clause:
                     case Node():

@@ -1,25 +1,35 @@
 """Check and read the rules over trees, and the named patterns that they call."""
 
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, NamedTuple
 
 from lexc.errors import listed
-from lexc.model.change_reader import ChangeReader, first_node
+from lexc.model.change_reader import ChangeReader, first_node, node_names
 from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse
-from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, NamedPattern
+from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, NamedPattern, is_anonymous
 from lexc.model.rules import (
     AdjunctRule,
     LabelRule,
     PredicateRule,
+    Query,
     ResolveRule,
     RewriteRule,
     SlotRule,
     TypeRule,
 )
-from lexc.syntax.diagnostics import Code, Span
+from lexc.syntax.diagnostics import Code, Source, Span
+from lexc.syntax.parser import parse_piece
 from lexc.syntax.tree import Syntax
 
 _MAX_CALL_DEPTH = 12
+
+
+class Question(NamedTuple):
+    """A query as it was typed."""
+
+    pattern: str
+    by: tuple[str, ...] = ()
+    name: str = "query"
 
 
 class TreeRuleReader:
@@ -79,6 +89,32 @@ class TreeRuleReader:
         return tuple(
             LabelRule(**self._read(syntax, (PREDICATE,), self._slots)[0], label=syntax[0].text)
             for syntax in self._statements("label")
+        )
+
+    def query(self, question: Question) -> Query | None:
+        errors = self._findings.error_count
+        block = parse_piece(Source("PATTERN", question.pattern), "query", self._findings)
+        fields = [
+            parse_piece(Source("--by", by), "counted_by", self._findings) for by in question.by
+        ]
+        if block is None or self._findings.error_count > errors:
+            return None
+        block = block.find("block") or block
+        named = list(node_names(block))
+        if not named:
+            hint = "name the words to show, as in `v [upos=VERB] -[obj]-> o`"
+            self._findings.add(Code.MISSING_NODE, block.span, "no word has a name", hint)
+            return None
+        reader = PatternReader(self._definitions, (named[0],), filled_slots=None)
+        pattern = reader.read(block)
+        self._called |= {use.name for use in reader.uses}
+        nodes = dict.fromkeys([*named, *sorted(reader.scope.optional)])
+        return Query(
+            name=question.name,
+            span=block.span,
+            pattern=pattern,
+            text=tuple(part for written in fields for part in reader.text(written)),
+            nodes=tuple(name for name in nodes if not is_anonymous(name)),
         )
 
     def patterns(self, defined: dict[str, Syntax]) -> dict[str, NamedPattern]:

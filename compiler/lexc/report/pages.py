@@ -21,6 +21,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
 from lexc.errors import LexcError
+from lexc.report.highlighting import highlighted
 from lexc.report.sentences import sentence_html, slot_colours
 
 
@@ -67,6 +68,7 @@ class Pages:
         self._environment.filters.update(
             slug=slug,
             with_code=with_code,
+            highlighted=highlighted,
             percent=percent,
             number="{:,}".format,
             sentence=lambda phrases: Markup(

@@ -49,6 +49,7 @@ def _lark() -> Lark:
     return Lark(
         grammar,
         parser="lalr",
+        start=["start", "query", "counted_by"],
         propagate_positions=True,
         edit_terminals=_whole_words_only,
         cache=os.access(tables.parent, os.W_OK) and str(tables),
@@ -57,7 +58,7 @@ def _lark() -> Lark:
 
 @cache
 def statement_keywords() -> list[str]:
-    accepted = _lark().parse_interactive("").accepts()  # type: ignore[no-untyped-call]
+    accepted = _lark().parse_interactive("", "start").accepts()  # type: ignore[no-untyped-call]
     return sorted(name.lower() for name in accepted if name.isalpha())
 
 
@@ -72,6 +73,29 @@ def parse(source: Source, findings: Findings) -> Parsed:
     return parsed
 
 
+def parse_piece(source: Source, start: str, findings: Findings) -> Syntax | None:
+    """Parse text that is one rule of the grammar, not a whole file."""
+    whole, parsed = Span(source, 0, len(source.text)), Parsed()
+    if not _parse_part(whole, parsed, findings, start):
+        return None
+    return Syntax("block", whole, tuple(parsed.statements))
+
+
+def _is_word(terminal: str, text: str) -> bool:
+    return bool(re.fullmatch(_lark().get_terminal(terminal).pattern.to_regexp(), text))
+
+
+def is_attribute(text: str) -> bool:
+    return _is_word("ATTRIBUTE", text)
+
+
+def literal(text: str, quoted: bool = False) -> str:
+    """Write any text as a value."""
+    if not quoted and _is_word("VALUE", text) and not re.search("[.'‘]", text):
+        return text
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
 def _statement_spans(source: Source) -> list[Span]:
     """Cut before each line that starts with a keyword and is no deeper than the first one."""
     keywords = "|".join(statement_keywords())
@@ -81,9 +105,9 @@ def _statement_spans(source: Source) -> list[Span]:
     return [Span(source, start, end) for start, end in pairwise(cuts) if start < end]
 
 
-def _parse_part(part: Span, parsed: Parsed, findings: Findings) -> bool:
+def _parse_part(part: Span, parsed: Parsed, findings: Findings, start: str = "start") -> bool:
     try:
-        parsed.statements += _convert(_lark().parse(part.text + "\n"), part, depth=0)
+        parsed.statements += _convert(_lark().parse(part.text + "\n", start), part, depth=0)
     except UnexpectedInput as error:
         explain(error, part, _lark(), statement_keywords(), findings)
     except _TooDeepError as error:

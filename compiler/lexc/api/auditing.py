@@ -1,0 +1,106 @@
+"""Find a pack's idle and shadowed rules, and the words that it leaves unclaimed."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from lexc.api.inputs import Corpora, Reading, open_corpus
+from lexc.api.matching import warn_about
+from lexc.api.querying import SHOWN_COLUMNS, standard_questions
+from lexc.corpus.reader import ShardPlace
+from lexc.corpus.tokens import Tokens
+from lexc.match.bindings import Bindings
+from lexc.match.matcher import Matcher
+from lexc.match.querying import count_matches, find_matches, merged_counts
+from lexc.match.rewriting import rewrite
+from lexc.match.scheme import UD
+from lexc.match.slots import Claims, find_predicates
+from lexc.match.solver import Solver
+from lexc.match.values import Values
+from lexc.model.compiler import compile_pack
+from lexc.model.packs import bundled_pack, find_pack
+from lexc.model.patterns import FILLER, PREDICATE
+from lexc.model.rules import AdjunctRule, Query, RuleSet, SlotRule
+
+_UNCLAIMED_SHOWN = 15
+# General rules after special ones are meant to lose some words, so only nearly all is news.
+_SHADOWED = 0.9
+
+# How often each rule matched a word that another, or with None no other, had taken.
+Rivals = Counter[tuple[str, str | None]]
+
+
+@dataclass(frozen=True)
+class Audit:
+    never_fired: list[dict[str, Any]]
+    shadowed: list[dict[str, Any]]
+    unclaimed: list[dict[str, Any]]
+
+
+def audit(rules: str | Path, corpora: Corpora, **reading: Any) -> Audit:
+    rule_set = compile_pack(find_pack(rules)).or_raise()
+    asked = compile_pack(bundled_pack(UD), [standard_questions()["unclaimed"]]).or_raise()
+    options, matcher = Reading(**reading), Matcher(rule_set)
+
+    def work(tokens: Tokens, place: ShardPlace) -> tuple[pl.Series, Rivals, pl.DataFrame]:
+        fired = matcher(tokens, place).touches().select(pl.format("{} {}", "kind", "name").unique())
+        solver = Solver(Values(rewrite(rule_set, tokens, place.path).tokens), rule_set.patterns)
+        claims, rivals = _observed(rule_set, solver)
+        return fired.to_series(), rivals, _unclaimed(asked.queries[0], claims, solver)
+
+    reader = open_corpus(corpora, rule_set.columns | SHOWN_COLUMNS | {"head", "deprel"}, options)
+    fired, rivals, unclaimed = zip(*reader.map(work, options.on_progress), strict=True)
+    warn_about(reader)
+    active = set(pl.concat(fired))
+    idle = (*rule_set.tree_rules, *rule_set.repairs, *rule_set.constraints)
+    return Audit(
+        [
+            {"rule": rule.title, "place": f"{rule.span.source.name}:{rule.span.line}"}
+            for rule in idle
+            if rule.title not in active
+        ],
+        _shadowed(sum(rivals, Rivals())),
+        merged_counts(unclaimed)
+        .head(_UNCLAIMED_SHOWN)
+        .select(pl.col("key").list.join(" ").alias("dependent"), "count", "example", "sent_id")
+        .to_dicts(),
+    )
+
+
+def _observed(rules: RuleSet, solver: Solver) -> tuple[Claims, Rivals]:
+    rivals = Rivals()
+
+    def observe(rule: SlotRule | AdjunctRule, claims: Claims) -> None:
+        matches = solver.solve(rule.pattern, Bindings.of({PREDICATE: claims.predicates}))
+        if FILLER in matches.nodes:
+            wanted = pl.DataFrame(
+                {"clause": matches.origin, "word": matches.nodes[FILLER]}
+            ).unique()
+            takers = wanted.join(claims.table(), on=["clause", "word"], how="left")["rule"]
+            for number, count in takers.value_counts().rows():
+                rivals[rule.title, None if number is None else rules.claims[number].title] += count
+
+    return Claims(rules, solver, find_predicates(rules, solver)["word"].to_numpy(), observe), rivals
+
+
+def _unclaimed(query: Query, claims: Claims, solver: Solver) -> pl.DataFrame:
+    matches = find_matches(query, solver)
+    verb, word, size = matches.nodes[PREDICATE], matches.nodes[FILLER], len(solver.tokens)
+    taken = claims.predicates[claims.clause] * size + claims.word
+    free = np.isin(verb, claims.predicates) & ~np.isin(verb * size + word, taken[claims.word >= 0])
+    return count_matches(query, matches.where(free), solver)
+
+
+def _shadowed(rivals: Rivals) -> list[dict[str, Any]]:
+    found = []
+    for title in dict.fromkeys(rule for rule, _ in rivals):
+        takers = Counter({taker: n for (rule, taker), n in rivals.items() if rule == title})
+        matches = takers.total()
+        if takers.pop(None, 0) <= matches * (1 - _SHADOWED):
+            ((taker, lost),) = takers.most_common(1)
+            found.append({"rule": title, "by": taker, "lost": lost, "matches": matches})
+    return found

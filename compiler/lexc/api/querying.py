@@ -1,0 +1,199 @@
+"""Ask a corpus questions: one pattern, or the survey of what hangs under its verbs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from lexc.api.inputs import Corpora, Reading, as_paths, open_corpus
+from lexc.api.matching import to_pandas, warn_about
+from lexc.corpus.reader import ShardPlace
+from lexc.corpus.tokens import SPACING, Tokens
+from lexc.match.querying import (
+    count_matches,
+    find_matches,
+    marked_lines,
+    match_table,
+    merged_counts,
+)
+from lexc.match.rewriting import rewrite
+from lexc.match.scheme import UD, bundled_rules, check_labels
+from lexc.match.solver import Solver
+from lexc.match.values import Values
+from lexc.model.compiler import compile_pack
+from lexc.model.packs import Pack, bundled_pack, find_pack
+from lexc.model.rules import RuleSet
+from lexc.model.tree_rule_reader import Question
+from lexc.syntax.diagnostics import Code
+from lexc.syntax.parser import is_attribute, literal
+from lexc.textfiles import read_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Result = TypeVar("Result")
+SHOWN_COLUMNS = frozenset({"form", SPACING})
+_UNDECLARED = (Code.UNKNOWN_ATTRIBUTE, Code.UNKNOWN_RELATION, Code.UNKNOWN_VALUE)
+_UD_LABELS = Pack(bundled_pack(UD).path / "scheme.rules", bundled=True)
+_CONTEXT_WORDS = 6
+
+
+def corpus_labels(corpora: Corpora, reading: Reading) -> dict[str, set[str]]:
+    """Return the corpus's values for each thing that a rule file can `declare`."""
+    plain, keyed = ("upos", "xpos", "deprel"), {"feats": "feature", "misc": "misc"}
+
+    def used(tokens: Tokens, _: ShardPlace) -> dict[str, pl.Series]:
+        return {
+            name: tokens.column(name).compacted().values.drop_nulls() for name in (*plain, *keyed)
+        }
+
+    found: dict[str, set[str]] = defaultdict(set)
+    for shard in open_corpus(corpora, frozenset({*plain, *keyed}), reading).map(used):
+        for name in plain:
+            found[name].update(shard[name])
+        for key in shard["misc"].str.extract_all(r"(?:^|\|)[^=|]+").explode().drop_nulls().unique():
+            found.setdefault(f"misc {key.lstrip('|')}", set())
+        for item in shard["feats"].str.split("|").explode().drop_nulls().unique():
+            key, _, values = item.partition("=")
+            found[f"feature {key}"].update(filter(None, values.split(",")))
+    features = {name.split()[-1] for name in found if name.startswith("feature ")}
+    reserved = {*plain, "form", "lemma", "lower"}
+
+    def is_declarable(kind: str, key: str) -> bool:
+        return (
+            is_attribute(key) and key not in reserved and (kind == "feature" or key not in features)
+        )
+
+    return {n: v for n, v in sorted(found.items()) if n in plain or is_declarable(*n.split(" ", 1))}
+
+
+def declaration(name: str, values: set[str]) -> str:
+    return f"declare {name}" + (
+        f" = {{{', '.join(map(literal, sorted(values)))}}}" if values else ""
+    )
+
+
+def _compiled(
+    questions: Sequence[Question], rules: str | Path | None, corpora: Corpora, reading: Reading
+) -> RuleSet:
+    """A question may use any label that the pack declares or the corpus has."""
+    pack = find_pack(rules) if rules else _UD_LABELS
+    outcome = compile_pack(pack, questions)
+    if any(found.code in _UNDECLARED for found in outcome.diagnostics):
+        labels = corpus_labels(corpora, reading)
+        outcome = compile_pack(
+            pack, questions, "\n".join(declaration(*item) for item in labels.items())
+        )
+    return outcome.or_raise()
+
+
+def _each_shard(
+    rules: RuleSet, corpora: Corpora, reading: Reading, work: Callable[[Solver, ShardPlace], Result]
+) -> Iterator[Result]:
+    def run(tokens: Tokens, place: ShardPlace) -> Result:
+        if rules.rewrites:
+            tokens = rewrite(rules, tokens, place.path).tokens
+        return work(Solver(Values(tokens), rules.patterns), place)
+
+    reader = open_corpus(corpora, rules.columns | SHOWN_COLUMNS, reading)
+    yield from reader.map(run, reading.on_progress)
+    warn_about(reader)
+
+
+def query_matches(
+    pattern: str,
+    corpora: Corpora,
+    rules: str | Path | None,
+    reading: Reading,
+    limit: int | None = None,
+) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Yield each shard's number of matches, and up to `limit` of them."""
+    corpora = as_paths(corpora)
+    rule_set = _compiled([Question(pattern)], rules, corpora, reading)
+
+    def work(solver: Solver, place: ShardPlace) -> tuple[int, pl.DataFrame]:
+        matches = find_matches(rule_set.queries[0], solver)
+        shown = matches.take(np.arange(len(matches))[:limit])
+        table = match_table(rule_set.queries[0], shown, solver).with_columns(
+            file=pl.lit(str(place.path))
+        )
+        table = table.with_columns(pl.col("sent_id").fill_null(pl.format("{}:{}", "file", "line")))
+        return len(matches), table.with_columns(marked_lines(shown, solver.tokens, _CONTEXT_WORDS))
+
+    return _each_shard(rule_set, corpora, reading, work)
+
+
+def query_counts(
+    pattern: str, by: Sequence[str], corpora: Corpora, rules: str | Path | None, reading: Reading
+) -> pl.DataFrame:
+    corpora, by = as_paths(corpora), tuple(dict.fromkeys(by))
+    rule_set = _compiled([Question(pattern, by)], rules, corpora, reading)
+    (counts,) = _counts(rule_set, corpora, reading, lambda *_: None)
+    keys = (pl.col("key").list.get(place).alias(name) for place, name in enumerate(by))
+    return counts.select(*keys, "count", "example", "sent_id")
+
+
+def _counts(
+    rules: RuleSet, corpora: Corpora, reading: Reading, check: Callable[[Tokens, Path], None]
+) -> list[pl.DataFrame]:
+    def work(solver: Solver, place: ShardPlace) -> list[pl.DataFrame]:
+        check(solver.tokens, place.path)
+        return [count_matches(q, find_matches(q, solver), solver) for q in rules.queries]
+
+    return list(map(merged_counts, zip(*_each_shard(rules, corpora, reading, work), strict=True)))
+
+
+def query(
+    pattern: str,
+    corpora: Corpora,
+    by: str | Sequence[str] = (),
+    rules: str | Path | None = None,
+    **reading: Any,
+) -> "pd.DataFrame":
+    """Return a row for each match, or with `by`, such as `v.lemma`, for each value."""
+    if by:
+        fields = [by] if isinstance(by, str) else by
+        return to_pandas(query_counts(pattern, fields, corpora, rules, Reading(**reading)))
+    return to_pandas(
+        pl.concat(t for _, t in query_matches(pattern, corpora, rules, Reading(**reading)))
+    )
+
+
+def standard_questions() -> dict[str, Question]:
+    rows = read_table(_UD_LABELS.path.with_name("survey.tsv"), ["name", "by", "pattern"])
+    return {
+        c["name"]: Question(c["pattern"], tuple(c["by"].split()), c["name"])
+        for c in (r.cells for r in rows)
+    }
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Each table has `key`, `count`, `after` (how many follow the verb), `example`, `sent_id`."""
+
+    verbs: int
+    tables: dict[str, pl.DataFrame]
+
+
+def take_survey(corpora: Corpora, reading: Reading) -> Survey:
+    questions = standard_questions()
+    del questions["unclaimed"]
+    rules = compile_pack(_UD_LABELS, list(questions.values())).or_raise()
+    ud = bundled_rules(UD)
+    counts = _counts(
+        rules, corpora, reading, lambda tokens, path: check_labels(ud, ud.declared, tokens, path)
+    )
+    tables = dict(zip(questions, counts, strict=True))
+    return Survey(int(tables.pop("verbs")["count"].sum()), tables)
+
+
+def survey(corpora: Corpora, **reading: Any) -> "pd.DataFrame":
+    """Return what hangs under the corpus's verbs, with a `section` for each kind of thing."""
+    tables = take_survey(corpora, Reading(**reading)).tables
+    return to_pandas(
+        pl.concat(t.select(pl.lit(name).alias("section"), pl.all()) for name, t in tables.items())
+    )
