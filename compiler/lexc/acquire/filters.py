@@ -8,12 +8,14 @@ import numpy as np
 import polars as pl
 
 from lexc.acquire.statistics import binomial_tail, likelihood_ratio
+from lexc.acquire.stripping import strip_frames
 from lexc.arrays import Floats
 from lexc.model.filters import (
     BinomialFilter,
     DiathesisFilter,
     Filter,
     FrequencyFilter,
+    HandDownFilter,
     LikelihoodFilter,
     NoFilter,
 )
@@ -38,6 +40,8 @@ def apply_filter(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -
             return _likelihood(settings, entries)
         case DiathesisFilter():
             return _diathesis(settings, entries, pairs)
+        case HandDownFilter():
+            return _hand_down(settings, entries)
 
 
 def _decide(entries: pl.DataFrame, cases: list[Case]) -> pl.DataFrame:
@@ -155,3 +159,16 @@ def _diathesis(
         entries = _decide(entries.with_columns(support.fill_null(pl.col("new"))).drop("new"), cases)
         if entries["accepted"].sum() == len(accepted):
             return entries.drop("support")
+
+
+def _hand_down(settings: HandDownFilter, entries: pl.DataFrame) -> pl.DataFrame:
+    """A rare frame is taken for a shorter one with adjuncts."""
+    stripped = strip_frames(entries.filter("classified"), settings.min_count, settings.min_share)
+    heir, total = pl.col("heir"), pl.col("total")
+    cases: list[Case] = [
+        (heir.is_not_null(), False, "too rare, so taken for " + heir + " with adjuncts"),
+        (total > _COUNT, True, pl.format("{} clauses, with those of rarer frames", total)),
+        (_OTHERWISE, True, "frequent enough, or no shorter frame could explain it"),
+    ]
+    joined = entries.join(stripped, on=["lemma", "shape"], how="left", maintain_order="left")
+    return _decide(joined, cases).drop("heir", "total")

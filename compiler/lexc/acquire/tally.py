@@ -35,7 +35,7 @@ class Tally:
     @classmethod
     def of(cls, table: ClauseTable, shard: int) -> Self:
         clauses = table.clauses.select(
-            *ENTRY, "clause", shard=pl.lit(shard, pl.Int32), priority=_priorities(table)
+            *ENTRY, "clause", shard=pl.lit(shard, pl.Int32), priority=priorities(table)
         )
         labelled = clauses[table.labels["clause"]].with_columns(table.labels["label"])
         touches = table.touches().drop("word")
@@ -80,7 +80,7 @@ class Tally:
         )
 
 
-def _priorities(table: ClauseTable) -> pl.Series:
+def priorities(table: ClauseTable) -> pl.Series:
     sentences = table.sentences.select("words_digest", "length")[table.clauses["sentence"]]
     chance = scramble(
         sentences["words_digest"].to_numpy() + table.clauses["id"].to_numpy().astype(np.uint64)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from lexc.api.building import build as build
     from lexc.api.checking import check as check
     from lexc.api.concordance import sentences as sentences
+    from lexc.api.constructing import constructions as constructions
+    from lexc.api.constructing import judge as judge
     from lexc.api.diffing import diff as diff
     from lexc.api.evaluating import compare_filters as compare_filters
     from lexc.api.evaluating import evaluate as evaluate
@@ -39,6 +41,7 @@ _MODULES = {
     "explaining": ("add_test", "explain"),
     "querying": ("query", "survey"),
     "starting": ("init",),
+    "constructing": ("constructions", "judge"),
     "diffing": ("diff",),
     "concordance": ("sentences",),
     "evaluating": ("compare_filters", "evaluate", "evaluate_rules"),

@@ -10,8 +10,10 @@ from lexc import __version__
 from lexc.acquire.alternations import find_alternations
 from lexc.acquire.entries import Summary, make_entries, summarize
 from lexc.acquire.fillers import count_fillers
+from lexc.acquire.handing_down import Method
 from lexc.acquire.tally import Tally
 from lexc.api.checking import compiled
+from lexc.api.constructing import from_corpus
 from lexc.api.diffing import Comparison, since_previous
 from lexc.api.inputs import Corpora, Reading, as_paths, corpus_files, open_corpus
 from lexc.api.lexicons import write_report
@@ -58,6 +60,7 @@ def build(
     output: str | Path | None = None,
     *,
     filter: str | None = None,
+    constructions: bool | None = None,
     scheme: str | None = None,
     parser: str | None = None,
     one_per_line: bool | None = None,
@@ -97,6 +100,7 @@ def build(
             one_per_line=one_per_line,
             encoding=encoding,
             filter=filter,
+            constructions=constructions,
             skip_invalid=skip_invalid,
         )
         with new_draft(folder) as draft:
@@ -172,6 +176,11 @@ def _build_version(
         filter=str(chosen),
         decisions=settings.decisions,
         vector=list(rules.vector),
+        constructions_sha256=draft.write_constructions(
+            from_corpus(rules, reader, Method(), on_progress)
+        )
+        if settings.constructions
+        else None,
         shards=shards,
         summary=summarize(tally, entries),
         entries_sha256=draft.write_entries(

@@ -35,6 +35,7 @@ class Comparison:
             "after": str(self.found.after),
             "changes": self.found.changes.to_dicts(),
             "verbs": self.found.verbs.to_dicts(),
+            "constructions": self.found.constructions.to_dicts(),
             "rules": list(map(asdict, self.found.rules)),
             "groups": list(map(asdict, self.groups)),
         }

@@ -9,7 +9,17 @@ from typing import Annotated
 import typer
 
 from lexc import __version__
-from lexc.cli import building, diffing, evaluating, exploring, lexicons, parsing, rules, testing
+from lexc.cli import (
+    building,
+    constructing,
+    diffing,
+    evaluating,
+    exploring,
+    lexicons,
+    parsing,
+    rules,
+    testing,
+)
 from lexc.cli.console import complain, say
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.tuning import tune_process
@@ -42,6 +52,8 @@ for command in (
     testing.test,
     evaluating.induce,
     evaluating.eval,
+    constructing.constructions,
+    constructing.judge,
 ):
     app.command()(command)
 

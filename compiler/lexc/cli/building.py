@@ -39,6 +39,7 @@ def build(
     filter: Annotated[
         str | None, typer.Option(help="In place of the pack's, as 'frequency(min_share=0.01)'.")
     ] = None,
+    constructions: Annotated[bool | None, typer.Option(help="Find multiword verbs too.")] = None,
     scheme: Scheme = None,
     parser: ParserName = None,
     one_per_line: OnePerLine = None,
@@ -68,6 +69,7 @@ def build(
                 corpora or (),
                 lexicon,
                 filter=filter,
+                constructions=constructions,
                 scheme=scheme,
                 parser=parser,
                 one_per_line=one_per_line,

@@ -57,7 +57,7 @@ def diff(
         replace_file(output, comparison.html().encode()) if output else write_data(
             comparison.html()
         )
-    if exit_code and len(comparison.found.changes):
+    if exit_code and len(comparison.found.changes) + len(comparison.found.constructions):
         raise typer.Exit(FOUND_FAILURES)
 
 
@@ -101,6 +101,10 @@ def print_diff(found: "Diff", groups: list["Group"], limit: int) -> None:
     for title, gained in (("Verbs gained", True), ("Verbs lost", False)):
         if verbs := found.verbs.filter(gained=gained)["lemma"].to_list():
             say("\n", (f"{title}: ", "bold"), _some(verbs, limit))
+    if len(found.constructions):
+        say("\n", (f"Constructions with another count ({len(found.constructions):,})", "bold"))
+        rows = [(c, f"{b:,}", f"{a:,}") for c, b, a in found.constructions.head(limit).rows()]
+        say_table(("construction", "before", "after"), rows, "<>>")
     real = found.changes.filter("significant")
     rest = found.changes.filter(significant=False)
     _print_entries("Real shifts", real.to_dicts(), limit)

@@ -96,7 +96,7 @@ def _runs_on(line: str, following: str, width: int) -> bool:
 def _lines(path: Path, encoding: str) -> Iterator[Passage]:
     """Yield lines with single spaces. An endless one comes in parts that share its number."""
     number, rest, continued = 1, "", False
-    for block in chain(_decoded(path, encoding), ["\n"]):
+    for block in chain(decoded_blocks(path, encoding), ["\n"]):
         *whole, rest = (rest + block).split("\n")
         for line in whole:
             yield Passage(number, _cleaned(line).rstrip() if continued else _cleaned(line).strip())
@@ -111,7 +111,7 @@ def _cleaned(line: str) -> str:
     return normalize("NFC", _BLANKS.sub(" ", _INVISIBLE.sub("", line)))
 
 
-def _decoded(path: Path, encoding: str) -> Iterable[str]:
+def decoded_blocks(path: Path, encoding: str) -> Iterable[str]:
     """A byte order mark overrules `encoding`."""
     line, line_ends = 1, io.IncrementalNewlineDecoder(None, translate=True)
     advice = "name its encoding, as in `--encoding windows-1252` or `gb18030`, or save it as UTF-8"

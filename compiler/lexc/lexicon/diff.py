@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from lexc.acquire.constructions import CONSTRUCTION_SCHEMA
 from lexc.acquire.entries import SHAPE
 from lexc.acquire.statistics import adjusted_for_many, likelihood_ratio
 from lexc.lexicon.evaluation import refiltered
@@ -32,6 +33,7 @@ class Diff:
     verbs: pl.DataFrame
     moves: Moves
     rules: list[RuleChange]
+    constructions: pl.DataFrame
 
 
 def compare(before: Version, after: Version) -> Diff:
@@ -45,7 +47,29 @@ def compare(before: Version, after: Version) -> Diff:
         .sort(pl.max_horizontal(SIDES), "lemma", descending=[True, False])
         .select("lemma", *SIDES, gained="accepted_after")
     )
-    return Diff(before, after, _changes(both, moves, before, after), verbs, moves, rules)
+    return Diff(
+        before,
+        after,
+        _changes(both, moves, before, after),
+        verbs,
+        moves,
+        rules,
+        _constructions(before, after),
+    )
+
+
+def _constructions(before: Version, after: Version) -> pl.DataFrame:
+    """Return each `construction` with a fixed slot whose count differs; 0 is not on the list."""
+    empty = pl.DataFrame(schema=CONSTRUCTION_SCHEMA)
+    old, new = (
+        (empty if version.constructions is None else version.constructions)
+        .filter(pl.col("fixed") > 0)
+        .select("construction", pl.col("count").alias(side))
+        for version, side in zip((before, after), SIDES, strict=True)
+    )
+    both = old.join(new, on="construction", how="full", coalesce=True).fill_null(0)
+    change = (pl.col("after") - pl.col("before")).abs()
+    return both.filter(change > 0).sort(change, "construction", descending=[True, False])
 
 
 def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleChange]) -> Moves:

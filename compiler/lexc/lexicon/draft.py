@@ -16,6 +16,7 @@ from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
     ALTERNATIONS,
     CLAUSES,
+    CONSTRUCTIONS,
     ENTRIES,
     EXAMPLES,
     MANIFEST,
@@ -82,6 +83,11 @@ class Draft:
         alternations.write_ndjson(self._folder / ALTERNATIONS)
         pairs.select("lemma", "alternation", "shape", "other").write_parquet(self._folder / PAIRS)
         return hashlib.sha256(content).hexdigest()
+
+    def write_constructions(self, constructions: pl.DataFrame) -> str:
+        """Return a digest of them, apart from their examples."""
+        constructions.write_ndjson(self._folder / CONSTRUCTIONS)
+        return hashlib.sha256(constructions.drop("examples").write_ndjson().encode()).hexdigest()
 
     def write_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
         examples.write_parquet(self._folder / EXAMPLES, compression_level=1, statistics=False)

@@ -15,6 +15,7 @@ from lexc.model.filters import (
     DiathesisFilter,
     Filter,
     FrequencyFilter,
+    HandDownFilter,
     LikelihoodFilter,
     NoFilter,
 )
@@ -151,6 +152,7 @@ def filters_to_compare() -> Iterator[Filter]:
     yield from (BinomialFilter(error=rate) for rate in (0.0005, 0.001, 0.003, 0.005, 0.01, 0.02))
     yield from (LikelihoodFilter(alpha=alpha) for alpha in (0.5, 0.2, 0.05, 0.01))
     yield from (DiathesisFilter(high=high) for high in (0.01, 0.02, 0.05, 0.1, 0.2))
+    yield from (HandDownFilter(min_count=count) for count in (2, 3, 5, 10))
 
 
 def refiltered(entries: pl.DataFrame, pairs: pl.DataFrame, settings: Filter) -> pl.DataFrame:

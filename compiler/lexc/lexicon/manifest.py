@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from lexc.acquire.entries import Decision, Summary
 from lexc.acquire.tally import Tally
 from lexc.corpus.reader import CorpusFile
+from lexc.match.clause_table import TOUCHING_KINDS
 from lexc.model.rules import Definition, Rule, RuleSet
 
 FORMAT = 1
@@ -45,6 +46,7 @@ class Manifest(BaseModel):
     shards: int
     summary: Summary
     entries_sha256: str
+    constructions_sha256: str | None
 
     @property
     def words(self) -> int:
@@ -61,7 +63,13 @@ class Manifest(BaseModel):
         def essence(manifest: Manifest) -> tuple[object, ...]:
             corpora = sorted(corpus.digest for corpus in manifest.corpora)
             rules = manifest.rules_sha256, manifest.conversion_sha256
-            return rules, corpora, manifest.filter, manifest.entries_sha256
+            return (
+                rules,
+                corpora,
+                manifest.filter,
+                manifest.entries_sha256,
+                manifest.constructions_sha256,
+            )
 
         return essence(self) == essence(other)
 
@@ -105,9 +113,7 @@ def rule_records(rules: RuleSet, tally: Tally) -> list[RuleRecord]:
         record(
             rule,
             text=rule.span.text,
-            hits=None
-            if rule.kind in ("frame", "alternation")
-            else hits.get((rule.kind, rule.name), 0),
+            hits=hits.get((rule.kind, rule.name), 0) if rule.kind in TOUCHING_KINDS else None,
             digest=rules.digest_of(rule),
             uses=uses(rule.span.text),
         )

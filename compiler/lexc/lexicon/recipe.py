@@ -28,11 +28,12 @@ class Settings(BaseModel):
     one_per_line: bool = False
     encoding: str = "utf-8"
     skip_invalid: bool = False
+    constructions: bool = False
     decisions: list[Decision] = []
 
     def reading(self) -> dict[str, Any]:
         """The settings that say how to read the corpora."""
-        return self.model_dump(exclude={"rules", "corpora", "filter", "decisions"})
+        return self.model_dump(exclude={"rules", "corpora", "filter", "constructions", "decisions"})
 
 
 class Recipe:

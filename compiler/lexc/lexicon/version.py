@@ -12,6 +12,7 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from lexc.acquire.alternations import ALTERNATION_SCHEMA
+from lexc.acquire.constructions import CONSTRUCTION_SCHEMA
 from lexc.acquire.entries import ENTRY_SCHEMA
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
@@ -24,6 +25,7 @@ DEFAULT_FOLDER = Path("lexicons")
 MANIFEST = "manifest.json"
 ENTRIES = "entries.jsonl"
 ALTERNATIONS = "alternations.jsonl"
+CONSTRUCTIONS = "constructions.jsonl"
 PAIRS = "pairs.parquet"
 EXAMPLES = "examples.parquet"
 RULE_RECORDS = "rules.json"
@@ -101,6 +103,13 @@ class Version:
             return _from_lines((self.folder / ALTERNATIONS).read_bytes(), ALTERNATION_SCHEMA)
 
     @cached_property
+    def constructions(self) -> pl.DataFrame | None:
+        if self.manifest.constructions_sha256 is None:
+            return None
+        with self._reading(CONSTRUCTIONS):
+            return _from_lines((self.folder / CONSTRUCTIONS).read_bytes(), CONSTRUCTION_SCHEMA)
+
+    @cached_property
     def pairs(self) -> pl.DataFrame:
         """The frames of each verb that would alternate if both were accepted."""
         with self._reading(PAIRS):
@@ -151,7 +160,13 @@ class Version:
     def is_sound(self) -> bool:
         """Whether all that `show`, `export` and the report need can be read."""
         try:
-            _ = self.entries, self.alternations, self.rules, self.words(self.examples["digest"])
+            _ = (
+                self.entries,
+                self.alternations,
+                self.constructions,
+                self.rules,
+                self.words(self.examples["digest"]),
+            )
         except DamagedError:
             return False
         return len(list((self.folder / CLAUSES).glob("clauses-*"))) == self.manifest.shards

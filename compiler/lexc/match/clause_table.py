@@ -11,9 +11,18 @@ from lexc.model.frames import SLOT_SEPARATOR
 
 FRAME = pl.col("shape").str.replace_all(SLOT_SEPARATOR, " ", literal=True).alias("frame")
 AS_TEXT = pl.col(pl.Enum).cast(pl.String)
-_KINDS = pl.Enum(
-    ["rewrite", "predicate", "slot", "adjunct", "type", "resolve", "label", "repair", "constraint"]
+TOUCHING_KINDS = (
+    "rewrite",
+    "predicate",
+    "slot",
+    "adjunct",
+    "type",
+    "resolve",
+    "label",
+    "repair",
+    "constraint",
 )
+_KINDS = pl.Enum(TOUCHING_KINDS)
 
 
 def without_markers(shape: pl.Expr) -> pl.Expr:

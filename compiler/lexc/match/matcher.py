@@ -36,6 +36,10 @@ class Matcher:
         self._names = pl.Enum(sorted(_names_in(rules)))
 
     def __call__(self, tokens: Tokens, place: ShardPlace) -> ClauseTable:
+        return self.run(tokens, place)[0]
+
+    def run(self, tokens: Tokens, place: ShardPlace) -> tuple[ClauseTable, Solver]:
+        """Also return the solver, for further rules to run on the same words and slots."""
         tokens, rewritten = rewrite(self.rules, tokens, place.path)
         solver = Solver(Values(tokens), self.rules.patterns)
         predicates = find_predicates(self.rules, solver)
@@ -66,7 +70,7 @@ class Matcher:
         names = [rule.name for rule in self.rules.rewrites]
         rewrites = clauses.join(rewritten, on="sentence").sort("clause", "rule")
         rewrites = rewrites.select("clause", rule=self._pick(names, rewrites["rule"].to_numpy()))
-        return ClauseTable(sentences, clauses, slots, self._labels(solver, words), rewrites)
+        return ClauseTable(sentences, clauses, slots, self._labels(solver, words), rewrites), solver
 
     def _slots(self, claims: Claims, tokens: Tokens) -> pl.DataFrame:
         rules = self.rules

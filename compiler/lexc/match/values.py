@@ -17,7 +17,9 @@ from lexc.model.patterns import (
     Condition,
     Field,
     Join,
+    Removal,
     Text,
+    TextPart,
     text_fields,
 )
 
@@ -131,14 +133,21 @@ class Values:
         nodes = dict.fromkeys(field.node for field in text_fields(text))
         unbound_last = len(self.tokens) + 1
         chosen = first_of_each(*group, by=tuple(matches.words(n) % unbound_last for n in nodes))
-        parts = [
-            self._joined(part.joined, matches, group)
-            if isinstance(part, Join)
-            else self.texts(part, matches.take(chosen))
-            if isinstance(part, Field)
-            else pl.Series([part]).new_from_index(0, len(chosen))
-            for part in text
-        ]
+        best = matches.take(chosen)
+
+        def spelled(part: TextPart) -> pl.Series:
+            match part:
+                case Join():
+                    return self._joined(part.field, matches, group)
+                case Removal():
+                    return self.texts(part.field, best).str.replace_all(
+                        part.removed, "", literal=True
+                    )
+                case Field():
+                    return self.texts(part, best)
+            return pl.Series([part]).new_from_index(0, len(chosen))
+
+        parts = map(spelled, text)
         joined = pl.concat_str(map(pl.lit, parts), ignore_nulls=True).str.strip_chars(" ")
         return chosen, pl.select(joined.replace("", None)).to_series()
 

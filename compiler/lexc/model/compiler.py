@@ -48,6 +48,7 @@ def compile_pack(
     trees = TreeRuleReader(Definitions(names, sets, vocabulary, counts))
     rewrites, predicates, claims = trees.rewrites(), trees.predicates(), trees.claims()
     types, resolutions, labels = trees.types(), trees.resolutions(), trees.labels()
+    construction_rules = trees.construction_rules()
     queries = tuple(filter(None, map(trees.query, questions)))
     patterns = trees.patterns({name: s.syntax for name, s in defined_patterns.items()})
     slots = [rule for rule in claims if isinstance(rule, SlotRule)]
@@ -72,6 +73,7 @@ def compile_pack(
         types=types,
         resolutions=resolutions,
         labels=labels,
+        construction_rules=construction_rules,
         vector=_known(names, "label", names.single("vector"), {rule.label for rule in labels}),
         repairs=repairs,
         constraints=constraints,

@@ -48,5 +48,18 @@ class DiathesisFilter(_Filter):
     min_count: Count = 1
 
 
-Filter = NoFilter | FrequencyFilter | BinomialFilter | LikelihoodFilter | DiathesisFilter
+class HandDownFilter(_Filter):
+    name: Literal["handdown"] = "handdown"
+    min_count: Count = 3
+    min_share: Probability = 0
+
+
+Filter = (
+    NoFilter
+    | FrequencyFilter
+    | BinomialFilter
+    | LikelihoodFilter
+    | DiathesisFilter
+    | HandDownFilter
+)
 FILTERS: dict[str, type[Filter]] = {kind().name: kind for kind in get_args(Filter)}

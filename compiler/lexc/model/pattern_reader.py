@@ -25,7 +25,9 @@ from lexc.model.patterns import (
     Pattern,
     Plain,
     Precedes,
+    Removal,
     Text,
+    TextPart,
     is_anonymous,
 )
 from lexc.model.sets import Sets, Value
@@ -99,15 +101,18 @@ class PatternReader:
             self._findings.add(Code.MISSING_NODE, span, f"{problem} `{name}`", why)
 
     def text(self, syntax: Syntax | None) -> Text:
-        parts: list[str | Field | Join] = []
+        parts: list[TextPart] = []
         for part in syntax or ():
             if part.kind == "STRING":
                 parts.append(part.text)
                 continue
-            written = part[0] if part.kind == "join" else part
+            written = part if part.kind == "FIELD" else part[0]
             found = self.field(written)
             self._require_known(found.node, written, self.scope.certain | self.scope.optional)
-            parts.append(Join(joined=found) if part.kind == "join" else found)
+            if part.kind == "remove":
+                parts.append(Removal(field=found, removed=part[1].text))
+            else:
+                parts.append(Join(field=found) if part.kind == "join" else found)
         return tuple(parts)
 
     def _block(self, clauses: list[Syntax], scope: Scope, negative: bool) -> Pattern:

@@ -140,11 +140,19 @@ class NamedPattern(Frozen):
 class Join(Frozen):
     """The values of every token that a node matches, in sentence order, parted by spaces."""
 
-    joined: Field
+    field: Field
 
 
-Text = tuple[str | Field | Join, ...]
+class Removal(Frozen):
+    """A field's value without every `removed` in it."""
+
+    field: Field
+    removed: str
+
+
+TextPart = str | Field | Join | Removal
+Text = tuple[TextPart, ...]
 
 
 def text_fields(text: Text) -> list[Field]:
-    return [p.joined if isinstance(p, Join) else p for p in text if not isinstance(p, str)]
+    return [p if isinstance(p, Field) else p.field for p in text if not isinstance(p, str)]

@@ -85,6 +85,25 @@ class LabelRule(TreeRule):
     label: str
 
 
+class DependentRule(TreeRule):
+    """A word outside the frame that a construction may take in."""
+
+    kind = "dependent"
+    type: str
+
+
+class FreeRule(TreeRule):
+    """A filler that is never fixed."""
+
+    kind = "free"
+
+
+class LiteralRule(TreeRule):
+    """A filler that shows its ordinary meaning."""
+
+    kind = "literal"
+
+
 class Query(TreeRule):
     """A pattern on its own. `text` has the fields to count its matches by."""
 
@@ -231,6 +250,7 @@ class RuleSet(Frozen):
     types: tuple[TypeRule, ...]
     resolutions: tuple[ResolveRule, ...]
     labels: tuple[LabelRule, ...]
+    construction_rules: tuple[DependentRule | FreeRule | LiteralRule, ...]
     vector: tuple[str, ...]
     repairs: tuple[Repair, ...]
     constraints: tuple[NeverConstraint | CountConstraint, ...]
@@ -258,6 +278,7 @@ class RuleSet(Frozen):
             *self.constraints,
             *self.frames,
             *self.alternations,
+            *self.construction_rules,
         )
 
     def digest(self) -> str:
@@ -284,7 +305,7 @@ class RuleSet(Frozen):
         return frozenset(self._columns())
 
     def _columns(self) -> Iterator[str]:
-        rules = (*self.tree_rules, *self.queries)
+        rules = (*self.tree_rules, *self.construction_rules, *self.queries)
         for rule in rules:
             yield from (field.attribute.column for field in text_fields(rule.text))
         for rewrite in self.rewrites:

@@ -9,7 +9,10 @@ from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse
 from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, NamedPattern, is_anonymous
 from lexc.model.rules import (
     AdjunctRule,
+    DependentRule,
+    FreeRule,
     LabelRule,
+    LiteralRule,
     PredicateRule,
     Query,
     ResolveRule,
@@ -22,6 +25,7 @@ from lexc.syntax.parser import parse_piece
 from lexc.syntax.tree import Syntax
 
 _MAX_CALL_DEPTH = 12
+_NAME_THE_FILLER = f"call the word that this rule picks out `{FILLER}`: `v -[obj]-> {FILLER}`"
 
 
 class Question(NamedTuple):
@@ -90,6 +94,18 @@ class TreeRuleReader:
             LabelRule(**self._read(syntax, (PREDICATE,), self._slots)[0], label=syntax[0].text)
             for syntax in self._statements("label")
         )
+
+    def construction_rules(self) -> tuple[DependentRule | FreeRule | LiteralRule, ...]:
+        rules: list[DependentRule | FreeRule | LiteralRule] = []
+        for syntax in self._statements("dependent", "free", "literal"):
+            if syntax.kind == "dependent":
+                parts, reader = self._read(syntax, (PREDICATE,), self._slots)
+                reader.require_node(FILLER, syntax[0].span, _NAME_THE_FILLER)
+                rules.append(DependentRule(**parts, type=syntax[0].text))
+            else:
+                kind = FreeRule if syntax.kind == "free" else LiteralRule
+                rules.append(kind(**self._read(syntax, (PREDICATE, FILLER), self._slots)[0]))
+        return tuple(rules)
 
     def query(self, question: Question) -> Query | None:
         errors = self._findings.error_count
@@ -162,8 +178,7 @@ class TreeRuleReader:
         parts, reader = self._read(syntax, (PREDICATE,), self._slots)
         unexpressed = syntax.find("unexpressed")
         if not unexpressed:
-            why = f"call the word that this rule picks out `{FILLER}`: `v -[obj]-> {FILLER}`"
-            reader.require_node(FILLER, syntax[0].span, why)
+            reader.require_node(FILLER, syntax[0].span, _NAME_THE_FILLER)
         elif FILLER in reader.scope.certain:
             message = f"an unexpressed slot has no `{FILLER}`"
             hint = "remove `unexpressed`, or give the node another name"

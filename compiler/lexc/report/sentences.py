@@ -5,6 +5,7 @@ import polars as pl
 from lexc.model.frames import VERB_POSITION
 
 _SLOT_COLOURS = 7
+_PHRASES = pl.col("phrases")
 
 
 def slot_colours(types: list[str]) -> dict[str, int]:
@@ -16,7 +17,7 @@ def _escaped(text: pl.Expr) -> pl.Expr:
     return text.str.replace_many({"&": "&amp;", "<": "&lt;", "'": "&#39;"})
 
 
-def sentence_html(types: list[str]) -> pl.Expr:
+def sentence_html(types: list[str], phrases: pl.Expr = _PHRASES) -> pl.Expr:
     """Mark the verb and the slots of `phrases`."""
     slot_type, text = (pl.element().struct.field(name).cast(pl.String) for name in ("type", "text"))
     words = _escaped(text.str.strip_chars_end(" "))
@@ -33,7 +34,7 @@ def sentence_html(types: list[str]) -> pl.Expr:
         )
     )
     space = pl.when(text.str.ends_with(" ")).then(pl.lit(" ")).otherwise(pl.lit(""))
-    phrases = pl.col("phrases").list.eval(phrase + space).list.join("")
+    phrases = phrases.list.eval(phrase + space).list.join("")
     return pl.format("<span class=sentence dir=auto>{}</span>", phrases)
 
 

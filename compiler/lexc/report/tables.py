@@ -90,6 +90,12 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
     )
     types = slot_types(entries)
     alternations = version.alternations.rows_by_key("lemma", named=True)
+    constructions = {}
+    if version.constructions is not None:
+        fixed = version.constructions.filter(pl.col("fixed") > 0)
+        marked = pl.element().struct.field("phrases")
+        html = pl.col("examples").list.eval(sentence_html(types, marked))
+        constructions = fixed.with_columns(examples=html).rows_by_key("verb", named=True)
     lemmas = entries["lemma"].unique(maintain_order=True)
     for start in range(0, len(lemmas), _VERBS_AT_ONCE):
         in_batch = pl.col("lemma").is_in(lemmas.slice(start, _VERBS_AT_ONCE).implode())
@@ -103,7 +109,12 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
         )
         batch = batch.with_columns(pl.col("examples", "fillers").fill_null([]))
         for lemma, found in batch.rows_by_key("lemma", named=True).items():
-            yield {"lemma": lemma, "entries": found, "alternations": alternations.get(lemma, [])}
+            yield {
+                "lemma": lemma,
+                "entries": found,
+                "alternations": alternations.get(lemma, []),
+                "constructions": constructions.get(lemma, []),
+            }
 
 
 def rule_examples(version: Version, words: pl.DataFrame) -> dict[str, list[Record]]:
@@ -121,6 +132,7 @@ def changes(diff: Diff, groups: list[Group]) -> Record:
         "before": f"{diff.before.lexicon.resolve().name} v{diff.before.number}",
         "after": f"{diff.after.lexicon.resolve().name} v{diff.after.number}",
         "groups": groups,
+        "constructions": diff.constructions.to_dicts(),
         "idle": [rule for rule in diff.rules if rule.title not in blamed],
         "verbs": {
             "gained": diff.verbs.filter("gained").to_dicts(),
