@@ -102,7 +102,13 @@ def test_check_finds_idle_and_shadowed_rules_and_unclaimed_words(lexc):
     audit = json.loads(lexc("check", pack(RULES), "c.conllu", "--format", "json").out)
     assert [rule["rule"] for rule in audit["never_fired"]] == ["slot again", "slot never"]
     assert audit["shadowed"] == [
-        {"rule": "slot again", "by": "slot subject", "lost": 2, "matches": 2}
+        {
+            "rule": "slot again",
+            "by": {"slot subject": 2},
+            "lost": 2,
+            "matches": 2,
+            "place": "test.rules:6",
+        }
     ]
     assert [(row["dependent"], row["count"]) for row in audit["unclaimed"]] == [
         ("obl by", 2),
@@ -149,3 +155,32 @@ def test_highlighting_knows_every_statement_and_leaves_text_alone():
     marked = highlighted('slot a { v -[obj]-> [form="<b>", lemma=set ] } # in x')
     assert re.findall(r'class="(\w+)"', marked) == ["k", "nt", "s", "c"]
     assert "<b>" not in marked
+
+
+FUSED = sentence("va/VERB/0/root/aller à/ADP/4/case le/DET/4/det port/NOUN/1/obl", "s").replace(
+    "2\tà", "2-3\tau" + "\t_" * 8 + "\n2\tà"
+)
+
+
+def test_a_fused_token_is_shown_as_written_unless_a_part_is_marked(lexc):
+    write("fr.conllu", FUSED, FUSED)
+    assert api.query("v -[obl]-> n", "fr.conllu")["rest"].tolist() == ["[va] au [port]"] * 2
+    assert api.query("v -> _ -[case]-> p", "fr.conllu")["rest"][0] == "[va] [à] le port"
+    lexc("build", "ud", "fr.conllu", "-o", "fr")
+    assert "va [au port]" in lexc("show", "fr", "aller").out
+    assert "it is a form of `aller`" in lexc("show", "fr", "Va", code=2).err
+    assert "did you mean `aller`" in lexc("show", "fr", "ällér", code=2).err
+    written = lexc("parse", "fr.conllu", "--scheme", "ud").out
+    assert written == FUSED.replace("\n1", "\n# text = va au port\n1", 1) * 2
+
+
+def test_a_query_without_matches_names_the_value_that_never_occurs(lexc):
+    assert "has `lemma=goo`" in lexc("query", "v [lemma=goo] -[obl]-> n", "c.conllu").err
+    assert not lexc("query", "v [lemma=eat] -[obl]-> n", "c.conllu").err
+    assert "pattern comes first" in lexc("query", "c.conllu", "v -> n", code=2).err
+
+
+def test_an_added_rule_that_moves_nothing_is_named(lexc):
+    lexc("build", pack(RULES), "c.conllu", "-o", "l")
+    pack(RULES + "slot late { v -[nsubj]-> arg }")
+    assert "another frame: slot late (added)" in lexc("build", "-o", "l").out

@@ -7,6 +7,7 @@ from scipy.spatial.distance import jensenshannon
 
 from helpers import clause, pack, records, sentence, write
 from lexc import api
+from lexc.model.frames import shape_of
 
 RULES = """
 order subject V object oblique
@@ -41,7 +42,7 @@ def test_scores_cover_the_verbs_that_both_sides_have(lexc):
         {
             **{"verbs": 1, "accepted": 2, "gold": 3, "precision": 1 / 2, "coverage": 0.5},
             **{"absolute_recall": 1 / 3, "relative_recall": 1 / 2},
-            **{"absolute_f": 0.4, "relative_f": 0.5},
+            **{"absolute_f": 0.4, "relative_f": 0.5, "wrong": 1, "missed": 2},
             "distance": jensenshannon([6, 2, 0, 0], [5, 0, 3, 2], base=2) ** 2,
         }
     )
@@ -126,3 +127,11 @@ def test_induced_frames_are_rules_that_give_the_reported_coverage(lexc):
     assert "2 frames cover 90.0% of 20 clauses; constraints reject 1" in printed
     summary = api.build(pack(RULES + printed), "corpus.conllu", "out", report=False).summary
     assert (summary.unclassified, summary.rejected) == (1, 1)
+
+
+def test_spacing_and_case_in_a_gold_frame_do_not_matter_and_order_is_pointed_out():
+    gold = write("gold.csv", "verb,frame\ngive,np V  Np\ngive,V NP\n")
+    reasons = api.evaluate("out", gold).misses.set_index("frame")["reason"]
+    assert "NP V NP" not in reasons
+    assert reasons["V NP"] == "never seen in this order; the lexicon has NP V"
+    assert shape_of("NP V PP ( out of )") == ("NP", "V", "PP(out of)")

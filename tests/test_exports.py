@@ -51,6 +51,7 @@ def test_ontolex(lexc):
 
 
 def test_mistakes(lexc):
-    assert "unknown format `doc`" in lexc("export", "out", "-o", "out.doc", code=2).err
+    assert "cannot tell a format" in lexc("export", "out", "-o", "out.doc", code=2).err
+    assert "no name for csv" in lexc("export", "out", "-o", "a.xlsx", "--format", "csv", code=2).err
     assert "no folder no" in lexc("export", "out", "-o", "no/out.csv", code=2).err
     assert "IRI" in lexc("export", "out", "--format", "ontolex", "--base", "a b", code=2).err

@@ -103,6 +103,8 @@ def test_a_bare_build_replays_every_recipe(built, lexc):
 
 
 def test_decisions_survive_rebuilds_and_are_marked(built, lexc):
+    assert "did you mean `eat`" in lexc("accept", "out", "eatt", "NP V", code=2).err
+    assert "--new" in lexc("accept", "out", "eat", "NP V NP NP", code=2).err
     lexc("accept", "out", "eat", "NP V", "--note", "object drop")
     lexc("reject", "out", "eat", "NP V NP")
     write("corpus.conllu", clause("eat", "nsubj", "obj"))

@@ -1,5 +1,6 @@
 """The exception for everything that a user can mend."""
 
+import unicodedata
 from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
 
@@ -22,11 +23,16 @@ class LexcWarning(UserWarning):
     """Something doubtful in the user's input, which did not stop the work."""
 
 
+def _folded(word: str) -> str:
+    letters = unicodedata.normalize("NFD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> list[str]:
     """Return a hint that names the nearest known word and any close rival, or no hint."""
-    by_folded = {name.casefold(): name for name in sorted(known)}
-    nearest = get_close_matches(word.casefold(), by_folded, n=2)
-    likeness = [SequenceMatcher(None, name, word.casefold()).ratio() for name in nearest]
+    by_folded = {_folded(name): name for name in sorted(known)}
+    nearest = get_close_matches(_folded(word), by_folded, n=2)
+    likeness = [SequenceMatcher(None, name, _folded(word)).ratio() for name in nearest]
     if nearest and (likeness[0] == 1 or likeness[0] - likeness[-1] > _CLOSE_RIVAL):
         nearest = nearest[:1]
     choices = " or ".join(f"`{by_folded[name]}`" for name in nearest)

@@ -57,13 +57,10 @@ def audit(rules: str | Path, corpora: Corpora, **reading: Any) -> Audit:
     warn_about(reader)
     active = set(pl.concat(fired))
     idle = (*rule_set.tree_rules, *rule_set.repairs, *rule_set.constraints)
+    places = {rule.title: f"{rule.span.source.name}:{rule.span.line}" for rule in idle}
     return Audit(
-        [
-            {"rule": rule.title, "place": f"{rule.span.source.name}:{rule.span.line}"}
-            for rule in idle
-            if rule.title not in active
-        ],
-        _shadowed(sum(rivals, Rivals())),
+        [{"rule": title, "place": place} for title, place in places.items() if title not in active],
+        [row | {"place": places[row["rule"]]} for row in _shadowed(sum(rivals, Rivals()))],
         merged_counts(unclaimed)
         .head(_UNCLAIMED_SHOWN)
         .select(pl.col("key").list.join(" ").alias("dependent"), "count", "example", "sent_id")
@@ -101,6 +98,6 @@ def _shadowed(rivals: Rivals) -> list[dict[str, Any]]:
         takers = Counter({taker: n for (rule, taker), n in rivals.items() if rule == title})
         matches = takers.total()
         if takers.pop(None, 0) <= matches * (1 - _SHADOWED):
-            ((taker, lost),) = takers.most_common(1)
-            found.append({"rule": title, "by": taker, "lost": lost, "matches": matches})
+            by = dict(takers.most_common())
+            found.append({"rule": title, "by": by, "lost": takers.total(), "matches": matches})
     return found

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import quote
@@ -12,7 +11,7 @@ import polars as pl
 from lexc.acquire.entries import Decision
 from lexc.api.diffing import Comparison, since_previous
 from lexc.api.matching import to_pandas
-from lexc.errors import LexcError, LexcWarning, did_you_mean, listed
+from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.draft import locked
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.exports import WRITERS, Exported, label_counts
@@ -48,7 +47,14 @@ def known_verb(version: Version, verb: str) -> str:
     verb = unicodedata.normalize("NFC", verb)
     lemmas = version.entries["lemma"]
     if verb not in lemmas:
-        raise LexcError(f"{version} has no verb `{verb}`", *did_you_mean(verb, lemmas.unique()))
+        words = version.words(version.examples["digest"]).join(
+            version.examples.select("digest", "id", key="lemma"), on=["digest", "id"]
+        )
+        keys = words.filter(pl.col("form").str.to_lowercase() == verb.lower())["key"].unique()
+        hints = [f"it is a form of {listed(keys.sort())}"] if len(keys) else []
+        raise LexcError(
+            f"{version} has no verb `{verb}`", *(hints or did_you_mean(verb, lemmas.unique()))
+        )
     return verb
 
 
@@ -79,17 +85,26 @@ def decide(
     frame: str,
     decision: Literal["accept", "reject"] | None,
     note: str | None = None,
+    *,
+    new: bool = False,
 ) -> None:
-    """Record in the recipe a verdict that overrules the filter; None withdraws it."""
+    """Record in the recipe a verdict that overrules the filter; None withdraws it.
+
+    With `new`, the entry may be one that the corpus lacks.
+    """
     version = open_version(lexicon)
     verb, shape = unicodedata.normalize("NFC", verb), shape_of(unicodedata.normalize("NFC", frame))
     frame = " ".join(shape)
-    if decision == "reject":
-        known_frame(version, verb, frame)
-    elif decision is None:
+    if decision is None:
         known_verb(version, verb)
-    elif not len(version.entries.filter(lemma=verb, frame=frame)):
-        _check_unseen(version, verb, shape)
+    elif new and decision == "accept":
+        _check_unseen(version, shape)
+    else:
+        advice = ["`--new` adds an entry that the corpus lacks"] * (decision == "accept")
+        try:
+            known_frame(version, verb, frame)
+        except LexcError as error:
+            raise LexcError(error.message, *error.hints, *advice) from None
     with locked(version.lexicon):
         recipe = Recipe(version.lexicon)
         verdict = decision and Decision(lemma=verb, frame=frame, decision=decision, note=note)
@@ -97,7 +112,7 @@ def decide(
         recipe.save()
 
 
-def _check_unseen(version: Version, verb: str, shape: tuple[str, ...]) -> None:
+def _check_unseen(version: Version, shape: tuple[str, ...]) -> None:
     """A lexicographer may add what the corpus lacks, but a misspelling is not that."""
     types = {split_slot(slot)[0] for slot in version.entries["slots"].explode().unique()}
     for slot in shape:
@@ -106,8 +121,6 @@ def _check_unseen(version: Version, verb: str, shape: tuple[str, ...]) -> None:
             raise LexcError(f"{version} has no slot of type `{slot_type}`", *hints)
     if VERB_POSITION not in shape:
         raise LexcError(f"the frame `{' '.join(shape)}` has no `{VERB_POSITION}`")
-    message = f"the corpus never shows `{verb}` in this frame; the entry will have a count of 0"
-    warnings.warn(LexcWarning(message), stacklevel=3)
 
 
 def write_report(
@@ -144,7 +157,13 @@ def export(
 ) -> None:
     """Write the entries to a file, by default in the format that its name ends in."""
     path = Path(output).expanduser()
-    format = format or path.suffix.lower()[1:].replace("ttl", "ontolex")
+    named = path.suffix.lower()[1:].replace("ttl", "ontolex")
+    if named in WRITERS and format not in (None, named):
+        raise LexcError(f"{path} is no name for {format}", "leave out `--format`, or rename it")
+    if not format and named not in WRITERS:
+        endings = listed(f".{name}".replace("ontolex", "ttl") for name in WRITERS)
+        raise LexcError(f"cannot tell a format from `{path}`", f"name a file ending in {endings}")
+    format = format or named
     replace_file(path, exported(lexicon, format, all=all, base=base))
 
 

@@ -1,5 +1,6 @@
 """Ask a corpus questions: one pattern, or the survey of what hangs under its verbs."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from lexc.api.inputs import Corpora, Reading, as_paths, open_corpus
 from lexc.api.matching import to_pandas, warn_about
 from lexc.corpus.reader import ShardPlace
 from lexc.corpus.tokens import SPACING, Tokens
+from lexc.errors import LexcWarning
 from lexc.match.querying import (
     count_matches,
     find_matches,
@@ -26,6 +28,7 @@ from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import Pack, bundled_pack, find_pack
+from lexc.model.patterns import Link, Node
 from lexc.model.rules import RuleSet
 from lexc.model.tree_rule_reader import Question
 from lexc.syntax.diagnostics import Code
@@ -125,6 +128,27 @@ def query_matches(
         return len(matches), table.with_columns(marked_lines(shown, solver.tokens, _CONTEXT_WORDS))
 
     return _each_shard(rule_set, corpora, reading, work)
+
+
+def absent_values(
+    pattern: str, corpora: Corpora, rules: str | Path | None, reading: Reading
+) -> list[str]:
+    """Name the tests of a pattern that no word of the corpus passes, as `lemma=gve`."""
+    rule_set = _compiled([Question(pattern)], rules, corpora, reading)
+    clauses = list(rule_set.queries[0].pattern.plain_clauses())
+    tests = [test for c in clauses if isinstance(c, Node) for test in c.conditions]
+    tests += [c.label for c in clauses if isinstance(c, Link) and c.kind == "child" and c.label]
+    tests = [test for test in tests if test.values and not test.negated]
+    with warnings.catch_warnings(action="ignore", category=LexcWarning):
+        shards = _each_shard(
+            rule_set, corpora, reading, lambda s, _: [s.values.test(t).any() for t in tests]
+        )
+        passed = np.any(list(shards), axis=0)
+    return [
+        f"{test.attribute.key or test.attribute.column}={'|'.join(sorted(test.values or ())[:5])}"
+        for test, occurs in zip(tests, passed, strict=True)
+        if not occurs
+    ]
 
 
 def query_counts(

@@ -33,6 +33,8 @@ class _Facts:
     def __init__(self, survey: Survey) -> None:
         self._tables = survey.tables
         self.verbs = survey.verbs
+        spaced = self._tables["relations"]["example"].str.contains(" ")
+        self.has_spaces = 2 * spaced.sum() > len(spaced)
 
     def _rows(self, section: str, relation: str) -> pl.DataFrame:
         own = pl.col("key").list.first()

@@ -8,7 +8,7 @@ import typer
 
 from lexc import api
 from lexc.cli.console import counted, progress, say
-from lexc.cli.diffing import group_line, headline
+from lexc.cli.diffing import group_line, headline, idle_rules
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.options import (
     CORPUS_HELP,
@@ -134,5 +134,7 @@ def _print_summary(built: "Build") -> None:
             say(f"           {group_line(group)}")
         if groups[_CAUSES:]:
             say(f"           and {len(groups) - _CAUSES:,} more: lexc diff {built.lexicon}")
+        if idle := idle_rules(found, groups, _CAUSES):
+            say(f"           gave no clause another frame: {idle}")
     if built.report:
         say(f"  report   {built.report}")

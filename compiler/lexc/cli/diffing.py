@@ -86,6 +86,11 @@ def _some(names: list[str], limit: int) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if names[limit:] else "")
 
 
+def idle_rules(found: "Diff", groups: list["Group"], limit: int) -> str:
+    blamed = {rule.title for group in groups for rule in group.rules}
+    return _some([f"{r.title} ({r.status})" for r in found.rules if r.title not in blamed], limit)
+
+
 def print_diff(found: "Diff", groups: list["Group"], limit: int) -> None:
     say(headline(found))
     moved = [group for group in groups if group.clauses]
@@ -93,11 +98,8 @@ def print_diff(found: "Diff", groups: list["Group"], limit: int) -> None:
         _print_group(group, limit)
     if moved[limit:]:
         say((f"\nAnd {counted(len(moved) - limit, 'smaller cause')}; --limit shows more.", "dim"))
-    blamed = {rule.title for group in groups for rule in group.rules}
-    if idle := [
-        f"{rule.title} ({rule.status})" for rule in found.rules if rule.title not in blamed
-    ]:
-        say("\n", ("Changed, but moved no clause: ", "bold"), _some(idle, limit))
+    if idle := idle_rules(found, groups, limit):
+        say("\n", ("Changed, but gave no clause another frame: ", "bold"), idle)
     for title, gained in (("Verbs gained", True), ("Verbs lost", False)):
         if verbs := found.verbs.filter(gained=gained)["lemma"].to_list():
             say("\n", (f"{title}: ", "bold"), _some(verbs, limit))

@@ -16,6 +16,7 @@ from lexc.errors import LexcError
 if TYPE_CHECKING:
     import pandas as pd
 
+_ERRORS = {"wrong": "accepted, not in the gold", "missed": "in the gold only"}
 _MEASURES = {
     "precision": "precision",
     "absolute_recall": "absolute recall",
@@ -104,6 +105,7 @@ def eval(
         found = api.evaluate(subject, gold, min_count=min_count, ignore_markers=ignore_markers)
         worst = found.misses.groupby("error").head(misses)
         result = asdict(found.scores) | {"misses": _records(worst)}
+        result |= {error: int((found.misses["error"] == error).sum()) for error in _ERRORS}
     if format is TextOrJson.JSON:
         write_json(json.dumps(result, ensure_ascii=False) + "\n")
     elif "rules" in result:
@@ -148,7 +150,7 @@ def _print_scores(scores: dict[str, Any]) -> None:
     for name, label in _MEASURES.items():
         if scores[name] is not None:
             say(f"  {label:16} {scores[name]:.3f}")
-    for error, title in (("wrong", "accepted, not in the gold"), ("missed", "in the gold only")):
+    for error, title in _ERRORS.items():
         rows = [
             (m["lemma"], m["frame"], f"{m['count']:,} of {m['verb_count']:,}", m["reason"])
             for m in scores["misses"]
@@ -157,3 +159,5 @@ def _print_scores(scores: dict[str, Any]) -> None:
         if rows:
             say()
             say_table((title, "frame", "clauses", "why"), rows, "<<><")
+        if more := scores[error] - len(rows):
+            say((f"and {more:,} more; --misses shows them", "dim"))

@@ -1,6 +1,8 @@
 """`lexc survey`, `init`, `query` and `explain`."""
 
+import os
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,8 +10,9 @@ import typer
 from rich.cells import cell_len
 
 from lexc import api
-from lexc.cli.console import counted, progress, say, say_table, write_data, write_json
+from lexc.cli.console import complain, counted, progress, say, say_table, write_data, write_json
 from lexc.cli.options import Corpora, Rules, Scheme, SkipInvalid
+from lexc.errors import LexcError, listed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -85,8 +88,11 @@ def query(
 ) -> None:
     """Try a pattern: see its matches, or count them."""
     from lexc.api.inputs import Reading
-    from lexc.api.querying import query_counts, query_matches
+    from lexc.api.querying import absent_values, query_counts, query_matches
+    from lexc.corpus.files import is_conllu
 
+    if is_conllu(Path(pattern)) or os.path.isdir(pattern):  # noqa: PTH112
+        raise LexcError("the pattern comes first", "lexc query 'v -[obj]-> o' CORPUS")
     reading = Reading(scheme, skip_invalid=skip_invalid)
     if by:
         fields = [field.strip() for option in by for field in option.split(",")]
@@ -95,9 +101,16 @@ def query(
             _print_counts(table, limit)
         else:
             _write_table(table, format, header=True)
-        return
+        total = len(table)
+    else:
+        most = limit if format == "text" else None
+        total = _show_matches(query_matches(pattern, corpora, rules, reading, most), format, limit)
+    if not total and (absent := absent_values(pattern, corpora, rules, reading)):
+        complain(f"help: no word of the corpus has {listed(absent)}")
+
+
+def _show_matches(shards: Iterable[tuple[int, "pl.DataFrame"]], format: str, limit: int) -> int:
     total = 0
-    shards = query_matches(pattern, corpora, rules, reading, limit if format == "text" else None)
     for number, (count, table) in enumerate(shards):
         if format == "text":
             _print_lines(table.head(max(0, limit - total)))
@@ -111,6 +124,7 @@ def query(
                 "bold",
             )
         )
+    return total
 
 
 def _write_table(table: "pl.DataFrame", format: str, *, header: bool) -> None:

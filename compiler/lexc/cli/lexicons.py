@@ -99,6 +99,7 @@ def export(
 
     if output:
         api.export(lexicon, output, format, all=all, base=base)
+        say(f"Wrote {output}")
     elif format in ("xlsx", "parquet") and sys.stdout.isatty():
         raise LexcError(f"{format} cannot be shown in a terminal", f"add `-o entries.{format}`")
     elif format and format != "text":
@@ -123,10 +124,15 @@ def report(
 
 
 def accept(
-    lexicon: Lexicon, verb: Verb, frame: Frame, note: Note = None, undo: Undo = False
+    lexicon: Lexicon,
+    verb: Verb,
+    frame: Frame,
+    note: Note = None,
+    undo: Undo = False,
+    new: Annotated[bool, typer.Option("--new", help="Add an entry that the corpus lacks.")] = False,
 ) -> None:
     """Accept an entry, whatever the filter says."""
-    api.decide(lexicon, verb, frame, None if undo else "accept", note)
+    api.decide(lexicon, verb, frame, None if undo else "accept", note, new=new)
     _say_recorded(lexicon)
 
 

@@ -67,7 +67,10 @@ def _print_audit(audit: "Audit") -> None:
     if audit.shadowed:
         say("\n", ("Shadowed by an earlier rule", "bold"))
     for rule in audit.shadowed:
-        say("  {rule}: {by} takes {lost:,} of its {matches:,} words".format(**rule))
+        lost = "  `{rule}` loses {lost:,} of its {matches:,} words".format(**rule)
+        say(lost, (f"  ({rule['place']})", "dim"))
+        for taker, count in list(rule["by"].items())[:3]:
+            say(f"    {count:,} to `{taker}`")
     if audit.unclaimed:
         say()
         rows = [(r["dependent"], f"{r['count']:,}", r["example"]) for r in audit.unclaimed]

@@ -14,7 +14,7 @@ from lexc.errors import LexcError
 from lexc.folders import cache_folder
 
 # Raise this when a change to the reader gives other tokens for the same file.
-_READER_REVISION = 1
+_READER_REVISION = 2
 _INDEX = "index.json"
 
 

@@ -1,6 +1,6 @@
 """Read a chunk of CoNLL-U into a token table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import polars as pl
 from lexc.arrays import NO_ROW, Rows, ranges
 from lexc.corpus.files import Chunk
 from lexc.corpus.lines import Lines
-from lexc.corpus.tokens import NO_SPACE, SPACING, Column, Tokens
+from lexc.corpus.tokens import FUSED, NO_SPACE, SPACING, Column, Tokens
 from lexc.corpus.validation import Fault, Validation, head_rows
 
 
@@ -38,7 +38,7 @@ def read_chunk(
     columns = {name: column.take(words) for name, column in by_line.items() if name != "head"}
     filled = [name for name, c in columns.items() if c.where(c.values.is_not_null()).any()]
     columns["lemma"], without_lemma = _lemmas(columns)
-    columns[SPACING] = _spacing(lines, by_line, words)
+    columns |= {name: column.take(words) for name, column in _writing(lines, by_line)}
     head = head_rows(lines.word_id[words], head_id[words])
     tokens = Tokens.assemble(_sentences(lines, words), head, lines.number(words), columns)
     faults = tuple(validation.faults)
@@ -76,7 +76,7 @@ def _lemmas(columns: dict[str, Column]) -> tuple[Column, int]:
     return Column(codes, pl.concat([lemma.values, stand_ins])), len(missing) - underscores
 
 
-def _spacing(lines: Lines, by_line: dict[str, Column], words: Rows) -> Column:
+def _writing(lines: Lines, by_line: dict[str, Column]) -> Iterator[tuple[str, Column]]:
     misc = by_line.get("misc") or Column.empty(len(lines))
     glued = misc.where(misc.values.str.contains(NO_SPACE, literal=True))
     # The words of a token such as "don't" are written together if they add up to it.
@@ -90,7 +90,12 @@ def _spacing(lines: Lines, by_line: dict[str, Column], words: Rows) -> Column:
     adds_up = np.bincount(token, length[parts], len(sizes)) == length[lines.ranges]
     glued[parts] = adds_up[token]
     glued[lines.ranges + sizes] = glued[lines.ranges]
-    return Column(glued[words].astype(np.intp), pl.Series([" ", ""]))
+    yield SPACING, Column(glued.astype(np.intp), pl.Series([" ", ""]))
+    if len(fused := lines.ranges[~adds_up & (sizes > 1)]):
+        codes = np.zeros(len(lines), dtype=np.intp)
+        codes[parts[(~adds_up & (sizes > 1))[token]]] = 1
+        codes[fused + 1] = 2 + np.arange(len(fused))
+        yield FUSED, Column(codes, pl.concat([pl.Series([None, ""]), by_line["form"].texts(fused)]))
 
 
 def _sentences(lines: Lines, words: Rows) -> pl.DataFrame:

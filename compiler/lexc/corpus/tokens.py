@@ -15,6 +15,8 @@ from lexc.arrays import NO_ROW, Digests, Mask, Rows, ranges, scramble
 
 # What follows each word in running text: a space or nothing.
 SPACING = "spacing"
+# Where words are written as one, as `à le` is `au`: that on the first word, "" on the others.
+FUSED = "fused"
 NO_SPACE = "SpaceAfter=No"
 ANNOTATION = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
 _SENTENCE_COLUMNS = ("line", "length", "sent_id", "words_digest", "digest")
@@ -120,7 +122,7 @@ class Tokens:
         """Return these sentences' words as plain columns; `sentence` counts those requested."""
         owner, rows = ranges(self.starts[sentences], self.lengths[sentences])
         numbers = {"sentence": owner, "id": self.word_id[rows], "head": self.head_id[rows]}
-        texts = {name: self.column(name).texts(rows) for name in (*ANNOTATION, SPACING)}
+        texts = {name: self.column(name).texts(rows) for name in (*ANNOTATION, SPACING, FUSED)}
         return pl.DataFrame({**numbers, **texts})
 
     def to_bytes(self) -> bytes:
@@ -136,6 +138,7 @@ class Tokens:
     @classmethod
     def read(cls, path: Path, columns: Collection[str]) -> Self:
         stored = pl.read_ipc_schema(path)
+        columns = {*columns, FUSED} if SPACING in columns else columns
         names = [name for name in columns if f"codes.{name}" in stored]
         wanted = ["head", "line", *(f"sentence.{name}" for name in _SENTENCE_COLUMNS)]
         wanted += [f"{part}.{name}" for name in names for part in ("codes", "values")]
@@ -151,6 +154,17 @@ class Tokens:
             rows("line"),
             {name: Column(rows(f"codes.{name}"), parts[f"values.{name}"]) for name in names},
         )
+
+
+def as_written(words: pl.DataFrame, form: pl.Expr, apart: pl.Expr) -> pl.Expr:
+    """Each word's part of the running text. A fused token is spelled out if a word is `apart`."""
+    spelled_out = form + pl.col(SPACING)
+    if words[FUSED].null_count() == len(words):
+        return spelled_out
+    continues = pl.col(FUSED).eq_missing("")
+    space = pl.when(continues.shift(-1)).then(pl.lit("")).otherwise(SPACING)
+    fused = pl.when(~apart.any().over((~continues).cum_sum())).then(pl.col(FUSED) + space)
+    return fused.fill_null(spelled_out)
 
 
 def _narrowed(numbers: Rows) -> pl.Series:

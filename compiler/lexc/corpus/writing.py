@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from lexc.corpus.lines import STANDARD_COLUMNS
-from lexc.corpus.tokens import SPACING, Tokens
+from lexc.corpus.tokens import FUSED, Tokens, as_written
 
 
 def word_lines(words: pl.DataFrame, *groups: str) -> pl.DataFrame:
@@ -16,9 +16,14 @@ def word_lines(words: pl.DataFrame, *groups: str) -> pl.DataFrame:
         for name in STANDARD_COLUMNS
     )
     line = pl.concat_str((field.fill_null("_") for field in fields), separator="\t")
-    text = (pl.col("form") + pl.col(SPACING)).str.join().str.replace_all(r"\s+", " ")
+    words = words if FUSED in words else words.with_columns(pl.lit(None, pl.String).alias(FUSED))
+    if words[FUSED].null_count() < len(words):
+        last = pl.col("id").last().over(pl.col(FUSED).ne_missing("").cum_sum())
+        token = pl.format("{}-{}\t{}" + "\t_" * 8 + "\n", "id", last, FUSED)
+        line = pl.when(pl.col(FUSED) != "").then(token + line).otherwise(line)
+    text = pl.col("written").str.join().str.replace_all(r"\s+", " ")
     return (
-        words.with_columns(line=line)
+        words.with_columns(line=line, written=as_written(words, pl.col("form"), pl.col("id") < 0))
         .group_by(*groups, "sentence", maintain_order=True)
         .agg(lines=pl.col("line").str.join("\n"), text=text.str.strip_chars())
     )

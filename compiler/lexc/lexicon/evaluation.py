@@ -57,7 +57,7 @@ class Evaluation:
         )
 
     def _comparable(self, frames: pl.DataFrame) -> pl.DataFrame:
-        slots = pl.col("shape").str.split(SLOT_SEPARATOR)
+        slots = pl.col("shape").str.to_lowercase().str.split(SLOT_SEPARATOR)
         key = (slots.list.sort() if self._sorted else slots).list.join(SLOT_SEPARATOR)
         return frames.with_columns(shape=self._shape).with_columns(key=key)
 
@@ -118,8 +118,13 @@ class Evaluation:
         """Return the `wrong` and `missed` entries, those with the most evidence first."""
         accepted = pl.col("accepted")
         evidence = pl.when(accepted).then("count").otherwise("gold_count")
+        seen = pl.col("count") > 0
+        in_any_order = pl.col("key").str.split(SLOT_SEPARATOR).list.sort()
+        twin = FRAME.filter(seen).first().over("lemma", in_any_order)
+        reordered = pl.when(~seen).then("never seen in this order; the lexicon has " + twin)
         return (
             self.side_by_side(entries)
+            .with_columns(reason=reordered.fill_null(pl.col("reason")))
             .filter(accepted != pl.col("in_gold"))
             .sort(evidence, "count", "verb_count", *_KEY, descending=[True] * 3 + [False] * 2)
             .select(

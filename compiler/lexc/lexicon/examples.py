@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW, Rows, ranges, run_starts
-from lexc.corpus.tokens import SPACING
+from lexc.corpus.tokens import FUSED, SPACING, as_written
 from lexc.model.frames import VERB_POSITION
 
 _OUTSIDE = -2
@@ -20,7 +20,7 @@ def with_phrases(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     lengths = stored.searchsorted(wanted, "right") - first
     example, rows = ranges(first, lengths)
     starts = np.cumsum(lengths) - lengths
-    laid_out = words.select("head", "form", SPACING)[rows]
+    laid_out = words.select("head", "form", SPACING, FUSED)[rows]
     head_id = laid_out["head"].to_numpy()
 
     slots = examples.select("slots").with_row_index().explode("slots").unnest("slots")
@@ -41,12 +41,14 @@ def with_phrases(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
 
     types = pl.concat([slots["type"], pl.Series([VERB_POSITION, None], dtype=pl.String)])
     owner = np.where(owner < 0, len(slots) + 1, owner)
+    parts_token = (pl.col("run").diff() > 0) & pl.col(FUSED).eq_missing("")
     runs = (
         laid_out.with_columns(
             example=example, run=np.cumsum(run_starts(example, owner)), type=types.gather(owner)
         )
+        .with_columns(text=as_written(laid_out, pl.col("form"), parts_token))
         .group_by("run", maintain_order=True)
-        .agg(pl.first("example", "type"), text=(pl.col("form") + pl.col(SPACING)).str.join())
+        .agg(pl.first("example", "type"), pl.col("text").str.join())
         .group_by("example", maintain_order=True)
         .agg(pl.col("text").str.join().str.strip_chars_end(" "), phrases=pl.struct("text", "type"))
     )

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW, Rows, first_of_each, ranges
-from lexc.corpus.tokens import SPACING, Tokens
+from lexc.corpus.tokens import FUSED, SPACING, Tokens, as_written
 from lexc.match.bindings import Bindings
 from lexc.match.slots import blaming
 from lexc.match.solver import Solver
@@ -52,15 +52,19 @@ def marked_lines(matches: Bindings, tokens: Tokens, context: int) -> pl.DataFram
     last = np.minimum(end, nodes.max(axis=0) + context + 1)
     owner, rows = ranges(first, last - first)
     form = pl.col("form")
-    word = pl.when("is_node").then("[" + form + "]").otherwise(form) + pl.col(SPACING)
+    marked = pl.when("is_node").then("[" + form + "]").otherwise(form)
     table = pl.DataFrame(
         {
             "owner": owner,
             "is_node": (nodes[:, owner] == rows).any(axis=0),
             "is_left": rows < anchor[owner],
-            **{name: tokens.column(name).texts(rows) for name in ("form", SPACING)},
+            **{name: tokens.column(name).texts(rows) for name in ("form", SPACING, FUSED)},
         }
     )
+    # A line that starts inside a fused token must not join the line before.
+    cut = pl.col("owner").is_first_distinct() & pl.col(FUSED).eq_missing("")
+    table = table.with_columns(word=as_written(table, marked, pl.col("is_node") | cut))
+    word = pl.col("word")
     lines = table.group_by("owner", maintain_order=True).agg(
         left=word.filter("is_left").str.join(), rest=word.filter(~pl.col("is_left")).str.join()
     )

@@ -138,7 +138,7 @@ class Values:
         def spelled(part: TextPart) -> pl.Series:
             match part:
                 case Join():
-                    return self._joined(part.field, matches, group)
+                    return self._joined(part, matches, group)
                 case Removal():
                     return self.texts(part.field, best).str.replace_all(
                         part.removed, "", literal=True
@@ -157,8 +157,11 @@ class Values:
         absent = words == NO_ROW
         return texts.set(pl.Series(absent), None) if absent.any() else texts
 
-    def _joined(self, field: Field, matches: Bindings, group: tuple[Rows, ...]) -> pl.Series:
+    def _joined(self, join: Join, matches: Bindings, group: tuple[Rows, ...]) -> pl.Series:
+        field = join.field
         rows = first_of_each(*group, matches.words(field.node))
         keys = {str(position): key[rows] for position, key in enumerate(group)}
         table = pl.DataFrame({**keys, "text": self.texts(field, matches.take(rows))})
-        return table.group_by(*keys, maintain_order=True).agg(pl.col("text").str.join(" "))["text"]
+        return table.group_by(*keys, maintain_order=True).agg(
+            pl.col("text").str.join(join.separator)
+        )["text"]

@@ -16,6 +16,7 @@ SLOT_SEPARATOR = "\t"
 
 def shape_of(frame: str) -> Shape:
     """Split a frame as people write it."""
+    frame = re.sub(r"\s+\)", ")", re.sub(r"\s*\(\s*", "(", frame))
     return tuple(re.findall(r"[^\s(]+(?:\(.*?\)(?=\s|$))?", frame))
 
 

@@ -111,8 +111,11 @@ class PatternReader:
             self._require_known(found.node, written, self.scope.certain | self.scope.optional)
             if part.kind == "remove":
                 parts.append(Removal(field=found, removed=part[1].text))
+            elif part.kind == "join":
+                separator = part.find("STRING")
+                parts.append(Join(field=found, separator=separator.text if separator else " "))
             else:
-                parts.append(Join(field=found) if part.kind == "join" else found)
+                parts.append(found)
         return tuple(parts)
 
     def _block(self, clauses: list[Syntax], scope: Scope, negative: bool) -> Pattern:

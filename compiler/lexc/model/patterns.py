@@ -138,9 +138,10 @@ class NamedPattern(Frozen):
 
 
 class Join(Frozen):
-    """The values of every token that a node matches, in sentence order, parted by spaces."""
+    """The values of every token that a node matches, in sentence order."""
 
     field: Field
+    separator: str
 
 
 class Removal(Frozen):
