@@ -9,24 +9,35 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from xopen import xopen
+
 from lexc.errors import LexcError, listed
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+MAX_TEXT_BYTES = 256 << 20
 _DELIMITERS = "\t,;"
 _ROWS_ABOVE_HEADER = 20
 
 
 def read_text(path: Path, *, normalize: bool = True) -> str:
-    """Return a UTF-8 file in NFC, with line feeds for line ends."""
+    """Return a UTF-8 file, compressed or not, in NFC, with line feeds for line ends."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with xopen(path, "rb", threads=0) as file:
+            content = file.read(MAX_TEXT_BYTES + 1)
+        if len(content) > MAX_TEXT_BYTES:
+            raise LexcError(f"{path}: the file has more than {MAX_TEXT_BYTES >> 20} MB of text")
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise LexcError(
             f"{path}:{line}: the file is not UTF-8", "save it again with the encoding UTF-8"
         ) from None
-    except OSError as error:
-        raise LexcError(f"{path}: {error.strerror}") from None
+    except LexcError:
+        raise
+    # Each decompressor has an error class of its own.
+    except Exception as error:
+        problem = getattr(error, "strerror", None) or "the compressed data is damaged"
+        raise LexcError(f"{path}: {problem}") from None
     return unicodedata.normalize("NFC", text) if normalize else text
 
 
@@ -121,6 +132,22 @@ def read_table(
     if not rows:
         raise LexcError(f"{path}: the table has a header and no rows")
     return rows
+
+
+def read_cells(path: Path) -> list[list[str]]:
+    """Read a table that may lack a header, with the delimiter that parts the most rows."""
+    text = read_text(path)
+
+    def rows(delimiter: str, *, strict: bool) -> list[list[str]]:
+        records = _records(path, text, delimiter, strict=strict)
+        return [cells for _, cells in records if sum(map(bool, cells)) > 1]
+
+    found = rows(max(_DELIMITERS, key=lambda sign: len(rows(sign, strict=False))), strict=True)
+    if not found:
+        raise LexcError(
+            f"{path}: no row has two cells", "part them with tabs, commas or semicolons"
+        )
+    return found
 
 
 def _records(

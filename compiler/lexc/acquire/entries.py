@@ -63,7 +63,11 @@ class Summary(BaseModel):
 
 
 def make_entries(
-    tally: Tally, rules: RuleSet, settings: Filter, decisions: Sequence[Decision] = ()
+    tally: Tally,
+    rules: RuleSet,
+    settings: Filter,
+    decisions: Sequence[Decision] = (),
+    pairs: pl.DataFrame | None = None,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the entries, by verb and then by falling count, and the frames that alternate."""
     decided = pl.DataFrame(
@@ -75,7 +79,7 @@ def make_entries(
     # A decision outlives the sentences that prompted it, so it may stand with a count of 0.
     entries = tally.counts.filter(allowed).join(decided, on=_KEY, how="full", coalesce=True)
     inventory = Inventory(rules, entries)
-    pairs = inventory.alternating_pairs()
+    pairs = inventory.alternating_pairs() if pairs is None else pairs
     entries = (
         entries.join(inventory.families(), on=_KEY)
         .with_columns(pl.col("count").fill_null(0))

@@ -10,12 +10,15 @@ import polars as pl
 from lexc.acquire.statistics import binomial_tail, likelihood_ratio
 from lexc.acquire.stripping import strip_frames
 from lexc.arrays import Floats
+from lexc.match.clause_table import without_markers
 from lexc.model.filters import (
     BinomialFilter,
     DiathesisFilter,
     Filter,
     FrequencyFilter,
     HandDownFilter,
+    JointDiathesisFilter,
+    JointFrequencyFilter,
     LikelihoodFilter,
     NoFilter,
 )
@@ -42,6 +45,10 @@ def apply_filter(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -
             return _diathesis(settings, entries, pairs)
         case HandDownFilter():
             return _hand_down(settings, entries)
+        case JointDiathesisFilter():
+            return _joint(DiathesisFilter(high=settings.high, low=settings.low), entries, pairs)
+        case JointFrequencyFilter():
+            return _joint(FrequencyFilter(min_share=settings.min_share), entries, pairs)
 
 
 def _decide(entries: pl.DataFrame, cases: list[Case]) -> pl.DataFrame:
@@ -172,3 +179,27 @@ def _hand_down(settings: HandDownFilter, entries: pl.DataFrame) -> pl.DataFrame:
     ]
     joined = entries.join(stripped, on=["lemma", "shape"], how="left", maintain_order="left")
     return _decide(joined, cases).drop("heir", "total")
+
+
+def _joint(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Judge each frame over all verbs together and without its markers, as Han does frame pairs."""
+    entries = entries.with_columns(basic=without_markers(pl.col("shape")))
+    overall = (
+        entries.group_by(shape="basic")
+        .agg(_COUNT.sum())
+        .with_columns(
+            lemma=pl.lit(""),
+            share=_COUNT / _COUNT.sum(),
+            classified=True,
+            decision=pl.lit(None, pl.String),
+        )
+    )
+    verdicts = apply_filter(settings, overall, pairs).select(
+        basic="shape", passed="accepted", why="over all verbs, " + pl.col("reason")
+    )
+    joined = entries.join(verdicts, on="basic", maintain_order="left")
+    cases: list[Case] = [
+        (pl.col("passed"), True, pl.col("why")),
+        (_OTHERWISE, False, pl.col("why")),
+    ]
+    return _decide(joined, cases).drop("basic", "passed", "why")

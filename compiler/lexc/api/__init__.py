@@ -7,9 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lexc.api.aligning import align as align
+    from lexc.api.applying import rerank as rerank
+    from lexc.api.applying import weight as weight
     from lexc.api.auditing import audit as audit
     from lexc.api.building import Build as Build
     from lexc.api.building import build as build
+    from lexc.api.building import build_bilingual as build_bilingual
     from lexc.api.checking import check as check
     from lexc.api.concordance import sentences as sentences
     from lexc.api.constructing import constructions as constructions
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     from lexc.api.lexicons import entries as entries
     from lexc.api.lexicons import examples as examples
     from lexc.api.lexicons import export as export
+    from lexc.api.lexicons import frames as frames
     from lexc.api.lexicons import report as report
     from lexc.api.matching import match as match
     from lexc.api.parsing import parse as parse
@@ -35,7 +40,9 @@ if TYPE_CHECKING:
     from lexc.api.testing import run_tests as run_tests
 
 _MODULES = {
-    "building": ("Build", "build"),
+    "building": ("Build", "build", "build_bilingual"),
+    "aligning": ("align",),
+    "applying": ("rerank", "weight"),
     "checking": ("check",),
     "auditing": ("audit",),
     "explaining": ("add_test", "explain"),
@@ -48,7 +55,7 @@ _MODULES = {
     "inducing": ("induce",),
     "parsing": ("parse",),
     "testing": ("run_tests",),
-    "lexicons": ("alternations", "decide", "entries", "examples", "export", "report"),
+    "lexicons": ("alternations", "decide", "entries", "examples", "export", "frames", "report"),
     "matching": ("match",),
 }
 

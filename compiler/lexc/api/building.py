@@ -1,37 +1,32 @@
 """Build the next version of a lexicon."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
-
-import polars as pl
+from typing import TYPE_CHECKING, Any
 
 from lexc import __version__
-from lexc.acquire.alternations import find_alternations
-from lexc.acquire.entries import Summary, make_entries, summarize
-from lexc.acquire.fillers import count_fillers
-from lexc.acquire.handing_down import Method
-from lexc.acquire.tally import Tally
-from lexc.api.checking import compiled
-from lexc.api.constructing import from_corpus
+from lexc.acquire.entries import Summary, summarize
 from lexc.api.diffing import Comparison, since_previous
-from lexc.api.inputs import Corpora, Reading, as_paths, corpus_files, open_corpus
+from lexc.api.inputs import Corpora, Reading, as_paths, corpus_files
 from lexc.api.lexicons import write_report
-from lexc.api.matching import reduce_clauses
+from lexc.api.material import monolingual
 from lexc.corpus.files import is_conllu
-from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
+from lexc.corpus.reader import OnProgress
 from lexc.errors import LexcError
 from lexc.lexicon.diff_groups import wanted_examples
 from lexc.lexicon.draft import Draft, locked, new_draft
-from lexc.lexicon.manifest import CorpusRecord, Manifest, rule_records
+from lexc.lexicon.manifest import Manifest
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.sampling import collect_examples, fetch_words
+from lexc.lexicon.sampling import collect_examples
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import DEFAULT_FOLDER, Version, lexicon_folder, version_numbers
-from lexc.match.clause_table import ClauseTable
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import find_pack
-from lexc.model.rules import RuleSet
+
+if TYPE_CHECKING:
+    from lexc.api.aligning import Parallel
 
 _DOCUMENTS = "corpora"
 
@@ -46,6 +41,7 @@ class Build:
     lexicon: Path
     version: int
     is_new: bool
+    is_bilingual: bool
     sentences: int
     words: int
     skipped: int
@@ -87,6 +83,8 @@ def build(
         parse_filter(filter, "--filter")
     with locked(folder):
         recipe = Recipe(folder)
+        if (pack or corpora) and recipe.is_bilingual:
+            raise LexcError(f"{folder} is a bilingual lexicon", "change it with `lexc align`")
         corpora = as_paths(corpora, keep_in=folder / _DOCUMENTS)
         if corpora:
             files = corpus_files(corpora, Reading(parser=parser or recipe.parser))
@@ -103,16 +101,86 @@ def build(
             constructions=constructions,
             skip_invalid=skip_invalid,
         )
-        with new_draft(folder) as draft:
-            version, is_new, comparison = _build_version(
-                recipe, draft, message, workers, on_progress
+        return _build(recipe, message, report, workers, on_progress)
+
+
+def build_parallel(
+    inputs: "Parallel",
+    output: str | Path,
+    reading: Reading,
+    filter: str | None,
+    message: str | None,
+    report: bool,
+) -> Build:
+    folder = lexicon_folder(Path(output).expanduser())
+    with locked(folder):
+        recipe = Recipe(folder)
+        if not recipe.path.exists():
+            _check_first_build(folder, has_inputs=True)
+        elif not recipe.is_bilingual:
+            raise LexcError(f"{folder} is a lexicon of one language", "name another with `-o`")
+        source, target = (
+            {
+                "rules": recipe.name_of(find_pack(rules)),
+                "corpora": list(map(recipe.relative, as_paths(corpora, folder / _DOCUMENTS))),
+                "parser": own.parser and recipe.name_of_parser(own.parser),
+                "scheme": own.scheme and recipe.name_of_scheme(own.scheme),
+            }
+            for rules, corpora, own in zip(
+                inputs.rules, inputs.corpora, inputs.readings(reading), strict=True
             )
-        page = write_report(version, comparison=comparison) if report else None
+        )
+        stated = inputs.correspondences
+        recipe.set_sides(
+            source | {"encoding": reading.encoding, "skip_invalid": reading.skip_invalid},
+            target
+            | {
+                "dictionary": recipe.relative(inputs.dictionary),
+                "correspondences": stated and recipe.name_of(find_pack(stated)),
+                "pair_by": inputs.pair_by,
+            },
+        )
+        recipe.update(filter=filter and str(parse_filter(filter, "--filter")))
+        return _build(recipe, message, report, reading.workers, reading.on_progress)
+
+
+def build_bilingual(
+    rules: Sequence[str | Path],
+    corpora: Sequence[Corpora],
+    dictionary: str | Path,
+    output: str | Path,
+    *,
+    filter: str | None = None,
+    message: str | None = None,
+    report: bool = True,
+    **options: Any,
+) -> Build:
+    """`rules` and `corpora` have two members each. The `options` are those of `align`."""
+    from lexc.api.aligning import Parallel
+
+    own = {
+        field.name: options.pop(field.name) for field in fields(Parallel) if field.name in options
+    }
+    inputs = Parallel(rules, corpora, dictionary, **own)
+    return build_parallel(inputs, output, Reading(**options), filter, message, report)
+
+
+def _build(
+    recipe: Recipe,
+    message: str | None,
+    report: bool,
+    workers: int | None,
+    on_progress: OnProgress | None,
+) -> Build:
+    with new_draft(recipe.folder) as draft:
+        version, is_new, comparison = _build_version(recipe, draft, message, workers, on_progress)
+    page = write_report(version, comparison=comparison) if report else None
     records = version.manifest.corpora
     return Build(
-        lexicon=folder,
+        lexicon=recipe.folder,
         version=version.number,
         is_new=is_new,
+        is_bilingual=version.manifest.bilingual,
         sentences=sum(record.sentences for record in records),
         words=sum(record.words for record in records),
         skipped=sum(record.skipped for record in records),
@@ -147,63 +215,39 @@ def _build_version(
     on_progress: OnProgress | None,
 ) -> tuple[Version, bool, Comparison | None]:
     settings = recipe.settings()
-    root = recipe.folder
-    rules = compiled(find_pack(settings.rules, root))
-    chosen = parse_filter(settings.filter, str(recipe.path)) if settings.filter else rules.filter
-    reading = Reading(**settings.reading(), workers=workers, on_progress=on_progress, root=root)
-    reader = open_corpus(settings.corpora, rules.columns, reading, rules.language)
+    reading = Reading(
+        **settings.reading(), workers=workers, on_progress=on_progress, root=recipe.folder
+    )
+    if settings.target:
+        from lexc.api.bilingual import bilingual
 
-    def keep(table: ClauseTable, place: ShardPlace) -> Tally:
-        table.write(draft.clauses, place.number)
-        return Tally.of(table, place.number)
-
-    def fillers(shapes: list[str]) -> pl.DataFrame:
-        return count_fillers((ClauseTable.read(draft.clauses, n) for n in range(shards)), shapes)
-
-    tally = Tally.total(reduce_clauses(rules, reader, keep, on_progress))
-    shards = sum(len(file.shards) for file in reader.files)
-    entries, pairs = make_entries(tally, rules, chosen, settings.decisions)
+        made = bilingual(recipe, settings.target, draft, reading)
+    else:
+        made = monolingual(recipe, draft, reading)
     manifest = Manifest(
+        **made.facts,
         lexc=__version__,
         created=datetime.now(UTC).replace(microsecond=0),
         message=message,
-        pack=rules.name,
-        language=rules.language,
-        rules_sha256=rules.digest(),
-        corpora=[CorpusRecord.of(file, recipe.relative(file.path)) for file in reader.files],
         parser=settings.parser,
-        conversion_sha256=reader.conversion.digest if reader.conversion else None,
-        filter=str(chosen),
         decisions=settings.decisions,
-        vector=list(rules.vector),
-        constructions_sha256=draft.write_constructions(
-            from_corpus(rules, reader, Method(), on_progress)
-        )
-        if settings.constructions
-        else None,
-        shards=shards,
-        summary=summarize(tally, entries),
-        entries_sha256=draft.write_entries(
-            entries, find_alternations(entries, pairs, fillers), pairs
-        ),
+        summary=summarize(made.tally, made.entries),
+        entries_sha256=draft.write_entries(made.entries, made.alternations, made.pairs),
+        constructions_sha256=draft.write_constructions(made.constructions),
     )
     if latest := _equal_latest(draft.lexicon, manifest):
         recipe.save()
         return latest, False, None
-    examples = collect_examples(tally, draft.clauses, manifest.file_names)
-    draft.write_examples(examples, fetch_words(examples, rules, reader))
-    draft.write_inputs(recipe, rules.sources, rule_records(rules, tally))
+    examples = collect_examples(made.tally, draft.clauses, manifest.file_names)
+    draft.write_examples(examples, made.fetch(examples))
+    draft.write_inputs(recipe, made.sources, made.rules)
     recipe.save()
     version = draft.publish(manifest)
-    return version, True, _compared(version, rules, reader)
-
-
-def _compared(version: Version, rules: RuleSet, reader: CorpusReader) -> Comparison | None:
-    """While the corpus is at hand, store sentences that show what moved."""
-    found = since_previous(version)
-    if found and len(wanted := wanted_examples(found.found)):
-        Store(version.lexicon).add(fetch_words(wanted, rules, reader))
-    return found
+    comparison = since_previous(version)
+    # While the corpus is at hand, store sentences that show what moved.
+    if comparison and len(wanted := wanted_examples(comparison.found)):
+        Store(version.lexicon).add(made.fetch(wanted))
+    return version, True, comparison
 
 
 def _equal_latest(lexicon: Path, manifest: Manifest) -> Version | None:

@@ -20,9 +20,14 @@ def compiled(pack: Pack, *, needs_predicate: bool = True) -> RuleSet:
     outcome = compile_pack(pack)
     rules = outcome.or_raise()
     if needs_predicate and not rules.predicates:
+        job, option = (
+            ("pairs slots", "correspondences")
+            if rules.correspondences
+            else ("converts labels", "scheme")
+        )
         raise LexcError(
-            f"`{pack.name}` only converts labels: no rule says which words are predicates",
-            "name it with `--scheme`, beside a pack of frames",
+            f"`{pack.name}` only {job}: no rule says which words are predicates",
+            f"name it with `--{option}`, beside a pack of frames",
         )
     for diagnostic in outcome.diagnostics:
         warnings.warn(LexcWarning(diagnostic), stacklevel=2)

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 def all_sentences(lexicon: str | Path, verb: str, frame: str | None) -> pl.DataFrame:
     version = open_version(lexicon)
+    if version.manifest.bilingual:
+        raise LexcError(f"{version} is bilingual", "`lexc align` lists every pair of clauses")
     verb = known_verb(version, verb)
     wanted = (pl.col("lemma") == verb) & pl.col("rejected_by").is_null()
     if frame is not None:

@@ -51,6 +51,14 @@ def corpus_files(corpora: Sequence[str | Path], reading: Reading) -> list[Path]:
     return find_files(corpora, reading.root, suffixes)
 
 
+def check_not_an_input(
+    output: Path | None, corpora: Sequence[str | Path], reading: Reading | None = None
+) -> None:
+    files = corpus_files(corpora, reading or Reading()) if output and output.exists() else ()
+    if output and any(map(output.samefile, files)):
+        raise LexcError(f"{output} is also an input, and would be lost", "name another output")
+
+
 def find_conversion(scheme: str | None, root: Path = Path()) -> Conversion | None:
     if scheme is None or scheme == UD:
         return None

@@ -17,7 +17,7 @@ from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.exports import WRITERS, Exported, label_counts
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version, open_version
-from lexc.model.frames import VERB_POSITION, shape_of, split_slot
+from lexc.model.frames import JOINT, VERB_POSITION, shape_of, split_slot
 from lexc.textfiles import replace_file
 
 if TYPE_CHECKING:
@@ -56,6 +56,38 @@ def known_verb(version: Version, verb: str) -> str:
             f"{version} has no verb `{verb}`", *(hints or did_you_mean(verb, lemmas.unique()))
         )
     return verb
+
+
+def keys_of(version: Version, verb: str) -> list[str]:
+    """In a bilingual lexicon, one verb stands for every pair that it is in, commonest first."""
+    has_it = (
+        pl.col("lemma").str.split(f" {JOINT} ").list.contains(unicodedata.normalize("NFC", verb))
+    )
+    found = version.entries.filter(has_it).sort("verb_count", descending=True, maintain_order=True)
+    return found["lemma"].unique(maintain_order=True).to_list() or [known_verb(version, verb)]
+
+
+def frame_totals(lexicon: str | Path, *, include_filtered: bool) -> pl.DataFrame:
+    version = open_version(lexicon)
+    return (
+        selected_entries(version, include_filtered=include_filtered)
+        .group_by("lemma", frame="family" if version.manifest.bilingual else "frame")
+        .agg(pl.sum("count"))
+        .sort("count", "lemma", descending=[True, False])
+        .group_by("frame")
+        .agg(
+            pl.sum("count"),
+            share=pl.sum("count") / max(1, int(version.entries["count"].sum())),
+            verbs=pl.len(),
+            commonest=pl.col("lemma").head(3),
+        )
+        .sort("count", "frame", descending=[True, False])
+    )
+
+
+def frames(lexicon: str | Path, *, all: bool = False) -> "pd.DataFrame":
+    """Return each frame, or each frame pair without its markers, over all verbs."""
+    return to_pandas(frame_totals(lexicon, include_filtered=all))
 
 
 def known_frame(version: Version, verb: str, frame: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from xopen import xopen
 
-from lexc.api.inputs import Corpora, Reading, as_paths, corpus_files, open_corpus
+from lexc.api.inputs import Corpora, Reading, as_paths, check_not_an_input, open_corpus
 from lexc.corpus.files import is_conllu
 from lexc.corpus.tokens import ANNOTATION, SPACING
 from lexc.corpus.writing import as_conllu
@@ -34,8 +34,7 @@ def parsed_text(files: Corpora, reading: Reading) -> Iterator[tuple[str, Parsed]
 def parse(files: Corpora, output: str | Path, **reading: Any) -> Parsed:
     """Write CoNLL-U to `output`, which appears whole or not at all."""
     target, options, paths = Path(output).expanduser(), Reading(**reading), as_paths(files)
-    if target.exists() and any(map(target.samefile, corpus_files(paths, options))):
-        raise LexcError(f"{target} is also an input, and would be lost", "name another output")
+    check_not_an_input(target, paths, options)
     if not is_conllu(target):
         raise LexcError(f"{target} is no name for a corpus", "end it in .conllu or .conllu.gz")
     target.parent.mkdir(parents=True, exist_ok=True)

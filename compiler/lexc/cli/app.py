@@ -10,6 +10,7 @@ import typer
 
 from lexc import __version__
 from lexc.cli import (
+    aligning,
     building,
     constructing,
     diffing,
@@ -35,6 +36,7 @@ app = typer.Typer(
 for command in (
     building.build,
     lexicons.show,
+    lexicons.frames,
     lexicons.sentences,
     diffing.diff,
     diffing.versions,
@@ -54,6 +56,9 @@ for command in (
     evaluating.eval,
     constructing.constructions,
     constructing.judge,
+    aligning.align,
+    aligning.weight,
+    aligning.rerank,
 ):
     app.command()(command)
 

@@ -14,8 +14,10 @@ from lexc.cli.options import (
     CORPUS_HELP,
     RULES_HELP,
     Encoding,
+    Message,
     OnePerLine,
     ParserName,
+    Report,
     Scheme,
     Workers,
 )
@@ -47,10 +49,8 @@ def build(
     skip_invalid: Annotated[
         bool | None, typer.Option(help="Leave out invalid sentences, and list them.")
     ] = None,
-    message: Annotated[
-        str | None, typer.Option("-m", "--message", help="What is new in this version.")
-    ] = None,
-    report: Annotated[bool, typer.Option(help="Write the HTML report.")] = True,
+    message: Message = None,
+    report: Report = True,
     watch: Annotated[
         bool, typer.Option("--watch", help="Then test, try and compare the rules on every save.")
     ] = False,
@@ -80,7 +80,7 @@ def build(
                 workers=workers,
                 on_progress=advance,
             )
-        _print_summary(built)
+        print_summary(built)
         return built
 
     lexicons = [output] if rules or output else _recipe_folders()
@@ -114,10 +114,11 @@ def _recipe_folders() -> list[Path | None]:
     return [recipe.parent for recipe in recipes]
 
 
-def _print_summary(built: "Build") -> None:
+def print_summary(built: "Build") -> None:
     summary = built.summary
     name = f"{built.lexicon}@v{built.version}"
-    contents = f"{counted(summary.verbs, 'verb')}, {counted(summary.entries, 'entry', 'entries')}"
+    verbs = counted(summary.verbs, "verb pair" if built.is_bilingual else "verb")
+    contents = f"{verbs}, {counted(summary.entries, 'entry', 'entries')}"
     say((f"Built {name}" if built.is_new else f"{name} is up to date", "bold"), f": {contents}")
     skipped = f"; {counted(built.skipped, 'invalid sentence')} skipped" if built.skipped else ""
     size = f"{counted(built.sentences, 'sentence')}, {counted(built.words, 'word')}"

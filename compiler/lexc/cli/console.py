@@ -4,13 +4,16 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
+from xopen import xopen
 
-from lexc.textfiles import without_line_ends
+from lexc.model.frames import JOINT
+from lexc.textfiles import replacing, without_line_ends
 
 # Markup would swallow `[upos=VERB]`, and wrapping would split file names.
 _out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -58,12 +61,20 @@ def write_json(text: str) -> None:
     write_data(without_line_ends(text))
 
 
+def write_to(output: Path | None, text: str) -> None:
+    if output:
+        with replacing(output) as draft, xopen(draft, "wb", threads=0) as file:
+            file.write(text.encode())
+    else:
+        write_data(text)
+
+
 def marked(phrases: list[dict[str, Any]]) -> list[Part]:
     """Brackets show a sentence's slots where colour cannot."""
     parts: list[Part] = []
     for phrase in phrases:
         words = phrase["text"].rstrip(" ")
-        if phrase["type"] is None:
+        if phrase["type"] in (None, JOINT):
             parts.append(words)
         else:
             parts.append((words, "bold") if phrase["type"] == "V" else (f"[{words}]", "green"))

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, marked, say, say_table, write_data, write_json
+from lexc.cli.console import counted, marked, say, say_table, write_to
 from lexc.cli.errors import FOUND_FAILURES
 from lexc.cli.options import Lexicon
 from lexc.errors import LexcError
-from lexc.textfiles import replace_file
+from lexc.textfiles import without_line_ends
 
 if TYPE_CHECKING:
     from lexc.lexicon.diff import Diff
@@ -52,11 +52,9 @@ def diff(
         print_diff(comparison.found, comparison.groups, limit)
     elif chosen == Format.JSON:
         text = json.dumps(comparison.record(), ensure_ascii=False) + "\n"
-        replace_file(output, text.encode()) if output else write_json(text)
+        write_to(output, without_line_ends(text))
     else:
-        replace_file(output, comparison.html().encode()) if output else write_data(
-            comparison.html()
-        )
+        write_to(output, comparison.html())
     if exit_code and len(comparison.found.changes) + len(comparison.found.constructions):
         raise typer.Exit(FOUND_FAILURES)
 

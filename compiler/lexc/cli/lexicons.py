@@ -2,14 +2,17 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, marked, say, say_table
-from lexc.cli.options import Lexicon, Verb
+from lexc.cli.console import counted, marked, say, say_table, write_json
+from lexc.cli.options import Lexicon, LinesFormat, Output, TextOrLines, Verb
 from lexc.errors import LexcError
+
+if TYPE_CHECKING:
+    from lexc.lexicon.version import Version
 
 ExportFormat = Literal["text", "jsonl", "tsv", "csv", "xlsx", "parquet", "ontolex"]
 Frame = Annotated[str, typer.Argument(metavar="FRAME", help="In quotes: 'NP V NP PP(to)'.")]
@@ -25,11 +28,19 @@ def show(
     examples: Annotated[int, typer.Option(min=0, help="Sentences for each frame.")] = 2,
 ) -> None:
     """Show a verb's frames, with examples."""
-    from lexc.api.lexicons import entry_examples, known_verb
+    from lexc.api.lexicons import keys_of
     from lexc.lexicon.version import open_version
 
     version = open_version(lexicon)
-    verb = known_verb(version, verb)
+    for number, key in enumerate(keys_of(version, verb)):
+        if number:
+            say()
+        _show_verb(version, key, examples, all=all)
+
+
+def _show_verb(version: "Version", verb: str, examples: int, *, all: bool) -> None:
+    from lexc.api.lexicons import entry_examples
+
     entries = version.entries.filter(lemma=verb).to_dicts()
     sentences = entry_examples(version, verb)
     say((verb, "bold"), (f"  {counted(entries[0]['verb_count'], 'clause')} in {version}", "dim"))
@@ -65,6 +76,25 @@ def _show_entry(entry: dict[str, Any]) -> None:
     say(("  " + "; ".join(filter(None, details)), "dim"))
 
 
+def frames(
+    lexicon: Lexicon,
+    all: All = False,
+    format: LinesFormat = TextOrLines.TEXT,
+) -> None:
+    """List the frames, or a bilingual lexicon's frame pairs, over all verbs."""
+    from lexc.api.lexicons import frame_totals
+
+    table = frame_totals(lexicon, include_filtered=all)
+    if format is TextOrLines.JSONL:
+        write_json(table.write_ndjson())
+    else:
+        rows = [
+            (frame, f"{count:,}", f"{share:.2%}", f"{verbs:,}", ", ".join(commonest))
+            for frame, count, share, verbs, commonest in table.rows()
+        ]
+        say_table(("frame", "clauses", "share", "verbs", "commonest"), rows, "<>>><")
+
+
 def sentences(
     lexicon: Lexicon,
     verb: Verb,
@@ -87,9 +117,7 @@ def export(
     format: Annotated[
         ExportFormat | None, typer.Option(help="By default, that of -o, or text.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="By default, standard output.")
-    ] = None,
+    output: Output = None,
     all: All = False,
     base: Annotated[str | None, typer.Option(help="The start of OntoLex's IRIs.")] = None,
 ) -> None:

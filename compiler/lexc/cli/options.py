@@ -1,6 +1,7 @@
 """The arguments and options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -48,3 +49,8 @@ OnePerLine = Annotated[
 Encoding = Annotated[
     str | None, typer.Option(help="Of text that is neither UTF-8 nor UTF-16, as windows-1252.")
 ]
+Message = Annotated[
+    str | None, typer.Option("-m", "--message", help="What is new in this version.")
+]
+Report = Annotated[bool, typer.Option(help="Write the HTML report.")]
+Output = Annotated[Path | None, typer.Option("-o", "--output", help="By default, standard output.")]

@@ -1,13 +1,12 @@
 """`lexc parse`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from lexc import api
 from lexc.cli.console import counted, progress, say, write_data
-from lexc.cli.options import Encoding, OnePerLine, ParserName, Scheme, Workers
+from lexc.cli.options import Encoding, OnePerLine, Output, ParserName, Scheme, Workers
 
 
 def parse(
@@ -15,9 +14,7 @@ def parse(
         list[str], typer.Argument(metavar="FILES...", help="Text, or CoNLL-U to parse again.")
     ],
     parser: ParserName = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="By default, standard output.")
-    ] = None,
+    output: Output = None,
     one_per_line: OnePerLine = None,
     encoding: Encoding = None,
     scheme: Scheme = None,

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -53,6 +54,11 @@ def sentences_by_line(path: Path, encoding: str) -> Iterator[Passage]:
             )
         if line.text:
             yield line
+
+
+def count_lines(path: Path, encoding: str) -> int:
+    (last,) = deque(_lines(path, encoding), maxlen=1)
+    return last.line - (not last.text)
 
 
 def paragraphs(path: Path, encoding: str) -> Iterator[Passage]:

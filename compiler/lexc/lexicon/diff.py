@@ -24,7 +24,7 @@ class Diff:
     """`changes` has a row for each entry whose count or acceptance differs, largest shift first.
 
     `moves` has one for each clause that moved, with its `causes`, the `rules` to blame, and its
-    `source`: `rules`, `conversion`, `added`, `removed` or `reannotated`.
+    `source`: `rules`, `alignment`, `conversion`, `added`, `removed` or `reannotated`.
     """
 
     before: Version
@@ -78,8 +78,12 @@ def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleCh
     old, new = before.manifest, after.manifest
     converted_otherwise = old.conversion_sha256 != new.conversion_sha256
     same_files = {file.digest for file in old.corpora} == {file.digest for file in new.corpora}
+    # Any rule, entry of the dictionary or sentence can tip the balance between two links.
+    realigned = (kind == SAME) & pl.col("rules").is_null() & new.bilingual
     source = (
-        pl.when(kind == SAME)
+        pl.when(realigned)
+        .then(pl.lit("alignment"))
+        .when(kind == SAME)
         .then(pl.lit("rules"))
         .when(kind == REANNOTATED)
         .then(pl.lit("conversion" if converted_otherwise else "reannotated"))
@@ -89,9 +93,13 @@ def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleCh
     )
     in_doubt = pl.col("rules").is_not_null() | (source == "conversion")
     clauses = clauses.join(blamed, on="move", how="left", maintain_order="left").with_columns(
-        source=source.cast(pl.Enum(["rules", "conversion", "reannotated", "added", "removed"])),
-        by_rule=(kind == SAME) | in_doubt,
-        by_corpus=(kind == ALONE) | ((kind == REANNOTATED) & (not same_files)),
+        source=source.cast(
+            pl.Enum(["rules", "alignment", "conversion", "reannotated", "added", "removed"])
+        ),
+        by_rule=pl.when(realigned)
+        .then(bool(rules) or same_files)
+        .otherwise((kind == SAME) | in_doubt),
+        by_corpus=(kind == ALONE) | (((kind == REANNOTATED) | realigned) & (not same_files)),
     )
     return Moves(clauses.drop("kind"), moves.entries)
 

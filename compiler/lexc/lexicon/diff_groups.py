@@ -19,6 +19,7 @@ _REJECTED = " (rejected)"
 _ROUTE = ["group", "frame_before", "frame_after"]
 _SOURCES = {
     "rules": "the order of slots or of rules",
+    "alignment": "other links between the same sentences",
     "conversion": "the conversion of labels",
     "reannotated": "sentences with other trees or tags",
     "added": "sentences added",
@@ -163,6 +164,8 @@ def group_changes(diff: Diff, *, with_examples: bool = True) -> list[Group]:
         "by_corpus", "clauses", "group", descending=[False, True, False]
     ).to_dicts():
         blamed = [rules[title] for title in row["rules"] or ()]
+        if row["source"] == "alignment":
+            blamed = [rule for rule in diff.rules if rule.kind in ("dictionary", "correspond")]
         names = [f"{rule.kind} `{rule.name}` ({rule.place}) {rule.status}" for rule in blamed]
         if row["source"] != "rules" or not names:
             names.append(_SOURCES[row["source"]])
@@ -185,7 +188,7 @@ def group_changes(diff: Diff, *, with_examples: bool = True) -> list[Group]:
 
 
 def _changed_files(diff: Diff, source: str) -> list[str]:
-    if source in ("rules", "conversion"):
+    if source in ("rules", "alignment", "conversion"):
         return []
     own, other = (diff.before, diff.after) if source == "removed" else (diff.after, diff.before)
     shared = {file.digest for file in other.manifest.corpora}

@@ -84,8 +84,10 @@ class Draft:
         pairs.select("lemma", "alternation", "shape", "other").write_parquet(self._folder / PAIRS)
         return hashlib.sha256(content).hexdigest()
 
-    def write_constructions(self, constructions: pl.DataFrame) -> str:
+    def write_constructions(self, constructions: pl.DataFrame | None) -> str | None:
         """Return a digest of them, apart from their examples."""
+        if constructions is None:
+            return None
         constructions.write_ndjson(self._folder / CONSTRUCTIONS)
         return hashlib.sha256(constructions.drop("examples").write_ndjson().encode()).hexdigest()
 
@@ -102,7 +104,9 @@ class Draft:
             copy = self._folder / "rules" / names[source.name]
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_text(source.text, encoding="utf-8")
-        renamed = [rule.model_copy(update={"file": names[rule.file]}) for rule in rules]
+        renamed = [
+            rule.model_copy(update={"file": names.get(rule.file, rule.file)}) for rule in rules
+        ]
         (self._folder / RULE_RECORDS).write_bytes(RULE_LIST.dump_json(renamed, indent=1))
 
     def publish(self, manifest: Manifest) -> Version:

@@ -31,7 +31,7 @@ def with_phrases(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     owner = np.full(len(rows), NO_ROW)
     owner[slot_words] = np.arange(len(slots))
     # The phrase of an antecedent holds the verb's own clause and more, so only its head is marked.
-    above = verbs
+    above = np.append(verbs, slot_words[(slots["type"] == VERB_POSITION).to_numpy()])
     while len(above):
         owner[above] = _OUTSIDE
         above = head[above][head[above] != NO_ROW]

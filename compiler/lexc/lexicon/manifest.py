@@ -36,6 +36,7 @@ class Manifest(BaseModel):
     message: str | None
     pack: str
     language: str | None
+    bilingual: bool = False
     rules_sha256: str
     corpora: list[CorpusRecord]
     parser: str | None
@@ -89,12 +90,17 @@ class RuleRecord(BaseModel):
     digest: str | None = None
     uses: list[str] = []
 
+    @classmethod
+    def of(cls, part: Rule | Definition, prefix: str = "", **rest: Any) -> Self:
+        place = {"file": part.span.source.name, "line": part.span.line}
+        return cls.model_validate({"kind": part.kind, "name": prefix + part.name, **place, **rest})
+
     @property
     def title(self) -> str:
         return f"{self.kind} {self.name}"
 
 
-def rule_records(rules: RuleSet, tally: Tally) -> list[RuleRecord]:
+def rule_records(rules: RuleSet, tally: Tally, prefix: str = "") -> list[RuleRecord]:
     hits = {(kind, name): count for kind, name, count in tally.hits.iter_rows()}
     written = [(found, _names_in(found.span.text)) for found in rules.definitions]
 
@@ -102,23 +108,23 @@ def rule_records(rules: RuleSet, tally: Tally) -> list[RuleRecord]:
         names = _names_in(text)
         while more := {n for found, own in written if found.name in names for n in own} - names:
             names |= more
-        return list(dict.fromkeys(f"{d.kind} {d.name}" for d, _ in written if d.name in names))
-
-    def record(part: Rule | Definition, **rest: Any) -> RuleRecord:
-        return RuleRecord(
-            kind=part.kind, name=part.name, file=part.span.source.name, line=part.span.line, **rest
+        return list(
+            dict.fromkeys(f"{d.kind} {prefix}{d.name}" for d, _ in written if d.name in names)
         )
 
     return [
-        record(
+        RuleRecord.of(
             rule,
+            prefix,
             text=rule.span.text,
-            hits=hits.get((rule.kind, rule.name), 0) if rule.kind in TOUCHING_KINDS else None,
+            hits=hits.get((rule.kind, prefix + rule.name), 0)
+            if rule.kind in TOUCHING_KINDS
+            else None,
             digest=rules.digest_of(rule),
             uses=uses(rule.span.text),
         )
         for rule in rules.rules
-    ] + [record(found, text=found.text) for found in rules.definitions]
+    ] + [RuleRecord.of(found, prefix, text=found.text) for found in rules.definitions]
 
 
 def _names_in(text: str) -> set[str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,11 +11,26 @@ from tomlkit.exceptions import TOMLKitError
 
 from lexc.acquire.entries import Decision
 from lexc.errors import LexcError, did_you_mean
+from lexc.model.filter_reader import parse_filter
+from lexc.model.filters import Filter
 from lexc.model.frames import shape_of
 from lexc.model.packs import RECIPE_FILE, Pack, bundled_packs, bundled_schemes
 from lexc.textfiles import read_text, replace_file
 
 _NEW_RECIPE = "# `lexc build -o FOLDER` builds the next version. Paths start from this folder.\n"
+
+
+class Target(BaseModel):
+    """The second side of a bilingual lexicon, and what joins it to the first."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+    rules: str
+    corpora: list[str] = Field(min_length=1)
+    dictionary: str
+    correspondences: str | None = None
+    pair_by: Literal["sent_id", "order"] | None = None
+    scheme: str | None = None
+    parser: str | None = None
 
 
 class Settings(BaseModel):
@@ -30,10 +45,13 @@ class Settings(BaseModel):
     skip_invalid: bool = False
     constructions: bool = False
     decisions: list[Decision] = []
+    target: Target | None = None
 
     def reading(self) -> dict[str, Any]:
         """The settings that say how to read the corpora."""
-        return self.model_dump(exclude={"rules", "corpora", "filter", "constructions", "decisions"})
+        return self.model_dump(
+            include={"scheme", "parser", "one_per_line", "encoding", "skip_invalid"}
+        )
 
 
 class Recipe:
@@ -61,7 +79,9 @@ class Recipe:
             problems = sorted(error.errors(), key=lambda p: p["type"] != "extra_forbidden")
             name = next(str(part) for part in problems[0]["loc"][::-1] if isinstance(part, str))
             if problems[0]["type"] == "extra_forbidden":
-                hints = did_you_mean(name, [*Settings.model_fields, *Decision.model_fields])
+                hints = did_you_mean(
+                    name, [*Settings.model_fields, *Decision.model_fields, *Target.model_fields]
+                )
                 raise LexcError(f"{self.path}: unknown setting `{name}`", *hints) from None
             problem = (
                 problems[0]["msg"]
@@ -69,6 +89,24 @@ class Recipe:
                 .replace("Field required", "is missing")
             )
             raise LexcError(f"{self.path}: `{name}` {problem}") from None
+
+    def filter(self) -> Filter | None:
+        written = self.settings().filter
+        return parse_filter(written, str(self.path)) if written else None
+
+    @property
+    def is_bilingual(self) -> bool:
+        return "target" in self._document
+
+    def set_sides(self, source: dict[str, Any], target: dict[str, Any]) -> None:
+        """A setting that is None, or has its default, is removed."""
+        table = self._document.setdefault("target", tomlkit.table())
+        for place, model, settings in ((self._document, Settings, source), (table, Target, target)):
+            for name, value in settings.items():
+                if value in (None, model.model_fields[name].default):
+                    place.pop(name, None)
+                elif place.get(name) != value:
+                    place[name] = value
 
     def update(self, **settings: Any) -> None:
         """Change the settings that are not None."""

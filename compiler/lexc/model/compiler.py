@@ -56,6 +56,7 @@ def compile_pack(
     slot_types = {rule.type or rule.slot for rule in slots} | {rule.type for rule in types}
     sequences = FrameReader(names, sets, slot_types)
     repairs, constraints, frames = sequences.repairs(), sequences.constraints(), sequences.frames()
+    correspondences = sequences.correspondences()
     sets.check_all()
     language = names.single("language")
     rules = RuleSet(
@@ -80,9 +81,16 @@ def compile_pack(
         frames=frames,
         alternations=sequences.alternations(frames),
         filter=read_filter(names.single("filter"), names),
+        pair=tuple(word.text for word in names.single("pair") or ()),
+        correspondences=correspondences,
         queries=queries,
     )
-    excused = loaded.import_failed or loaded.unparsed_words or loaded.of_kind("input") or questions
+    excused = (
+        loaded.import_failed
+        or loaded.unparsed_words
+        or loaded.of_kind("input", "correspond")
+        or questions
+    )
     if not predicates and not excused:
         findings.add(
             Code.NO_PREDICATE,

@@ -2,7 +2,13 @@
 
 from pydantic import ValidationError
 
-from lexc.model.filters import FILTERS, DiathesisFilter, Filter, FrequencyFilter
+from lexc.model.filters import (
+    FILTERS,
+    DiathesisFilter,
+    Filter,
+    FrequencyFilter,
+    JointDiathesisFilter,
+)
 from lexc.model.names import Names
 from lexc.model.packs import Loaded
 from lexc.syntax.diagnostics import Code, Findings, RuleError, Source
@@ -44,7 +50,7 @@ def read_filter(syntax: Syntax | None, names: Names) -> Filter:
             message = f"`{setting}` must be {kind.model_fields[setting].description}"
             names.findings.add(Code.BAD_FILTER, settings[setting].span, message, hint)
         return kind()
-    if isinstance(found, DiathesisFilter) and found.low > found.high:
+    if isinstance(found, DiathesisFilter | JointDiathesisFilter) and found.low > found.high:
         message = f"`low` ({found.low:g}) is above `high` ({found.high:g})"
         names.findings.add(Code.BAD_FILTER, name.span, message, "swap them")
     return found

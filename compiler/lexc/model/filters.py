@@ -54,6 +54,17 @@ class HandDownFilter(_Filter):
     min_share: Probability = 0
 
 
+class JointDiathesisFilter(_Filter):
+    name: Literal["joint_diathesis"] = "joint_diathesis"
+    high: Probability = 0.003
+    low: Probability = 0.0001
+
+
+class JointFrequencyFilter(_Filter):
+    name: Literal["joint_frequency"] = "joint_frequency"
+    min_share: Probability = 0.0005
+
+
 Filter = (
     NoFilter
     | FrequencyFilter
@@ -61,5 +72,7 @@ Filter = (
     | LikelihoodFilter
     | DiathesisFilter
     | HandDownFilter
+    | JointDiathesisFilter
+    | JointFrequencyFilter
 )
 FILTERS: dict[str, type[Filter]] = {kind().name: kind for kind in get_args(Filter)}

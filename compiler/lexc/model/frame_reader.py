@@ -2,7 +2,14 @@
 
 from lexc.model.frames import GAP, VERB_POSITION, Item, Symbol
 from lexc.model.names import Names
-from lexc.model.rules import Alternation, CountConstraint, FrameRule, NeverConstraint, Repair
+from lexc.model.rules import (
+    Alternation,
+    Correspondence,
+    CountConstraint,
+    FrameRule,
+    NeverConstraint,
+    Repair,
+)
 from lexc.model.sets import Sets
 from lexc.syntax.diagnostics import Code
 from lexc.syntax.tree import Syntax
@@ -32,6 +39,15 @@ class FrameReader:
                 self._names.require(Code.UNKNOWN_NAME, "frame", side.text, side.span, known)
             sides = (left.text, right.text)
             found.append(Alternation(name=name.text, span=syntax.span, frames=sides))
+        return tuple(found)
+
+    def correspondences(self) -> tuple[Correspondence, ...]:
+        """Their slot types are other packs', and are checked when those are known."""
+        found = []
+        for syntax in self._defined("correspond"):
+            name, *sides = syntax
+            left, right = (Item(symbols=self._symbols(list(s), checked=False)) for s in sides)
+            found.append(Correspondence(name=name.text, span=syntax.span, left=left, right=right))
         return tuple(found)
 
     def _defined(self, kind: str) -> list[Syntax]:
@@ -87,13 +103,14 @@ class FrameReader:
             role=role.text if role else None,
         )
 
-    def _symbols(self, written: list[Syntax]) -> tuple[Symbol, ...]:
+    def _symbols(self, written: list[Syntax], *, checked: bool = True) -> tuple[Symbol, ...]:
         symbols = []
         for symbol in written:
             name, *markers = (part for part in symbol if part.kind != "other_marker")
-            self._names.require(
-                Code.UNKNOWN_SLOT, "slot type", name.text, name.span, self._slot_types
-            )
+            if checked:
+                self._names.require(
+                    Code.UNKNOWN_SLOT, "slot type", name.text, name.span, self._slot_types
+                )
             values = frozenset(v.text for marker in markers for v in self._sets.values(marker))
             negated = bool(symbol.find("other_marker"))
             symbols.append(

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from lexc.model.patterns import Frozen, Values
 
 VERB_POSITION = "V"
+NO_SLOT = "_"
+# Stands between the two verbs, and the two frames, of a bilingual entry.
+JOINT = "↔"
 
 # A frame as a tuple of printed slots, such as ("NP", "V", "PP(out of)").
 Shape = tuple[str, ...]

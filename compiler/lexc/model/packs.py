@@ -39,8 +39,13 @@ def bundled_schemes() -> list[str]:
     return [name for name in _bundled() if (_bundled_folder() / name / "input.rules").exists()]
 
 
+def bundled_pairs() -> list[str]:
+    """The correspondences between two languages' slots."""
+    return [n for n in _bundled() if (_bundled_folder() / n / "correspondences.rules").exists()]
+
+
 def bundled_packs() -> list[str]:
-    return [name for name in _bundled() if name not in bundled_schemes()]
+    return [name for name in _bundled() if name not in (*bundled_schemes(), *bundled_pairs())]
 
 
 @dataclass(frozen=True)

@@ -220,6 +220,14 @@ class Alternation(Rule):
     frames: tuple[str, str]
 
 
+class Correspondence(Rule):
+    """Slots of one language that can stand for slots of another."""
+
+    kind = "correspond"
+    left: Item
+    right: Item
+
+
 @dataclass(frozen=True)
 class Definition:
     """A set or a named pattern, as written. The text of a set from a table includes its rows."""
@@ -257,6 +265,8 @@ class RuleSet(Frozen):
     frames: tuple[FrameRule, ...]
     alternations: tuple[Alternation, ...]
     filter: Filter
+    pair: tuple[str, ...]
+    correspondences: tuple[Correspondence, ...]
     queries: Annotated[tuple[Query, ...], pydantic.Field(exclude=True)] = ()
 
     @property
@@ -280,6 +290,11 @@ class RuleSet(Frozen):
             *self.alternations,
             *self.construction_rules,
         )
+
+    @property
+    def slot_types(self) -> set[str]:
+        slots = (rule.type or rule.slot for rule in self.claims if isinstance(rule, SlotRule))
+        return {*slots, *(rule.type for rule in self.types)}
 
     def digest(self) -> str:
         """Unchanged by comments, layout and file names."""

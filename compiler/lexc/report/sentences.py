@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lexc.model.frames import VERB_POSITION
+from lexc.model.frames import JOINT, VERB_POSITION
 
 _SLOT_COLOURS = 7
 _PHRASES = pl.col("phrases")
@@ -25,6 +25,8 @@ def sentence_html(types: list[str], phrases: pl.Expr = _PHRASES) -> pl.Expr:
     phrase = (
         pl.when(slot_type.is_null())
         .then(words)
+        .when(slot_type == JOINT)
+        .then(pl.lit("</span><span class=sentence dir=auto>"))
         .when(slot_type == VERB_POSITION)
         .then(pl.format("<b>{}</b>", words))
         .otherwise(
@@ -34,8 +36,12 @@ def sentence_html(types: list[str], phrases: pl.Expr = _PHRASES) -> pl.Expr:
         )
     )
     space = pl.when(text.str.ends_with(" ")).then(pl.lit(" ")).otherwise(pl.lit(""))
-    phrases = phrases.list.eval(phrase + space).list.join("")
-    return pl.format("<span class=sentence dir=auto>{}</span>", phrases)
+    marked = phrases.list.eval(phrase + space).list.join("")
+    sentence = pl.format("<span class=sentence dir=auto>{}</span>", marked)
+    is_pair = phrases.list.eval(slot_type == JOINT).list.any()
+    return (
+        pl.when(is_pair).then(pl.format("<span class=pair>{}</span>", sentence)).otherwise(sentence)
+    )
 
 
 def example_html(sentence: pl.Expr, details: pl.Expr) -> pl.Expr:

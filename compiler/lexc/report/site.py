@@ -24,7 +24,7 @@ def write_site(version: Version, folder: Path, changes: tuple[Diff, list[Group]]
     _prepare(folder)
     pages = _pages(version)
     pages.share(has_changes=bool(changes))
-    frames = tables.frame_rows(entries.filter("accepted"))
+    frames = tables.frame_rows(entries.filter("accepted"), by_family=version.manifest.bilingual)
     unclassified = tables.frame_rows(entries.filter(~pl.col("classified"), ~pl.col("accepted")))
     verbs = tables.verb_rows(entries)
     anchors = {rule.title: slug(rule.title) for rule in version.rules}

@@ -12,7 +12,7 @@ from lexc.lexicon.diff import Diff
 from lexc.lexicon.diff_groups import Group
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.version import Version
-from lexc.model.frames import VERB_POSITION
+from lexc.model.frames import JOINT, VERB_POSITION
 from lexc.report.sentences import example_html, sentence_html
 
 Record = dict[str, Any]
@@ -27,7 +27,11 @@ def slot_types(entries: pl.DataFrame) -> list[str]:
     """The types by falling frequency, so that the commonest get colours of their own."""
     types = entries.select("count", type="slots").explode("type")
     types = types.with_columns(pl.col("type").str.split("(").list.first())
-    totals = types.filter(pl.col("type") != VERB_POSITION).group_by("type").agg(pl.sum("count"))
+    totals = (
+        types.filter(~pl.col("type").is_in([VERB_POSITION, JOINT]))
+        .group_by("type")
+        .agg(pl.sum("count"))
+    )
     return totals.sort("count", "type", descending=[True, False])["type"].to_list()
 
 
@@ -59,11 +63,15 @@ def verb_rows(entries: pl.DataFrame) -> list[Record]:
     )
 
 
-def frame_rows(entries: pl.DataFrame) -> list[Record]:
+def frame_rows(entries: pl.DataFrame, *, by_family: bool = False) -> list[Record]:
+    entries = entries.sort("count", "lemma", descending=[True, False]).with_columns(own="frame")
+    if by_family:
+        entries = entries.with_columns(
+            pl.col("count").sum().over("lemma", "family"), frame="family", family=None
+        ).unique(["lemma", "frame"], keep="first", maintain_order=True)
     return (
-        entries.sort("count", "lemma", descending=[True, False])
-        .group_by("frame")
-        .agg(pl.first("family"), pl.sum("count"), verbs=pl.struct("lemma", "count", "share"))
+        entries.group_by("frame")
+        .agg(pl.first("family"), pl.sum("count"), verbs=pl.struct("lemma", "count", "own"))
         .sort("count", "frame", descending=[True, False])
         .to_dicts()
     )

@@ -75,7 +75,7 @@ function trace(clause) {
   const line = (what, id, ...rules) => element("li", {}, `${what} `, word(id), " — ", ...ruleLinks(...rules));
   const lines = [
     line("V", clause.id, ...clause.rewrites.map((name) => ["rewrite", name]), ["predicate", clause.predicate], ...clause.label_rules.map((name) => ["label", name]), ["constraint", clause.rejected_by]),
-    ...clause.slots.map((slot) =>
+    ...clause.slots.filter((slot) => slot.rule).map((slot) =>
       line(slot.marker ? `${slot.type}(${slot.marker})` : slot.type, slot.id, ["slot", slot.rule], ["type", slot.type_rule], ["resolve", slot.resolve_rule])),
     ...clause.adjuncts.map((left) =>
       line("Left out:", left.id, [left.dropped_by ? "slot" : "adjunct", left.rule], ["repair", left.dropped_by])),

@@ -1,0 +1,1 @@
+"""Pair the clauses of a parallel corpus."""

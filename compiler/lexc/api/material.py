@@ -1,0 +1,80 @@
+"""What a version is made from, and how one pack and its corpus yield it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from lexc.acquire.alternations import find_alternations
+from lexc.acquire.entries import make_entries
+from lexc.acquire.fillers import count_fillers
+from lexc.acquire.handing_down import Method
+from lexc.acquire.tally import Tally
+from lexc.api.checking import compiled
+from lexc.api.constructing import from_corpus
+from lexc.api.inputs import Reading, open_corpus
+from lexc.api.matching import reduce_clauses
+from lexc.corpus.reader import ShardPlace
+from lexc.lexicon.draft import Draft
+from lexc.lexicon.manifest import CorpusRecord, RuleRecord, rule_records
+from lexc.lexicon.recipe import Recipe
+from lexc.lexicon.sampling import fetch_words
+from lexc.match.clause_table import ClauseTable
+from lexc.model.packs import find_pack
+from lexc.syntax.diagnostics import Source
+
+
+@dataclass(frozen=True)
+class Material:
+    """The clause tables are in the draft. `facts` are for the manifest, and `fetch` returns the
+    words of some clauses' sentences.
+    """
+
+    tally: Tally
+    entries: pl.DataFrame
+    pairs: pl.DataFrame
+    alternations: pl.DataFrame
+    constructions: pl.DataFrame | None
+    sources: Sequence[Source]
+    rules: list[RuleRecord]
+    fetch: Callable[[pl.DataFrame], pl.DataFrame]
+    facts: dict[str, Any]
+
+
+def monolingual(recipe: Recipe, draft: Draft, reading: Reading) -> Material:
+    settings, on_progress = recipe.settings(), reading.on_progress
+    rules = compiled(find_pack(settings.rules, recipe.folder))
+    chosen = recipe.filter() or rules.filter
+    reader = open_corpus(settings.corpora, rules.columns, reading, rules.language)
+
+    def keep(table: ClauseTable, place: ShardPlace) -> Tally:
+        table.write(draft.clauses, place.number)
+        return Tally.of(table, place.number)
+
+    def fillers(shapes: list[str]) -> pl.DataFrame:
+        return count_fillers((ClauseTable.read(draft.clauses, n) for n in range(shards)), shapes)
+
+    tally = Tally.total(reduce_clauses(rules, reader, keep, on_progress))
+    shards = sum(len(file.shards) for file in reader.files)
+    entries, pairs = make_entries(tally, rules, chosen, settings.decisions)
+    return Material(
+        tally,
+        entries,
+        pairs,
+        find_alternations(entries, pairs, fillers),
+        from_corpus(rules, reader, Method(), on_progress) if settings.constructions else None,
+        rules.sources,
+        rule_records(rules, tally),
+        lambda clauses: fetch_words(clauses, rules, reader),
+        {
+            "pack": rules.name,
+            "language": rules.language,
+            "rules_sha256": rules.digest(),
+            "corpora": [CorpusRecord.of(file, recipe.relative(file.path)) for file in reader.files],
+            "conversion_sha256": reader.conversion.digest if reader.conversion else None,
+            "filter": str(chosen),
+            "vector": list(rules.vector),
+            "shards": shards,
+        },
+    )

@@ -1,0 +1,1 @@
+"""Uses of the results: reranking, weighting, classifiers and analogy."""

@@ -1,0 +1,33 @@
+"""Weigh a parallel corpus's sentence pairs by whether they hold an accepted frame pair."""
+
+import numpy as np
+import polars as pl
+
+from lexc.acquire.entries import SHAPE
+from lexc.errors import LexcError
+from lexc.lexicon.version import Version
+
+
+def pair_weights(version: Version, weight: float, lines: int | None) -> pl.Series:
+    """With `lines`, `sent_id`s are line numbers, and a line with no sentence has the low weight."""
+    if not version.manifest.bilingual:
+        raise LexcError(f"{version} is not bilingual", "build one with `lexc align ... -o FOLDER`")
+    if not 0 <= weight <= 1:
+        raise LexcError(f"λ is {weight}, and must be from 0 to 1")
+    table = version.clause_table(0)
+    accepted = version.entries.filter("accepted").select("lemma", SHAPE)
+    held = table.clauses.filter(pl.col("rejected_by").is_null()).join(
+        accepted, on=["lemma", "shape"]
+    )
+    rows = np.arange(len(table.sentences))
+    if lines is not None:
+        numbers = table.sentences["sent_id"].cast(pl.Int64, strict=False)
+        if not numbers.is_between(1, lines).fill_null(False).all() or numbers.is_duplicated().any():
+            raise LexcError(
+                f"the `sent_id`s of {version} are not the line numbers of that text",
+                "parse each side as one file, with `--one-per-line`",
+            )
+        rows = numbers.to_numpy() - 1
+    weights = np.full(len(rows) if lines is None else lines, round(1 - weight, 12))
+    weights[rows[held["sentence"].to_numpy()]] = weight
+    return pl.Series("weight", weights)
