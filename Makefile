@@ -37,7 +37,7 @@ $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	@touch $@
 
 $(VENV)/.installed-models: $(VENV)/.installed-dev
-	$(BIN)/python -m pip install --quiet torch==2.13.0 spacy-pkuseg --editable '.[spacy,stanza]'
+	$(BIN)/python -m pip install --quiet torch==2.13.0 spacy-pkuseg --editable '.[analogy,spacy,stanza]'
 	micromamba create --quiet --yes --no-deps --channel conda-forge \
 		--prefix $(abspath $(VENV)/models) spacy-model-en_core_web_sm spacy-model-zh_core_web_sm
 	@touch $@

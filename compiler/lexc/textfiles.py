@@ -19,6 +19,10 @@ _DELIMITERS = "\t,;"
 _ROWS_ABOVE_HEADER = 20
 
 
+class MissingHeaderError(LexcError):
+    """No row of a table names the columns that are needed."""
+
+
 def read_text(path: Path, *, normalize: bool = True) -> str:
     """Return a UTF-8 file, compressed or not, in NFC, with line feeds for line ends."""
     try:
@@ -83,8 +87,10 @@ def read_table(
     required: Sequence[str],
     optional: Sequence[str] = (),
     synonyms: Mapping[str, str] | None = None,
+    *,
+    others: bool = False,
 ) -> list[Row]:
-    """Read named columns of a CSV or TSV file.
+    """Read named columns of a CSV or TSV file, and with `others` the rest too.
 
     The header is the first row that holds the required names, in any case. It also shows the
     delimiter, so nothing is guessed, and titles above it are passed over.
@@ -101,16 +107,20 @@ def read_table(
     for delimiter in _DELIMITERS:
         for line, cells in _records(path, text, delimiter, strict=False):
             if wanted <= set(as_names(cells)):
-                headers.append((len(cells), delimiter, line, as_names(cells)))
+                headers.append((len(cells), delimiter, line, cells))
             if line > _ROWS_ABOVE_HEADER or (headers and headers[-1][1] == delimiter):
                 break
     if not headers:
-        raise LexcError(
+        raise MissingHeaderError(
             f"{path}: no header row names {listed(required)}",
             "start the table with a row of column names, parted by tabs, commas or semicolons",
         )
-    width, delimiter, header_line, header = max(headers, key=lambda found: found[0])
+    width, delimiter, header_line, written = max(headers, key=lambda found: found[0])
+    header = as_names(written)
     names = [name for name in (*required, *optional) if name.casefold() in header]
+    if others:
+        taken = {"", *map(str.casefold, names)}
+        names += [own for own, name in zip(written, header, strict=True) if name not in taken]
     if repeated := [name for name in names if header.count(name.casefold()) > 1]:
         raise LexcError(f"{path}:{header_line}: two columns are called {listed(repeated)}")
     rows = []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lexc.api.building import build as build
     from lexc.api.building import build_bilingual as build_bilingual
     from lexc.api.checking import check as check
+    from lexc.api.classifying import classify as classify
     from lexc.api.concordance import sentences as sentences
     from lexc.api.constructing import constructions as constructions
     from lexc.api.constructing import judge as judge
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from lexc.api.evaluating import evaluate_rules as evaluate_rules
     from lexc.api.explaining import add_test as add_test
     from lexc.api.explaining import explain as explain
+    from lexc.api.featuring import features as features
     from lexc.api.inducing import induce as induce
     from lexc.api.lexicons import alternations as alternations
     from lexc.api.lexicons import decide as decide
@@ -41,6 +43,8 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "building": ("Build", "build", "build_bilingual"),
+    "classifying": ("classify",),
+    "featuring": ("features",),
     "aligning": ("align",),
     "applying": ("rerank", "weight"),
     "checking": ("check",),

@@ -18,7 +18,6 @@ from lexc.lexicon.version import open_version
 from lexc.match.clause_table import without_markers
 from lexc.model.filters import Filter
 from lexc.model.frames import SLOT_SEPARATOR
-from lexc.report.plots import plot_filters
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,6 +71,8 @@ def compare_filters(
         for settings in filters_to_compare()
     )
     if plot:
+        from lexc.report.plots import plot_filters
+
         plot_filters(table, Path(plot))
     return to_pandas(table.drop("family", "threshold"))
 

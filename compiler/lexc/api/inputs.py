@@ -54,7 +54,11 @@ def corpus_files(corpora: Sequence[str | Path], reading: Reading) -> list[Path]:
 def check_not_an_input(
     output: Path | None, corpora: Sequence[str | Path], reading: Reading | None = None
 ) -> None:
-    files = corpus_files(corpora, reading or Reading()) if output and output.exists() else ()
+    files = (
+        corpus_files(corpora, reading or Reading())
+        if output and output.exists() and corpora
+        else ()
+    )
     if output and any(map(output.samefile, files)):
         raise LexcError(f"{output} is also an input, and would be lost", "name another output")
 
@@ -73,7 +77,12 @@ def find_conversion(scheme: str | None, root: Path = Path()) -> Conversion | Non
 
 
 def open_corpus(
-    corpora: Corpora, columns: frozenset[str], reading: Reading, language: str | None = None
+    corpora: Corpora,
+    columns: frozenset[str],
+    reading: Reading,
+    language: str | None = None,
+    *,
+    needs_trees: bool = True,
 ) -> CorpusReader:
     """With a parser, this parses all that has not been parsed before."""
     paths = corpus_files(as_paths(corpora), reading)
@@ -102,6 +111,7 @@ def open_corpus(
         columns,
         names=names,
         conversion=conversion,
+        needs_trees=needs_trees,
         skip_invalid=reading.skip_invalid,
         workers=reading.workers,
     )

@@ -12,6 +12,7 @@ from lexc import __version__
 from lexc.cli import (
     aligning,
     building,
+    classifying,
     constructing,
     diffing,
     evaluating,
@@ -59,6 +60,8 @@ for command in (
     aligning.align,
     aligning.weight,
     aligning.rerank,
+    classifying.features,
+    classifying.classify,
 ):
     app.command()(command)
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
 from lexc import __version__
 from lexc.corpus import prose
 from lexc.corpus.files import file_digest, is_conllu, plain_name
-from lexc.corpus.parse_store import ParseStore, open_store
+from lexc.corpus.key_store import KeyStore, open_store
 from lexc.corpus.parsers import Mode, Parser
 from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
 from lexc.corpus.spacy_parser import SpacyParser
@@ -97,13 +97,13 @@ def parse_files(
     targets = [source.parsed_path(parser) for source in inputs]
     missing = {target: source for source, target in zip(inputs, targets, strict=True)}
     missing = {target: source for target, source in missing.items() if not target.exists()}
-    with open_store(parser) as store:
+    with open_store("parses", parser.identity) as store:
         # This first pass also finds any unreadable file before hours are spent on the others.
         total = sum(_size(batch) for batch in _new_batches(missing.values(), store))
         done = 0
         batches = _new_batches(missing.values(), store)
         for batch, parses in _run(parser, batches, workers if total > 2 * BATCH_CHARACTERS else 1):
-            store.add(zip(batch[1], parses, strict=True))
+            store.add(zip(batch[1], ("\n\n".join(p).encode() for p in parses), strict=True))
             done += _size(batch)
             if on_progress:
                 on_progress(done / total)
@@ -112,18 +112,22 @@ def parse_files(
     return targets
 
 
+def _key(passage: str, mode: Mode) -> bytes:
+    return xxh3_128_digest(f"{mode} {passage}".encode())
+
+
 def _size(batch: Batch) -> int:
     return sum(map(len, batch[1].values()))
 
 
-def _new_batches(inputs: Iterable[_Input], store: ParseStore) -> Iterator[Batch]:
+def _new_batches(inputs: Iterable[_Input], store: KeyStore) -> Iterator[Batch]:
     seen: set[bytes] = set()
     open_batches: dict[Mode, dict[bytes, str]] = {mode: {} for mode in Mode}
     sizes = dict.fromkeys(Mode, 0)
     for source in inputs:
         key = None
         for _, passage in source.passages():
-            key = store.key(passage, source.mode)
+            key = _key(passage, source.mode)
             if key not in seen and not store.has(key):
                 seen.add(key)
                 open_batches[source.mode][key] = passage
@@ -170,12 +174,14 @@ def _run(
         pool.shutdown(kill_workers=True)
 
 
-def _assemble(source: _Input, store: ParseStore, target: Path) -> None:
+def _assemble(source: _Input, store: KeyStore, target: Path) -> None:
     target.parent.mkdir(exist_ok=True)
     with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         last_place, number = None, 0
         for place, passage in source.passages():
-            for sentence in store.sentences(store.key(passage, source.mode)):
+            for sentence in filter(
+                None, store.get(_key(passage, source.mode)).decode().split("\n\n")
+            ):
                 number, last_place = number + 1 if place == last_place else 1, place
                 name = f"{place}.{number}" if source.mode is Mode.PROSE else place
                 file.write((f"# sent_id = {name}\n" if name else "") + sentence + "\n\n")

@@ -108,6 +108,7 @@ class CorpusReader:
         *,
         names: Sequence[str] = (),
         conversion: Conversion | None = None,
+        needs_trees: bool = True,
         skip_invalid: bool = False,
         workers: int | None = None,
     ) -> None:
@@ -116,6 +117,8 @@ class CorpusReader:
         self.names = list(names or map(str, paths))
         self.conversion = conversion
         self._required = (columns | (conversion.reads if conversion else set())) & _REQUIRED_IF_READ
+        if not needs_trees:
+            self._required -= {"head", "deprel"}
         self._skip_invalid = skip_invalid
         self._workers = workers or min(os.cpu_count() or 1, _MAX_DEFAULT_WORKERS)
         self.files: list[CorpusFile] = []

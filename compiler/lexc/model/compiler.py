@@ -49,6 +49,7 @@ def compile_pack(
     rewrites, predicates, claims = trees.rewrites(), trees.predicates(), trees.claims()
     types, resolutions, labels = trees.types(), trees.resolutions(), trees.labels()
     construction_rules = trees.construction_rules()
+    features = trees.features()
     queries = tuple(filter(None, map(trees.query, questions)))
     patterns = trees.patterns({name: s.syntax for name, s in defined_patterns.items()})
     slots = [rule for rule in claims if isinstance(rule, SlotRule)]
@@ -83,6 +84,8 @@ def compile_pack(
         filter=read_filter(names.single("filter"), names),
         pair=tuple(word.text for word in names.single("pair") or ()),
         correspondences=correspondences,
+        features=features.features,
+        tables=features.tables,
         queries=queries,
     )
     excused = (

@@ -20,7 +20,7 @@ class Names:
             name = statement.syntax[0]
             earlier = found.setdefault(name.text, statement)
             if earlier is not statement and earlier.pack == statement.pack:
-                what = f"{statement.syntax.kind} `{name.text}`"
+                what = f"{statement.syntax.kind.removesuffix('_statement')} `{name.text}`"
                 self.defined_twice(what, name.span, earlier.syntax[0].span)
         return found
 

@@ -106,9 +106,7 @@ class PatternReader:
             if part.kind == "STRING":
                 parts.append(part.text)
                 continue
-            written = part if part.kind == "FIELD" else part[0]
-            found = self.field(written)
-            self._require_known(found.node, written, self.scope.certain | self.scope.optional)
+            found = self.known_field(part if part.kind == "FIELD" else part[0])
             if part.kind == "remove":
                 parts.append(Removal(field=found, removed=part[1].text))
             elif part.kind == "join":
@@ -308,6 +306,11 @@ class PatternReader:
         node, _, name = syntax.text.partition(".")
         span = Span(syntax.span.source, syntax.span.start + len(node) + 1, syntax.span.end)
         return Field(node=node, attribute=self._definitions.vocabulary.attribute(name, span))
+
+    def known_field(self, syntax: Syntax) -> Field:
+        found = self.field(syntax)
+        self._require_known(found.node, syntax, self.scope.certain | self.scope.optional)
+        return found
 
     def _require_known(self, node: str, written: Syntax, known: set[str]) -> None:
         if node not in known:

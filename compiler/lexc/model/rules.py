@@ -2,7 +2,7 @@
 
 import hashlib
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, ClassVar
@@ -10,12 +10,14 @@ from typing import Annotated, ClassVar
 import pydantic
 from pydantic import InstanceOf
 
+from lexc.model.features import Measure, Table, term_fields
 from lexc.model.filters import Filter
 from lexc.model.frames import GAP, Item, Shape, Symbol, align
 from lexc.model.patterns import (
     Call,
     Comparison,
     Field,
+    Filled,
     Frozen,
     Link,
     NamedPattern,
@@ -102,6 +104,15 @@ class LiteralRule(TreeRule):
     """A filler that shows its ordinary meaning."""
 
     kind = "literal"
+
+
+class FeatureRule(TreeRule):
+    kind = "feature"
+    measure: Measure
+
+    @property
+    def all_patterns(self) -> list[Pattern]:
+        return [p for p in (self.pattern, self.measure.other, self.measure.among) if p]
 
 
 class Query(TreeRule):
@@ -251,7 +262,7 @@ class RuleSet(Frozen):
     # What a corpus has before the rewrites, if that is another scheme.
     input: Labels
     order: tuple[str, ...]
-    patterns: dict[str, NamedPattern]
+    patterns: Annotated[dict[str, NamedPattern], pydantic.Field(exclude=True)]
     rewrites: tuple[RewriteRule, ...]
     predicates: tuple[PredicateRule, ...]
     claims: tuple[SlotRule | AdjunctRule, ...]
@@ -267,6 +278,9 @@ class RuleSet(Frozen):
     filter: Filter
     pair: tuple[str, ...]
     correspondences: tuple[Correspondence, ...]
+    # A lexicon does not depend on these three.
+    features: Annotated[tuple[FeatureRule, ...], pydantic.Field(exclude=True)]
+    tables: Annotated[dict[str, Table], pydantic.Field(exclude=True)]
     queries: Annotated[tuple[Query, ...], pydantic.Field(exclude=True)] = ()
 
     @property
@@ -298,20 +312,26 @@ class RuleSet(Frozen):
 
     def digest(self) -> str:
         """Unchanged by comments, layout and file names."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+        called = self._called(r.pattern for r in self.rules if isinstance(r, TreeRule))
+        parts = (part.model_dump_json() for part in (self, *called))
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
 
-    def digest_of(self, rule: Rule) -> str:
-        """Changes with what the rule does, through its sets and patterns too, but not its name."""
+    def _called(self, patterns: Iterable[Pattern]) -> list[NamedPattern]:
         called: dict[str, NamedPattern] = {}
-        waiting = [rule.pattern] if isinstance(rule, TreeRule) else []
+        waiting = list(patterns)
         while waiting:
             for clause in waiting.pop().plain_clauses():
                 if isinstance(clause, Call) and clause.pattern not in called:
                     called[clause.pattern] = self.patterns[clause.pattern]
                     waiting.append(called[clause.pattern].pattern)
+        return list(called.values())
+
+    def digest_of(self, rule: Rule) -> str:
+        """Changes with what the rule does, through its sets and patterns too, but not its name."""
+        called = self._called([rule.pattern] if isinstance(rule, TreeRule) else [])
         is_referred_to = isinstance(rule, FrameRule | Alternation)
         own = rule.model_dump_json(exclude=set() if is_referred_to else {"name"})
-        parts = (rule.kind, own, *(pattern.model_dump_json() for pattern in called.values()))
+        parts = (rule.kind, own, *(pattern.model_dump_json() for pattern in called))
         return hashlib.sha256("".join(parts).encode()).hexdigest()[:32]
 
     @cached_property
@@ -327,8 +347,29 @@ class RuleSet(Frozen):
             yield from rewrite.changed_columns & {"head", "deprel"}
             sources = (change.value for change in rewrite.assignments)
             yield from (field.attribute.column for field in sources if isinstance(field, Field))
-        patterns = [named.pattern for named in self.patterns.values()]
-        for pattern in (*patterns, *(rule.pattern for rule in rules)):
+        yield from self._pattern_columns([rule.pattern for rule in rules])
+
+    @property
+    def feature_columns(self) -> frozenset[str]:
+        """The columns that features and their tables read."""
+        terms = [r.measure.value for r in self.features] + [t.terms for t in self.tables.values()]
+        patterns = [pattern for rule in self.features for pattern in rule.all_patterns]
+        patterns += [table.pattern for table in self.tables.values() if table.pattern]
+        named = (field.attribute.column for own in terms for field in term_fields(own))
+        return frozenset((*named, *self._pattern_columns(patterns)))
+
+    def needs_edges(self, rule: FeatureRule) -> bool:
+        named = (field.attribute.column for field in term_fields(rule.measure.value))
+        return not {"head", "deprel", "deps"}.isdisjoint(
+            (*named, *self._pattern_columns(rule.all_patterns))
+        ) or any(
+            isinstance(clause, Filled)
+            for own in rule.all_patterns
+            for clause in own.plain_clauses()
+        )
+
+    def _pattern_columns(self, patterns: list[Pattern]) -> Iterator[str]:
+        for pattern in (*patterns, *(named.pattern for named in self._called(patterns))):
             for clause in pattern.plain_clauses():
                 match clause:
                     case Node():

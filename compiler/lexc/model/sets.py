@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lexc.errors import LexcError
@@ -120,11 +121,21 @@ class Sets:
         if body.kind != "table":
             return self._evaluate(body)
         file, *columns = body
+        return self._from_file(statement, file, [column.text for column in columns])
+
+    def table(self, syntax: Syntax, body: Syntax, columns: Sequence[str]) -> list[Row]:
+        """Return the rows of a `table` statement, which are members or a file's."""
+        if body.kind != "STRING":
+            return self.rows(body, len(columns))
+        statement = next(s for s in self._names.loaded.statements if s.syntax is syntax)
+        return self._from_file(statement, body, columns)
+
+    def _from_file(self, statement: Statement, file: Syntax, columns: Sequence[str]) -> list[Row]:
         path = statement.file.parent / file.text
         try:
             if path.suffix.lower() not in TABLE_SUFFIXES:
                 raise LexcError(f"{path} is not a table", "save it as .csv or .tsv")
-            rows = read_table(path, [column.text for column in columns])
+            rows = read_table(path, columns)
         except LexcError as error:
             hints = error.hints or (
                 "mend the table" if path.exists() else "a path starts from this file's folder",

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from lexc.errors import listed
 from lexc.model.change_reader import ChangeReader, first_node, node_names
+from lexc.model.feature_reader import FeatureReader
 from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse
 from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, NamedPattern, is_anonymous
 from lexc.model.rules import (
@@ -106,6 +107,11 @@ class TreeRuleReader:
                 kind = FreeRule if syntax.kind == "free" else LiteralRule
                 rules.append(kind(**self._read(syntax, (PREDICATE, FILLER), self._slots)[0]))
         return tuple(rules)
+
+    def features(self) -> FeatureReader:
+        found = FeatureReader(self._definitions, self._slots)
+        self._called |= found.called
+        return found
 
     def query(self, question: Question) -> Query | None:
         errors = self._findings.error_count

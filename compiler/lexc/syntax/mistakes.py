@@ -19,6 +19,7 @@ _DESCRIPTIONS = {
     "STRING": "text in double quotes",
     "REGEX": "a regular expression such as `/.*ing/`",
     "INTEGER": "a whole number",
+    "POSITION": "a place such as `1` or `-1`",
     "ASSIGN": "`=`",
     "EQUALS": "`=`, `!=`",
     "LIKE": "`~`",

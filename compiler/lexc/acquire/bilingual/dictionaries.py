@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import permutations
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from lexc.errors import LexcError
+from lexc.scripts import folded
 from lexc.textfiles import read_cells, read_text
 
 _CEDICT_LINE = r"^(\S+)\s+(\S+)\s+\[.*?\]\s*/(.*)/\s*$"
@@ -18,23 +17,6 @@ _CEDICT_LINE = r"^(\S+)\s+(\S+)\s+\[.*?\]\s*/(.*)/\s*$"
 _NO_TRANSLATION = r"^(CL:|see |surname |abbr\. |\w* ?variant of |used in |also |Taiwan pr)|\(.*?\)"
 # The format's own mark of a verb.
 _VERB_MARK = "^to "
-
-
-@cache
-def _script_converter() -> Any:
-    from opencc import OpenCC
-
-    # Unlike `t2s`, this one converts the aspect marker.
-    return OpenCC("tw2s")
-
-
-def folded(texts: pl.Series) -> pl.Series:
-    """Make words the same whatever their case, or their script if Chinese."""
-    han = texts.filter(texts.str.contains(r"\p{Han}")).unique()
-    if len(han):
-        lines = _script_converter().convert(han.str.replace_all("\n", " ").str.join("\n").item())
-        texts = texts.replace(han, pl.Series(lines.split("\n")))
-    return texts.str.to_lowercase()
 
 
 @dataclass(frozen=True)

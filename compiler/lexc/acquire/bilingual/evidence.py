@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from lexc.acquire.bilingual.compatibility import compatibility
-from lexc.acquire.bilingual.dictionaries import Dictionary, folded
+from lexc.acquire.bilingual.dictionaries import Dictionary
 from lexc.acquire.bilingual.likeness import SIDES, verb_likeness, word_translations
 from lexc.acquire.bilingual.sides import Side
 from lexc.arrays import NO_ROW, Floats, Rows
 from lexc.errors import LexcError
 from lexc.model.rules import Correspondence
+from lexc.scripts import folded
 
 CLAUSES = ["source_clause", "target_clause"]
 MAX_CANDIDATES_IN_A_PAIR = 40_000

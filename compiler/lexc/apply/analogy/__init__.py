@@ -1,0 +1,1 @@
+"""Label a verb token by the stored structure that it most resembles."""

@@ -1,0 +1,104 @@
+"""Check and read `feature` and `table` statements."""
+
+from lexc.model.change_reader import first_node
+from lexc.model.features import Length, Letter, Lookup, Measure, Source, Table, Term
+from lexc.model.pattern_reader import Definitions, PatternReader
+from lexc.model.patterns import FILLER, PREDICATE, Pattern
+from lexc.model.rules import FeatureRule
+from lexc.syntax.diagnostics import Code
+from lexc.syntax.tree import Syntax
+
+# The columns that every feature table starts with.
+VERB, CLASS, FREQUENCY = "verb", "class", "freq"
+
+
+class FeatureReader:
+    """`called` collects the named patterns that the statements use."""
+
+    def __init__(self, definitions: Definitions, slots: set[str]) -> None:
+        self._definitions = definitions
+        self._names = definitions.names
+        self._slots = slots
+        self.called: set[str] = set()
+        self.tables: dict[str, Table] = {}
+        for name, syntax in self._defined("table_statement").items():
+            self.tables[name] = self._table(syntax)
+        self.features = tuple(map(self._feature, self._defined("feature").values()))
+
+    def _defined(self, kind: str) -> dict[str, Syntax]:
+        statements = self._names.definitions(self._names.loaded.of_kind(kind))
+        return {name: statement.syntax for name, statement in statements.items()}
+
+    def _pattern(
+        self, block: Syntax | None, first: str = PREDICATE, slots: set[str] | None = None
+    ) -> tuple[Pattern, PatternReader]:
+        reader = PatternReader(self._definitions, (first,), slots)
+        pattern = reader.read(block) if block else Pattern()
+        self.called |= {use.name for use in reader.uses}
+        return pattern, reader
+
+    def _table(self, syntax: Syntax) -> Table:
+        name, written, *body = syntax
+        columns = tuple(column.text for column in written)
+        if len(columns) < 2 or len(set(columns)) < len(columns):
+            message = "a table needs two columns or more, with different names"
+            self._names.findings.add(
+                Code.WRONG_WIDTH, written.span, message, "the last is looked up"
+            )
+        if not body:
+            return Table(columns=columns)
+        if body[0].kind != "block":
+            rows = self._definitions.sets.table(syntax, body[0], columns)
+            return Table(columns=columns, rows=tuple(tuple(v.text for v in row) for row in rows))
+        pattern, reader = self._pattern(body[0], first_node(syntax))
+        terms = tuple(self._term(term, reader) for term in body[1:])
+        if len(terms) != len(columns) or any(isinstance(t, Lookup | Source) for t in terms):
+            message = f"`{name.text}` needs {len(columns)} values, and no `lookup` or `source`"
+            self._names.findings.add(
+                Code.WRONG_WIDTH, body[1].span, message, "give one for each column"
+            )
+        return Table(columns=columns, pattern=pattern, terms=terms)
+
+    def _feature(self, syntax: Syntax) -> FeatureRule:
+        name, body = syntax[0], syntax[1]
+        if name.text.lower() in (VERB, CLASS, FREQUENCY, "frame"):
+            message = f"`{name.text}` is the name of a column that lexc writes"
+            self._names.findings.add(Code.DEFINED_TWICE, name.span, message, "rename the feature")
+        blocks = [part for part in body if part.kind == "block"]
+        read = [self._pattern(block, slots=self._slots) for block in blocks or [None]]  # type: ignore[list-item]
+        for (_, reader), block in zip(read, blocks if body.kind == "overlap" else (), strict=False):
+            reader.require_node(FILLER, block.span, f"call the word to compare `{FILLER}`")
+        among, outcomes = syntax.find("block"), body.find("outcomes")
+        values = outcomes and self._definitions.sets.values(outcomes[0])
+        measure = Measure.model_validate(
+            {
+                "kind": body.kind.removesuffix("_of"),
+                "value": [self._term(term, read[0][1]) for term in body.find("value") or ()],
+                "other": read[1][0] if read[1:] else None,
+                "outcomes": None if values is None else {value.text for value in values},
+                "among": among and self._pattern(among, slots=self._slots)[0],
+            }
+        )
+        return FeatureRule(name=name.text, span=syntax.span, pattern=read[0][0], measure=measure)
+
+    def _term(self, syntax: Syntax, reader: PatternReader) -> Term:
+        match syntax.kind:
+            case "STRING":
+                return syntax.text
+            case "source":
+                return Source()
+            case "length":
+                return Length(field=reader.known_field(syntax[0]))
+            case "letter":
+                return Letter(field=reader.known_field(syntax[0]), position=int(syntax[1].text))
+            case "lookup":
+                name, *keys = syntax
+                known = self._names.require(
+                    Code.UNKNOWN_NAME, "table", name.text, name.span, self.tables
+                )
+                if known and len(keys) != (width := len(self.tables[name.text].columns) - 1):
+                    message = f"`{name.text}` is looked up by {width}, not {len(keys)}"
+                    hint = "give a value for each column but the last"
+                    self._names.findings.add(Code.WRONG_WIDTH, syntax.span, message, hint)
+                return Lookup(table=name.text, keys=tuple(self._term(key, reader) for key in keys))
+        return reader.known_field(syntax)
