@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lexc.api.aligning import align as align
+    from lexc.api.annotating import annotate as annotate
     from lexc.api.applying import rerank as rerank
     from lexc.api.applying import weight as weight
     from lexc.api.auditing import audit as audit
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from lexc.api.lexicons import report as report
     from lexc.api.matching import match as match
     from lexc.api.parsing import parse as parse
+    from lexc.api.prototyping import prototypes as prototypes
     from lexc.api.querying import query as query
     from lexc.api.querying import survey as survey
     from lexc.api.starting import init as init
@@ -45,6 +47,8 @@ _MODULES = {
     "building": ("Build", "build", "build_bilingual"),
     "classifying": ("classify",),
     "featuring": ("features",),
+    "annotating": ("annotate",),
+    "prototyping": ("prototypes",),
     "aligning": ("align",),
     "applying": ("rerank", "weight"),
     "checking": ("check",),

@@ -10,12 +10,12 @@ import polars as pl
 
 from lexc.api.inputs import Corpora, Reading, open_corpus
 from lexc.api.matching import warn_about
-from lexc.api.querying import SHOWN_COLUMNS, standard_questions
+from lexc.api.querying import SHOWN_COLUMNS
 from lexc.corpus.reader import ShardPlace
 from lexc.corpus.tokens import Tokens
 from lexc.match.bindings import Bindings
 from lexc.match.matcher import Matcher
-from lexc.match.querying import count_matches, find_matches, merged_counts
+from lexc.match.querying import count_matches, find_matches, merged_counts, ud_questions
 from lexc.match.rewriting import rewrite
 from lexc.match.scheme import UD
 from lexc.match.slots import Claims, find_predicates
@@ -43,7 +43,7 @@ class Audit:
 
 def audit(rules: str | Path, corpora: Corpora, **reading: Any) -> Audit:
     rule_set = compile_pack(find_pack(rules)).or_raise()
-    asked = compile_pack(bundled_pack(UD), [standard_questions()["unclaimed"]]).or_raise()
+    asked = compile_pack(bundled_pack(UD), [ud_questions("survey.tsv")["unclaimed"]]).or_raise()
     options, matcher = Reading(**reading), Matcher(rule_set)
 
     def work(tokens: Tokens, place: ShardPlace) -> tuple[pl.Series, Rivals, pl.DataFrame]:

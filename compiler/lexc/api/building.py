@@ -21,7 +21,13 @@ from lexc.lexicon.manifest import Manifest
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.sampling import collect_examples
 from lexc.lexicon.store import Store
-from lexc.lexicon.version import DEFAULT_FOLDER, Version, lexicon_folder, version_numbers
+from lexc.lexicon.version import (
+    DEFAULT_FOLDER,
+    Version,
+    check_not_a_space,
+    lexicon_folder,
+    version_numbers,
+)
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import find_pack
 
@@ -197,6 +203,7 @@ def try_build(lexicon: Path, scratch: Path, workers: int | None = None) -> Versi
 
 
 def _check_first_build(folder: Path, *, has_inputs: bool) -> None:
+    check_not_a_space(folder)
     if not has_inputs:
         raise LexcError(f"{folder} has no recipe yet", "start one: lexc build RULES CORPUS...")
     if "@" in folder.name and version_numbers(

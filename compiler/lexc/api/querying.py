@@ -21,19 +21,19 @@ from lexc.match.querying import (
     marked_lines,
     match_table,
     merged_counts,
+    ud_questions,
 )
 from lexc.match.rewriting import rewrite
-from lexc.match.scheme import UD, bundled_rules, check_labels
+from lexc.match.scheme import UD, UD_LABELS, bundled_rules, check_labels
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.packs import Pack, bundled_pack, find_pack
+from lexc.model.packs import find_pack
 from lexc.model.patterns import Link, Node
 from lexc.model.rules import RuleSet
 from lexc.model.tree_rule_reader import Question
 from lexc.syntax.diagnostics import Code
 from lexc.syntax.parser import is_attribute, literal
-from lexc.textfiles import read_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +41,6 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 SHOWN_COLUMNS = frozenset({"form", SPACING})
 _UNDECLARED = (Code.UNKNOWN_ATTRIBUTE, Code.UNKNOWN_RELATION, Code.UNKNOWN_VALUE)
-_UD_LABELS = Pack(bundled_pack(UD).path / "scheme.rules", bundled=True)
 _CONTEXT_WORDS = 6
 
 
@@ -84,7 +83,7 @@ def _compiled(
     questions: Sequence[Question], rules: str | Path | None, corpora: Corpora, reading: Reading
 ) -> RuleSet:
     """A question may use any label that the pack declares or the corpus has."""
-    pack = find_pack(rules) if rules else _UD_LABELS
+    pack = find_pack(rules) if rules else UD_LABELS
     outcome = compile_pack(pack, questions)
     if any(found.code in _UNDECLARED for found in outcome.diagnostics):
         labels = corpus_labels(corpora, reading)
@@ -187,14 +186,6 @@ def query(
     )
 
 
-def standard_questions() -> dict[str, Question]:
-    rows = read_table(_UD_LABELS.path.with_name("survey.tsv"), ["name", "by", "pattern"])
-    return {
-        c["name"]: Question(c["pattern"], tuple(c["by"].split()), c["name"])
-        for c in (r.cells for r in rows)
-    }
-
-
 @dataclass(frozen=True)
 class Survey:
     """Each table has `key`, `count`, `after` (how many follow the verb), `example`, `sent_id`."""
@@ -204,9 +195,9 @@ class Survey:
 
 
 def take_survey(corpora: Corpora, reading: Reading) -> Survey:
-    questions = standard_questions()
+    questions = ud_questions("survey.tsv")
     del questions["unclaimed"]
-    rules = compile_pack(_UD_LABELS, list(questions.values())).or_raise()
+    rules = compile_pack(UD_LABELS, list(questions.values())).or_raise()
     ud = bundled_rules(UD)
     counts = _counts(
         rules, corpora, reading, lambda tokens, path: check_labels(ud, ud.declared, tokens, path)

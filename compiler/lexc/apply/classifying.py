@@ -79,7 +79,7 @@ class Fitted:
         self._scale = _Scale(table[:, columns]) if learner.model == "logistic" else np.asarray
         self.classes = np.unique(classes)
         self.estimator = None
-        if len(self.classes) > 1 and len(columns):
+        if len(self.classes) > 1:
             self.estimator = learner.estimator().fit(self._scale(table[:, columns]), classes)
         self._prior = np.bincount(classes)[self.classes] / len(classes)
 
@@ -145,9 +145,10 @@ def cross_validate(
 def _one_repeat(
     learner: Learner, table: Floats, classes: Rows, folds: Sequence[Split]
 ) -> tuple[Rows, Floats]:
-    predicted, used = np.empty_like(classes), np.zeros(table.shape[1])
+    predicted, used = np.full_like(classes, np.bincount(classes).argmax()), np.zeros(table.shape[1])
+    # With no feature, a fold's own commonest class would score far under chance.
     with sklearn.config_context(skip_parameter_validation=True):
-        for train, test in folds:
+        for train, test in folds if table.shape[1] else ():
             fitted = learner.fit(table[train], classes[train])
             predicted[test] = fitted.predict(table[test])
             used[fitted.columns] += 1 / len(folds)

@@ -11,6 +11,7 @@ import typer
 from lexc import __version__
 from lexc.cli import (
     aligning,
+    analogy,
     building,
     classifying,
     constructing,
@@ -62,6 +63,8 @@ for command in (
     aligning.rerank,
     classifying.features,
     classifying.classify,
+    analogy.prototypes,
+    analogy.annotate,
 ):
     app.command()(command)
 

@@ -11,11 +11,11 @@ from lexc.cli.console import counted, progress, say
 from lexc.cli.diffing import group_line, headline, idle_rules
 from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.cli.options import (
-    CORPUS_HELP,
-    RULES_HELP,
     Encoding,
     Message,
     OnePerLine,
+    OptionalCorpora,
+    OptionalRules,
     ParserName,
     Report,
     Scheme,
@@ -30,10 +30,8 @@ _CAUSES = 4
 
 
 def build(
-    rules: Annotated[str | None, typer.Argument(metavar="[RULES]", help=RULES_HELP)] = None,
-    corpora: Annotated[
-        list[str] | None, typer.Argument(metavar="[CORPUS...]", help=CORPUS_HELP)
-    ] = None,
+    rules: OptionalRules = None,
+    corpora: OptionalCorpora = None,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="LEXICON", help="By default, lexicons/PACK."),

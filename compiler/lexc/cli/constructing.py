@@ -8,10 +8,10 @@ import typer
 from lexc import api
 from lexc.cli.console import counted, marked, progress, say, say_table, write_json
 from lexc.cli.options import (
-    CORPUS_HELP,
-    RULES_HELP,
     Encoding,
     LinesFormat,
+    OptionalCorpora,
+    OptionalRules,
     ParserName,
     Scheme,
     SkipInvalid,
@@ -26,10 +26,8 @@ if TYPE_CHECKING:
 
 
 def constructions(
-    rules: Annotated[str | None, typer.Argument(metavar="[RULES]", help=RULES_HELP)] = None,
-    corpora: Annotated[
-        list[str] | None, typer.Argument(metavar="[CORPUS...]", help=CORPUS_HELP)
-    ] = None,
+    rules: OptionalRules = None,
+    corpora: OptionalCorpora = None,
     skeletons: Annotated[
         Path | None, typer.Option(help="Clauses, one a line, as: take SUBJ OBJ:part in:game")
     ] = None,

@@ -54,3 +54,7 @@ Message = Annotated[
 ]
 Report = Annotated[bool, typer.Option(help="Write the HTML report.")]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help="By default, standard output.")]
+OptionalRules = Annotated[str | None, typer.Argument(metavar="[RULES]", help=RULES_HELP)]
+OptionalCorpora = Annotated[
+    list[str] | None, typer.Argument(metavar="[CORPUS...]", help=CORPUS_HELP)
+]

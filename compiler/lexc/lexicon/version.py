@@ -4,9 +4,10 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
+from zipfile import BadZipFile
 
 import polars as pl
 from pydantic import TypeAdapter
@@ -23,6 +24,7 @@ from lexc.model.packs import RECIPE_FILE
 
 DEFAULT_FOLDER = Path("lexicons")
 MANIFEST = "manifest.json"
+SPACE_MANIFEST = "space.json"
 ENTRIES = "entries.jsonl"
 ALTERNATIONS = "alternations.jsonl"
 CONSTRUCTIONS = "constructions.jsonl"
@@ -47,13 +49,48 @@ def lexicon_folder(path: Path) -> Path:
     return path.parent if path.name == RECIPE_FILE else path
 
 
+def split_version(path: Path) -> tuple[Path, int | None]:
+    """Read `FOLDER@v2` or `FOLDER/v2`."""
+    if not path.exists() and (named := re.fullmatch(r"(.*)@v?([0-9]{1,9})", str(path))):
+        return Path(named[1]), int(named[2])
+    is_version = (path / MANIFEST).exists() or (path / SPACE_MANIFEST).exists()
+    if is_version and re.fullmatch(r"v[0-9]+", path.resolve().name):
+        return path.resolve().parent, int(path.resolve().name[1:])
+    return path, None
+
+
+def check_not_a_space(folder: Path) -> None:
+    if any(folder.glob(f"v*/{SPACE_MANIFEST}")):
+        raise LexcError(f"{folder} is a prototype space, not a lexicon")
+
+
+def check_format(name: object, found: int, known: int) -> None:
+    if found > known:
+        raise LexcError(
+            f"{name} has format {found}, and this lexc reads up to {known}", "upgrade lexc"
+        )
+
+
+@contextmanager
+def reading(name: object, part: str, advice: str) -> Iterator[None]:
+    try:
+        yield
+    except (
+        FileNotFoundError,
+        ValueError,
+        KeyError,
+        TypeError,
+        pl.exceptions.PolarsError,
+        BadZipFile,
+        EOFError,
+    ):
+        raise DamagedError(f"{name} is damaged: {part} is missing or was changed", advice) from None
+
+
 def open_version(lexicon: str | Path) -> "Version":
     """Open `FOLDER@v2`, or the latest version of `FOLDER`."""
-    folder, number = lexicon_folder(Path(lexicon).expanduser()), None
-    if not folder.exists() and (named := re.fullmatch(r"(.*)@v?([0-9]{1,9})", str(folder))):
-        folder, number = Path(named[1]), int(named[2])
-    elif (folder / MANIFEST).exists() and re.fullmatch(r"v[0-9]+", folder.resolve().name):
-        folder, number = folder.resolve().parent, int(folder.resolve().name[1:])
+    folder, number = split_version(lexicon_folder(Path(lexicon).expanduser()))
+    check_not_a_space(folder)
     numbers = version_numbers(folder)
     if not numbers:
         if (folder / RECIPE_FILE).exists():
@@ -80,11 +117,7 @@ class Version:
     def manifest(self) -> Manifest:
         with self._reading(MANIFEST):
             content = json.loads((self.folder / MANIFEST).read_bytes())
-            if content["format"] > FORMAT:
-                raise LexcError(
-                    f"{self} has format {content['format']}, and this lexc reads up to {FORMAT}",
-                    "upgrade lexc",
-                )
+            check_format(self, content["format"], FORMAT)
             return Manifest.model_validate(content)
 
     @cached_property
@@ -171,15 +204,9 @@ class Version:
             return False
         return len(list((self.folder / CLAUSES).glob("clauses-*"))) == self.manifest.shards
 
-    @contextmanager
-    def _reading(self, part: str) -> Iterator[None]:
-        try:
-            yield
-        except (FileNotFoundError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError):
-            raise DamagedError(
-                f"{self} is damaged: {part} is missing or was changed",
-                f"restore it from a copy, or build a new version: lexc build -o {self.lexicon}",
-            ) from None
+    def _reading(self, part: str) -> AbstractContextManager[None]:
+        advice = f"restore it from a copy, or build a new version: lexc build -o {self.lexicon}"
+        return reading(self, part, advice)
 
 
 def _from_lines(content: bytes, schema: SchemaDict) -> pl.DataFrame:

@@ -8,14 +8,26 @@ import polars as pl
 from lexc.arrays import NO_ROW, Rows, first_of_each, ranges
 from lexc.corpus.tokens import FUSED, SPACING, Tokens, as_written
 from lexc.match.bindings import Bindings
+from lexc.match.scheme import UD_LABELS
 from lexc.match.slots import blaming
 from lexc.match.solver import Solver
 from lexc.model.patterns import LEMMA, Attribute, Field, text_fields
 from lexc.model.rules import Query
+from lexc.model.tree_rule_reader import Question
+from lexc.textfiles import read_table
 
 _FORM = Attribute(column="form")
 _IDEAL_LENGTH = 7
 _CONTEXT_WORDS = 3
+
+
+def ud_questions(file: str) -> dict[str, Question]:
+    """Read one of the tables of queries in the `ud` pack."""
+    rows = read_table(UD_LABELS.path.with_name(file), ["name", "by", "pattern"])
+    return {
+        c["name"]: Question(c["pattern"], tuple(c["by"].split()), c["name"])
+        for c in (r.cells for r in rows)
+    }
 
 
 def find_matches(query: Query, solver: Solver) -> Bindings:

@@ -9,10 +9,11 @@ import numpy as np
 from lexc.corpus.tokens import Column, Tokens
 from lexc.errors import LexcError, listed
 from lexc.model.compiler import compile_pack
-from lexc.model.packs import bundled_pack, bundled_schemes
+from lexc.model.packs import Pack, bundled_pack, bundled_schemes
 from lexc.model.rules import Labels, RuleSet
 
 UD = "ud"
+UD_LABELS = Pack(bundled_pack(UD).path / "scheme.rules", bundled=True)
 
 
 @cache

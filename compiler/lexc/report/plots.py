@@ -100,3 +100,22 @@ def ablation_svg(trials: list[dict[str, Any]]) -> Markup:
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         grid[0].invert_yaxis()
         return _svg(figure)
+
+
+def map_svg(places: Any, labels: pl.Series, names: Sequence[str]) -> Markup:
+    with _for_a_page(9.5, 5.5) as figure:
+        axes = figure.subplots()
+        dots = [
+            axes.scatter(
+                places[(labels == name).to_numpy(), 0],
+                places[(labels == name).to_numpy(), 1],
+                s=12,
+                alpha=0.75,
+                marker="os"[number // 10],
+                linewidths=0,
+            )
+            for number, name in enumerate(names)
+        ]
+        axes.set_axis_off()
+        figure.legend(dots, names, loc="outside right center", frameon=False, markerscale=2)
+        return _svg(figure)

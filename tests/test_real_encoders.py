@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from lexc.apply.analogy.encoding import DEFAULT_LAYER, DEFAULT_MODEL, Encoder
+from lexc.apply.analogy.ranking import unit
+from lexc.errors import LexcError
+
+pytestmark = pytest.mark.models
+
+
+@pytest.fixture(scope="module")
+def bert():
+    return Encoder(DEFAULT_MODEL, DEFAULT_LAYER)
+
+
+def likeness(encoder, *predicates):
+    tokens = [((*f"The widow {words}".split(), "."), 3) for words in predicates]
+    first, *others = unit(encoder.embed(tokens)[0])
+    return [float(first @ other) for other in others]
+
+
+def test_the_first_study(bert):
+    prepositional = likeness(
+        bert,
+        *("bequeathed her car to the church", "gave her car to the church"),
+        *("gave the church her car", "drove her car to the church"),
+    )
+    assert prepositional == pytest.approx([0.7753, 0.7119, 0.5962], abs=1e-4)
+    both, meaning, form = likeness(
+        bert,
+        *("bequeathed the church her property", "gave the church her property"),
+        *("gave her property to the church", "considered the church her property"),
+    )
+    assert both > meaning > form
+
+
+def test_a_word_is_the_mean_of_its_pieces_in_the_ninth_hidden_state(bert):
+    import transformers
+
+    inputs = transformers.AutoTokenizer.from_pretrained(DEFAULT_MODEL)(
+        "She unboxed it", return_tensors="pt"
+    )
+    states = transformers.AutoModel.from_pretrained(DEFAULT_MODEL)(
+        **inputs, output_hidden_states=True
+    )
+    wanted = states.hidden_states[8][0, 2:-2].detach().numpy()
+    longer = (("a",) * 40, 1)
+    assert len(wanted) > 1
+    assert np.allclose(
+        bert.embed([(("She", "unboxed", "it"), 2), longer])[0][0], wanted.mean(0), atol=1e-4
+    )
+
+
+def test_no_verb_is_lost_beyond_the_window(bert):
+    words = ("the", "dog", "slept", "and") * 400 + ("she", "gave", "him", "a", "book", "\u200b")
+    short = [(("the", "dog", "slept"), 3), (("she", "gave", "him", "a", "book"), 2)]
+    vectors = unit(bert.embed([*short, (words, 1602), (words, 803), (words, 1606)])[0])
+    assert (vectors[2:4] @ vectors[:2].T).argmax(1).tolist() == [1, 0]
+    assert np.isfinite(vectors).all()
+
+
+def test_a_local_model_is_cached_and_its_layers_are_checked(tmp_path):
+    import transformers
+
+    config = transformers.DistilBertConfig(dim=8, hidden_dim=8, n_heads=2, n_layers=2)
+    transformers.DistilBertModel(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(DEFAULT_MODEL).save_pretrained(tmp_path)
+    token, again = [(("go",), 1)], Encoder(str(tmp_path), 1)
+    assert np.array_equal(Encoder(str(tmp_path), 1).embed(token)[0], again.embed(token)[0])
+    assert "_loaded" not in vars(again)
+    with pytest.raises(LexcError, match="from 0 to 1"):
+        Encoder(str(tmp_path), 7).embed(token)
