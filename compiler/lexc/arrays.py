@@ -17,9 +17,9 @@ NO_ROW = -1
 
 def ranges(starts: Rows, lengths: Rows) -> tuple[Rows, Rows]:
     """Lay ranges end to end. Return each element's range, and the element."""
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    offsets = starts - (np.cumsum(lengths) - lengths)
-    return owner, np.arange(len(owner)) + offsets[owner]
+    owner = np.arange(len(starts)).repeat(lengths)
+    offsets = starts - (lengths.cumsum() - lengths)
+    return owner, np.arange(len(owner)) + offsets.take(owner)
 
 
 def run_starts(*keys: Rows | Digests) -> Mask:
@@ -33,8 +33,21 @@ def run_starts(*keys: Rows | Digests) -> Mask:
 
 def first_of_each(*keys: Rows, by: tuple[Rows, ...] = ()) -> Rows:
     """Return one position for each distinct key, in key order: the least by `by`."""
-    order = np.lexsort((*keys, *by)[::-1])
-    return order[run_starts(*(key[order] for key in keys))]
+    order = stable_order(*keys, *by)
+    return order[run_starts(*(key.take(order) for key in keys))]
+
+
+def stable_order(*keys: Rows) -> Rows:
+    """Sort by several keys. Packed into one number, nearly sorted keys take almost no time."""
+    packed, capacity = np.zeros(len(keys[0]), dtype=np.int64), 1
+    for key in keys if len(packed) else ():
+        least = int(key.min())
+        span = int(key.max()) - least + 1
+        if (capacity := capacity * span) >= 1 << 62:
+            return np.lexsort(keys[::-1])
+        packed *= span
+        packed += key - least
+    return packed.argsort(kind="stable")
 
 
 def marked(rows: Rows, size: int) -> Mask:

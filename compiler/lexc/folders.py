@@ -7,4 +7,4 @@ from platformdirs import user_cache_path
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("LEXC_CACHE") or user_cache_path("lexc")).expanduser()
+    return Path(os.environ.get("LEXC_CACHE") or user_cache_path("lexc")).expanduser().absolute()

@@ -11,7 +11,7 @@ from lexc.api.matching import to_pandas, warn_about
 from lexc.api.prototyping import encoder_of, rules_of, with_vectors
 from lexc.apply.analogy.candidates import ranked_candidates
 from lexc.apply.analogy.describing import Describer
-from lexc.apply.analogy.labels import column_labels
+from lexc.apply.analogy.labels import corpus_labels
 from lexc.apply.analogy.ranking import Method
 from lexc.apply.analogy.spaces import open_space
 from lexc.corpus.blocks import read_lines
@@ -67,10 +67,7 @@ class Annotating:
 
     def with_labels(self, table: pl.DataFrame, column: int) -> pl.DataFrame:
         """Return the words that have a `label` in the column, with the `guess`; null if no verb."""
-        labels = pl.concat(
-            column_labels(path, column).with_columns(file=number)
-            for number, path in enumerate(self.reader.paths)
-        )
+        labels = corpus_labels(self.reader.paths, column)
         guess = pl.col("candidates").list.first().struct.field("label")
         return labels.join(table, on=["file", "line"], how="left").with_columns(guess=guess)
 

@@ -12,7 +12,7 @@ from lexc.acquire.tally import Tally
 from lexc.api.aligning import Alignment, Parallel
 from lexc.api.inputs import Reading
 from lexc.api.material import Material
-from lexc.corpus.files import file_digest
+from lexc.corpus.stamps import file_digest
 from lexc.lexicon.draft import Draft
 from lexc.lexicon.manifest import CorpusRecord, RuleRecord, rule_records
 from lexc.lexicon.recipe import Recipe, Target

@@ -1,7 +1,7 @@
 """Build the next version of a lexicon."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -71,6 +71,7 @@ def build(
     message: str | None = None,
     report: bool = True,
     workers: int | None = None,
+    scheduler: str | None = None,
     on_progress: OnProgress | None = None,
 ) -> Build:
     """Put what is given into the recipe at `output`, keep the rest, and build from it.
@@ -107,7 +108,12 @@ def build(
             constructions=constructions,
             skip_invalid=skip_invalid,
         )
-        return _build(recipe, message, report, workers, on_progress)
+        return _build(
+            recipe,
+            message,
+            report,
+            Reading(workers=workers, scheduler=scheduler, on_progress=on_progress),
+        )
 
 
 def build_parallel(
@@ -147,7 +153,7 @@ def build_parallel(
             },
         )
         recipe.update(filter=filter and str(parse_filter(filter, "--filter")))
-        return _build(recipe, message, report, reading.workers, reading.on_progress)
+        return _build(recipe, message, report, reading)
 
 
 def build_bilingual(
@@ -175,11 +181,10 @@ def _build(
     recipe: Recipe,
     message: str | None,
     report: bool,
-    workers: int | None,
-    on_progress: OnProgress | None,
+    running: Reading,
 ) -> Build:
     with new_draft(recipe.folder) as draft:
-        version, is_new, comparison = _build_version(recipe, draft, message, workers, on_progress)
+        version, is_new, comparison = _build_version(recipe, draft, message, running)
     page = write_report(version, comparison=comparison) if report else None
     records = version.manifest.corpora
     return Build(
@@ -199,7 +204,7 @@ def _build(
 def try_build(lexicon: Path, scratch: Path, workers: int | None = None) -> Version:
     """Build from a lexicon's recipe into another folder."""
     with new_draft(scratch) as draft:
-        return _build_version(Recipe(lexicon), draft, None, workers, None)[0]
+        return _build_version(Recipe(lexicon), draft, None, Reading(workers=workers))[0]
 
 
 def _check_first_build(folder: Path, *, has_inputs: bool) -> None:
@@ -218,13 +223,10 @@ def _build_version(
     recipe: Recipe,
     draft: Draft,
     message: str | None,
-    workers: int | None,
-    on_progress: OnProgress | None,
+    running: Reading,
 ) -> tuple[Version, bool, Comparison | None]:
     settings = recipe.settings()
-    reading = Reading(
-        **settings.reading(), workers=workers, on_progress=on_progress, root=recipe.folder
-    )
+    reading = replace(running, **settings.reading(), root=recipe.folder)
     if settings.target:
         from lexc.api.bilingual import bilingual
 

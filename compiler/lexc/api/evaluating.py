@@ -34,7 +34,7 @@ def _evaluation(
 ) -> Evaluation:
     gold = read_gold(source)
     ours, theirs = (_slot_types(table) for table in (entries.select(SHAPE), gold.frames))
-    if strangers := sorted(theirs - ours):
+    if strangers := sorted(t for t in theirs if t.lower() not in map(str.lower, ours)):
         message = f"{source} has slot types that the lexicon never has: {listed(strangers)}"
         warnings.warn(LexcWarning(message), stacklevel=3)
     return Evaluation(gold, min_count=min_count, ignore_markers=ignore_markers)

@@ -43,13 +43,14 @@ def find_sentence(
 
     def search(tokens: Tokens, place: ShardPlace) -> tuple[list[tuple[Tokens, ShardPlace]], Any]:
         file, _, line = name.rpartition(":")
-        at_line = (pl.col("line").cast(pl.String) == line) & (Path(file).name == place.path.name)
+        at_line = (pl.col("line").cast(pl.String) == line) & (
+            place.names(tokens, bare=True) == Path(file).name
+        )
         hits = tokens.sentences.select(
             ((pl.col("sent_id") == name) | at_line).arg_true()
         ).to_series()
-        return [(tokens.only(n), place) for n in hits[:2]], tokens.sentences[
-            "sent_id"
-        ].drop_nulls()[:1]
+        found = [(tokens.only(n), place.of_file(tokens.sentences["file"][n])) for n in hits[:2]]
+        return found, tokens.sentences["sent_id"].drop_nulls()[:1]
 
     columns = rules.columns | {*ANNOTATION, SPACING}
     shards = list(open_corpus(corpora, columns, reading).map(search))
@@ -67,7 +68,8 @@ def find_sentence(
 
 
 def clauses_of(rules: RuleSet, sentence: Tokens, path: Path) -> list[Clause]:
-    return Matcher(rules)(sentence, ShardPlace(0, 0, path)).nested([str(path)]).to_dicts()
+    names = [str(path)] * (sentence.sentences["file"][0] + 1)
+    return Matcher(rules)(sentence, ShardPlace(0, 0, path)).nested(names).to_dicts()
 
 
 def explain(

@@ -32,6 +32,7 @@ class Reading:
     workers: int | None = None
     on_progress: OnProgress | None = None
     root: Path = Path()
+    scheduler: str | None = None
 
 
 def as_paths(corpora: Corpora, keep_in: Path | None = None) -> list[str | Path]:
@@ -104,6 +105,7 @@ def open_corpus(
             one_per_line=reading.one_per_line,
             encoding=reading.encoding,
             workers=reading.workers,
+            scheduler=reading.scheduler,
             on_progress=reading.on_progress,
         )
     return CorpusReader(
@@ -114,6 +116,7 @@ def open_corpus(
         needs_trees=needs_trees,
         skip_invalid=reading.skip_invalid,
         workers=reading.workers,
+        scheduler=reading.scheduler,
     )
 
 

@@ -56,7 +56,7 @@ def monolingual(recipe: Recipe, draft: Draft, reading: Reading) -> Material:
         return count_fillers((ClauseTable.read(draft.clauses, n) for n in range(shards)), shapes)
 
     tally = Tally.total(reduce_clauses(rules, reader, keep, on_progress))
-    shards = sum(len(file.shards) for file in reader.files)
+    shards = len(reader.shards)
     entries, pairs = make_entries(tally, rules, chosen, settings.decisions)
     return Material(
         tally,

@@ -16,7 +16,7 @@ from lexc.api.inputs import Corpora, Reading, as_paths, open_corpus
 from lexc.api.matching import warn_about
 from lexc.apply.analogy.describing import Describer, fitting_pack
 from lexc.apply.analogy.encoding import DEFAULT_LAYER, DEFAULT_MODEL, Encoder
-from lexc.apply.analogy.labels import column_labels, reviewed_labels
+from lexc.apply.analogy.labels import corpus_labels, reviewed_labels
 from lexc.apply.analogy.ranking import BY_RULES, cross_validated
 from lexc.apply.analogy.spaces import (
     EXEMPLAR_COLUMNS,
@@ -78,14 +78,17 @@ def _described(
     """With a `column`, only the words that have a `label` there."""
     language = describer.rules.language if describer.rules else None
     reader = open_corpus(corpora, describer.columns, reading, language, needs_trees=column is None)
-    labels = [column_labels(path, column) for path in reader.paths] if column else None
+    labels = corpus_labels(reader.paths, column) if column else None
 
     def work(tokens: Tokens, place: ShardPlace) -> pl.DataFrame:
         if labels is None:
             return describer(tokens, place)
-        own = labels[place.file]
-        words = np.flatnonzero(np.isin(tokens.line, own["line"].to_numpy()))
-        return describer(tokens, place, words).join(own, on="line", maintain_order="left")
+        files = tokens.sentences["file"][tokens.sentence]
+        words = files.to_frame().with_columns(line=tokens.line).with_row_index("word")
+        words = words.join(labels, on=["file", "line"], maintain_order="left")
+        return describer(tokens, place, words["word"].to_numpy().astype(np.intp)).with_columns(
+            words["label"]
+        )
 
     found = pl.concat(reader.map(work, reading.on_progress))
     warn_about(reader)

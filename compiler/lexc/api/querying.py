@@ -120,9 +120,8 @@ def query_matches(
     def work(solver: Solver, place: ShardPlace) -> tuple[int, pl.DataFrame]:
         matches = find_matches(rule_set.queries[0], solver)
         shown = matches.take(np.arange(len(matches))[:limit])
-        table = match_table(rule_set.queries[0], shown, solver).with_columns(
-            file=pl.lit(str(place.path))
-        )
+        files = place.names(solver.tokens)[solver.tokens.sentence[next(iter(shown.nodes.values()))]]
+        table = match_table(rule_set.queries[0], shown, solver).with_columns(files)
         table = table.with_columns(pl.col("sent_id").fill_null(pl.format("{}:{}", "file", "line")))
         return len(matches), table.with_columns(marked_lines(shown, solver.tokens, _CONTEXT_WORDS))
 

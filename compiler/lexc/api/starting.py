@@ -134,7 +134,8 @@ def _tests_file(rules: RuleSet, corpora: Corpora, reading: Reading) -> str:
             .sort("len", "shape", descending=[True, False])["sentence"]
             .unique(maintain_order=True)
         )
-        return [as_test(rules, tokens.only(number), place.path)[0] for number in chosen[:_TESTS]]
+        files = place.names(tokens)
+        return [as_test(rules, tokens.only(n), Path(files[n]))[0] for n in chosen[:_TESTS]]
 
     reader = open_corpus(corpora, rules.columns | {*ANNOTATION, SPACING}, reading)
     head = (

@@ -119,7 +119,7 @@ def _match(rules: RuleSet, path: Path) -> tuple[dict[int, list[Clause]], dict[in
     with warnings.catch_warnings(action="ignore", category=LexcWarning):
         for clause in pl.concat(reader.map(work)).to_dicts():
             clauses[clause["line"]].append(clause)
-    shards = range(len(reader.files[0].shards))
+    shards = range(len(reader.shards))
     trees = pl.concat(reader.revisit(shards, (*ANNOTATION, SPACING), words))
     return clauses, {
         line: tree for (line,), tree in trees.partition_by("line", as_dict=True).items()

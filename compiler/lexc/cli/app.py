@@ -13,6 +13,7 @@ from lexc.cli import (
     aligning,
     analogy,
     building,
+    caching,
     classifying,
     constructing,
     diffing,
@@ -65,6 +66,7 @@ for command in (
     classifying.classify,
     analogy.prototypes,
     analogy.annotate,
+    caching.cache,
 ):
     app.command()(command)
 

@@ -18,6 +18,7 @@ from lexc.cli.options import (
     OptionalRules,
     ParserName,
     Report,
+    Scheduler,
     Scheme,
     Workers,
 )
@@ -53,6 +54,7 @@ def build(
         bool, typer.Option("--watch", help="Then test, try and compare the rules on every save.")
     ] = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Build the next version of a lexicon.
 
@@ -76,6 +78,7 @@ def build(
                 message=message,
                 report=report,
                 workers=workers,
+                scheduler=scheduler,
                 on_progress=advance,
             )
         print_summary(built)

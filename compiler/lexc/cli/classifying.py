@@ -22,6 +22,7 @@ from lexc.cli.options import (
     JsonFormat,
     ParserName,
     Rules,
+    Scheduler,
     Scheme,
     SkipInvalid,
     TextOrJson,
@@ -66,6 +67,7 @@ def features(
     parser: ParserName = None,
     skip_invalid: SkipInvalid = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write a row of feature values for each verb."""
     from lexc.api.featuring import Counting, Request, count_features
@@ -81,7 +83,9 @@ def features(
         raise LexcError("`--aligned-with` reads two UD corpora", "make each with `lexc parse`")
     request = Request(verbs, among, frames, files, translations, aligned_with, window)
     with progress("Counting") as advance:
-        reading = Reading(scheme, parser, False, "utf-8", skip_invalid, workers, advance)
+        reading = Reading(
+            scheme, parser, False, "utf-8", skip_invalid, workers, advance, scheduler=scheduler
+        )
         counting = Counting(rules, corpora, reading, among)
         if print_table:
             counting.check_tables([print_table])

@@ -58,3 +58,4 @@ OptionalRules = Annotated[str | None, typer.Argument(metavar="[RULES]", help=RUL
 OptionalCorpora = Annotated[
     list[str] | None, typer.Argument(metavar="[CORPUS...]", help=CORPUS_HELP)
 ]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]

@@ -6,7 +6,7 @@ import typer
 
 from lexc import api
 from lexc.cli.console import counted, progress, say, write_data
-from lexc.cli.options import Encoding, OnePerLine, Output, ParserName, Scheme, Workers
+from lexc.cli.options import Encoding, OnePerLine, Output, ParserName, Scheduler, Scheme, Workers
 
 
 def parse(
@@ -19,6 +19,7 @@ def parse(
     encoding: Encoding = None,
     scheme: Scheme = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Parse text into CoNLL-U with UD labels.
 
@@ -35,6 +36,7 @@ def parse(
             bool(one_per_line),
             encoding or "utf-8",
             workers=workers,
+            scheduler=scheduler,
             on_progress=advance,
         )
         if output:

@@ -17,6 +17,7 @@ from lexc.cli.options import (
     LinesFormat,
     ParserName,
     Rules,
+    Scheduler,
     Scheme,
     SkipInvalid,
     TextOrJson,
@@ -85,6 +86,7 @@ def match(
     parser: ParserName = None,
     skip_invalid: SkipInvalid = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write every clause with its frame, slots and labels."""
     from lexc.api.inputs import Reading
@@ -94,7 +96,12 @@ def match(
     # A bar would break up the lines on the same terminal.
     with nullcontext() if sys.stdout.isatty() else progress("Matching") as on_progress:
         reading = Reading(
-            scheme, parser, skip_invalid=skip_invalid, workers=workers, on_progress=on_progress
+            scheme,
+            parser,
+            skip_invalid=skip_invalid,
+            workers=workers,
+            scheduler=scheduler,
+            on_progress=on_progress,
         )
         for batch in clause_batches(rules, corpora, reading):
             if format is TextOrLines.JSONL:

@@ -1,6 +1,7 @@
 """Settings for a process that is all lexc's own. The Python API leaves its host's alone."""
 
 import ctypes
+import gc
 import os
 import platform
 
@@ -12,6 +13,8 @@ def tune_process() -> None:
     # Shards are small and already run side by side; more threads only contend.
     os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Columns hold no cycles, and each collection stops every thread.
+    gc.set_threshold(200_000, 50, 100)
     if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
         # Otherwise each shard's arrays go back to the system and are faulted in again.
         mallopt = ctypes.CDLL(None).mallopt

@@ -1,81 +1,151 @@
 """Token tables on disk, found by the digest of the file that they were read from."""
 
+import os
 import shutil
 import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from lexc import __version__
-from lexc.corpus.conllu import ShardFacts
+from lexc.corpus.facts import ShardFacts
+from lexc.corpus.stamps import file_digest, stamp
 from lexc.corpus.tokens import Tokens
 from lexc.errors import LexcError
 from lexc.folders import cache_folder
 
 # Raise this when a change to the reader gives other tokens for the same file.
-_READER_REVISION = 2
+_READER_REVISION = 3
 _INDEX = "index.json"
 
 
 class StoredShard(BaseModel):
+    """`facts` has an item for each file that the shard holds."""
+
     checksum: str
-    facts: ShardFacts
+    stamp: str
+    facts: list[ShardFacts]
 
 
 class _Index(BaseModel):
+    """An entry is the shards of one file, or a bundle: one shard of several small files."""
+
+    digests: list[str]
     shards: list[StoredShard]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The sentences of one file in a stored shard, from the row `start`."""
+
+    path: Path
+    start: int
+    facts: ShardFacts
 
 
 def shard_path(folder: Path, number: int) -> Path:
     return folder / f"{number:05}.arrow"
 
 
-def store_shard(path: Path, tokens: Tokens, facts: ShardFacts) -> StoredShard:
+def store_shard(path: Path, tokens: Tokens, facts: list[ShardFacts]) -> StoredShard:
     data = tokens.to_bytes()
     path.write_bytes(data)
-    return StoredShard(checksum=xxh3_64_hexdigest(data), facts=facts)
+    return StoredShard(checksum=xxh3_128_hexdigest(data), stamp=stamp(path), facts=facts)
 
 
-class CacheEntry:
-    """The shards of one file. An entry appears whole or not at all."""
+class TokenCache:
+    """An entry appears whole or not at all. One that is damaged counts as missing."""
 
-    def __init__(self, digest: str, required: frozenset[str], conversion: str) -> None:
-        key = xxh3_64_hexdigest(
-            f"{__version__} {_READER_REVISION} {sorted(required)} {conversion}".encode()
+    def __init__(self, required: frozenset[str], conversion: str) -> None:
+        reading = f"{__version__} {_READER_REVISION} {sorted(required)} {conversion}"
+        self._key = xxh3_64_hexdigest(reading.encode())
+        self._root = cache_folder() / "tokens"
+        self._opened: dict[Path, dict[str, list[Stretch]]] = {}
+
+    def folder(self, digests: list[str]) -> Path:
+        name = (
+            f"{xxh3_128_hexdigest(' '.join(digests).encode())}-bundle"
+            if digests[1:]
+            else digests[0]
         )
-        self.folder = cache_folder() / "tokens" / f"{digest}-{key}"
+        return self._root / f"{name}-{self._key}"
 
-    def shards(self) -> list[StoredShard] | None:
-        """Return the shards, or None if they are missing or damaged."""
-        try:
-            shards = _Index.model_validate_json((self.folder / _INDEX).read_bytes()).shards
-            if all(
-                xxh3_64_hexdigest(shard_path(self.folder, number).read_bytes()) == shard.checksum
-                for number, shard in enumerate(shards)
-            ):
-                return shards
-        except (OSError, ValidationError):
-            pass
-        return None
+    def find(self, digest: str, *, in_bundles: bool) -> list[Stretch] | None:
+        bundle = self._bundles.get(digest) if in_bundles else None
+        return (bundle and self._open(bundle).get(digest)) or self._open(self.folder([digest])).get(
+            digest
+        )
+
+    @cached_property
+    def _bundles(self) -> dict[str, Path]:
+        """The largest bundle that has each file."""
+        found = [
+            (_index(folder), folder) for folder in sorted(self._root.glob(f"*-bundle-{self._key}"))
+        ]
+        found.sort(key=lambda pair: len(pair[0].digests))
+        return {digest: folder for index, folder in found for digest in index.digests}
+
+    def _open(self, folder: Path) -> dict[str, list[Stretch]]:
+        if folder not in self._opened:
+            self._opened[folder] = _stretches(folder)
+        return self._opened[folder]
 
     def start_draft(self) -> Path:
         try:
-            self.folder.parent.mkdir(parents=True, exist_ok=True)
-            return Path(tempfile.mkdtemp(prefix="draft-", dir=self.folder.parent))
+            self._root.mkdir(parents=True, exist_ok=True)
+            return Path(tempfile.mkdtemp(prefix="draft-", dir=self._root))
         except OSError as error:
             raise LexcError(
                 f"cannot write the corpus cache in {cache_folder()}: {error.strerror}",
                 "set LEXC_CACHE to a folder that you can write to",
             ) from None
 
-    def publish(self, draft: Path, shards: list[StoredShard]) -> None:
-        (draft / _INDEX).write_text(_Index(shards=shards).model_dump_json(), encoding="utf-8")
-        if self.shards() is None:
-            shutil.rmtree(self.folder, ignore_errors=True)
+    def publish(self, draft: Path, digests: list[str], shards: list[StoredShard]) -> None:
+        folder, content = (
+            self.folder(digests),
+            _Index(digests=digests, shards=shards).model_dump_json(),
+        )
+        (draft / _INDEX).write_text(
+            f"{xxh3_64_hexdigest(content.encode())}\n{content}", encoding="utf-8"
+        )
+        if not _stretches(folder):
+            shutil.rmtree(folder, ignore_errors=True)
         try:
-            draft.rename(self.folder)
+            draft.rename(folder)
         except OSError:
-            # Another build has cached the same file meanwhile.
-            if not self.folder.is_dir():
+            # Another build has cached the same files meanwhile.
+            if not folder.is_dir():
                 raise
+
+
+def _index(folder: Path) -> _Index:
+    with suppress(OSError, ValidationError):
+        checksum, _, content = (folder / _INDEX).read_bytes().partition(b"\n")
+        if checksum == xxh3_64_hexdigest(content).encode():
+            return _Index.model_validate_json(content)
+    return _Index(digests=[], shards=[])
+
+
+def _stretches(folder: Path) -> dict[str, list[Stretch]]:
+    index = _index(folder)
+    found: dict[str, dict[int, Stretch]] = {digest: {} for digest in index.digests}
+    try:
+        for number, shard in enumerate(index.shards):
+            path = shard_path(folder, number)
+            if stamp(path) != shard.stamp and file_digest(path) != shard.checksum:
+                return {}
+            starts = accumulate((facts.sentences for facts in shard.facts), initial=0)
+            for digest, start, facts in zip(index.digests, starts, shard.facts, strict=False):
+                found[digest].setdefault(number, Stretch(path, start, facts))
+    except OSError:
+        return {}
+    if found:
+        # The least recently used entries are the first to be pruned.
+        with suppress(OSError):
+            os.utime(folder)
+    return {digest: list(own.values()) for digest, own in found.items()}

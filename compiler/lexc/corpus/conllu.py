@@ -1,28 +1,17 @@
 """Read a chunk of CoNLL-U into a token table."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW, Rows, ranges
+from lexc.corpus.facts import ShardFacts
 from lexc.corpus.files import Chunk
 from lexc.corpus.lines import Lines
 from lexc.corpus.tokens import FUSED, NO_SPACE, SPACING, Column, Tokens
-from lexc.corpus.validation import Fault, Validation, head_rows
-
-
-@dataclass(frozen=True)
-class ShardFacts:
-    """What reading found out, beside the tokens."""
-
-    sentences: int
-    words: int
-    words_without_lemma: int
-    filled_columns: tuple[str, ...]
-    faults: tuple[Fault, ...]
+from lexc.corpus.validation import Validation, head_rows
 
 
 def read_chunk(

@@ -34,6 +34,10 @@ class Fields:
     def lines(self, rows: Rows) -> pl.Series:
         return _series(self._spans(self._first[rows], self.widths[rows]))
 
+    def third_bytes(self, rows: Rows) -> NDArray[np.uint8]:
+        starts = self._bounds.take(self._first.take(rows))
+        return np.frombuffer(self._data, np.uint8).take(starts + 2, mode="clip")
+
     def first_fields(self, rows: Rows) -> pl.Series:
         """Each keeps the tab or line feed that ends it."""
         return _series(self._spans(self._first[rows], 1))
@@ -43,13 +47,15 @@ class Fields:
 
         A group of neighbours that vary together is hashed as one, and only then cut apart.
         """
-        position = 0
+        position, narrowest = 0, self.widths.take(rows).min(initial=1 << 30)
         for size in group_sizes:
-            rows = rows[self.widths[rows] > position]
-            counts = np.minimum(self.widths[rows] - position, size)
-            coded = self._spans(self._first[rows] + position, counts).dictionary_encode()
+            counts: Rows | int = size
+            if position + size > narrowest:
+                rows = rows[self.widths.take(rows) > position]
+                counts = np.minimum(self.widths.take(rows) - position, size)
+            coded = self._with_gaps(self._first.take(rows) + position, counts).dictionary_encode()
             group = np.full(len(self.widths), len(coded.dictionary))
-            group[rows] = _codes(coded)
+            group[rows] = _codes(coded)[1::2]
             if size == 1:
                 yield Column(group, _values(coded.dictionary))
             else:
@@ -57,10 +63,13 @@ class Fields:
             position += size
 
     def _spans(self, first: Rows, counts: Rows | int) -> Any:
-        """Return runs of fields, which are in file order and do not overlap."""
+        return self._with_gaps(first, counts).take(_indices(np.arange(1, 2 * len(first), 2)))
+
+    def _with_gaps(self, first: Rows, counts: Rows | int) -> Any:
+        """Return runs of fields in file order, each after a null for the gap before it."""
         offsets = np.zeros(2 * len(first) + 1, dtype=np.int32)
-        offsets[1::2], offsets[2::2] = self._bounds[first], self._bounds[first + counts]
-        return _texts(self._data, offsets).take(_indices(np.arange(1, len(offsets), 2)))
+        offsets[1::2], offsets[2::2] = self._bounds.take(first), self._bounds.take(first + counts)
+        return _texts(self._data, offsets, pa.py_buffer(b"\xaa" * (len(first) // 4 + 1)))
 
 
 def _field_bounds(octets: NDArray[np.uint8]) -> NDArray[np.int32]:
@@ -87,8 +96,8 @@ def _cut_apart(groups: Any, size: int) -> Iterator[Column]:
         yield Column(codes, _values(coded.dictionary))
 
 
-def _texts(data: Any, offsets: NDArray[Any]) -> Any:
-    buffers = [None, pa.py_buffer(offsets.astype(np.int32, copy=False)), data]
+def _texts(data: Any, offsets: NDArray[Any], validity: Any = None) -> Any:
+    buffers = [validity, pa.py_buffer(offsets.astype(np.int32, copy=False)), data]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 

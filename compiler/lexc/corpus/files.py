@@ -1,16 +1,14 @@
 """From CORPUS arguments to files, and from a file to chunks of whole sentences."""
 
 import glob
-import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from xopen import xopen
-from xxhash import xxh3_128
 
 from lexc.errors import LexcError, listed
 
@@ -18,6 +16,13 @@ CHUNK_BYTES = 16 << 20
 CORPUS_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt", ".conllulex")
 TEXT_SUFFIXES = (".txt", ".text")
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+STANDARD_COLUMNS = (
+    *("id", "form", "lemma", "upos", "xpos"),
+    *("feats", "head", "deprel", "deps", "misc"),
+)
+_COLUMNS_COMMENT = r"#\s*global\.columns\s*=(.*)"
+# No corpus has lines so short that a chunk holds more, and each line takes memory.
+_MAX_CHUNK_LINES = 2_500_000
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 
 
@@ -83,11 +88,6 @@ def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return list(found.values())
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxh3_128).hexdigest()
-
-
 @dataclass(frozen=True)
 class Chunk:
     data: bytes
@@ -109,15 +109,48 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
                 )
             continue
         data = b"".join((rest, memoryview(block)[:cut]))
+        count = _count_lines(data, path, line)
         yield Chunk(data, line, position)
-        rest, line = block[cut:], line + _count_lines(data)
+        rest, line = block[cut:], line + count
+    if len(rest) > _MAX_CHUNK_LINES:
+        _count_lines(rest, path, line)
     if rest:
         yield Chunk(rest, line, position)
 
 
-def _count_lines(data: bytes) -> int:
+def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tuple[str, ...]:
+    """Return a file's columns, which CoNLL-U Plus lists in a comment before the first word."""
+    if first.data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in first.data[:4096]:
+        raise LexcError(
+            f"{path}: the file is UTF-16 or not text, and CoNLL-U is UTF-8",
+            "save it again with the encoding UTF-8",
+        )
+    comments = re.split(rb"(?m)^\d", first.data[:65536], maxsplit=1)[0]
+    if b"\r" in comments and b"\n" not in first.data:
+        raise LexcError(
+            f"{path}:1: lines end in a carriage return alone",
+            "save it again with Unix or Windows line ends",
+        )
+    declared = re.search(_COLUMNS_COMMENT, comments.decode(errors="replace"))
+    if not declared:
+        return STANDARD_COLUMNS
+    names = tuple(declared[1].lower().split())
+    line = declared.string.count("\n", 0, declared.start()) + 1
+    if missing := [name.upper() for name in ("id", "form", *sorted(required)) if name not in names]:
+        raise LexcError(
+            f"{path}:{line}: `global.columns` lacks {listed(missing)}, which the rules need"
+        )
+    if len(set(names)) < len(names):
+        raise LexcError(f"{path}:{line}: `global.columns` names a column twice")
+    return names
+
+
+def _count_lines(data: bytes, path: Path, line: int) -> int:
     """Unlike `bytes.count`, this lets other threads run meanwhile."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    if count > _MAX_CHUNK_LINES:
+        raise LexcError(f"{path}:{line}: millions of lines from here on are empty, or nearly so")
+    return count
 
 
 def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:

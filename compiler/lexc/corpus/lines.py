@@ -1,7 +1,6 @@
 """A chunk of CoNLL-U as a table of lines, each known as a word, a comment or a blank."""
 
 import re
-from collections.abc import Collection
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
@@ -11,46 +10,14 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Mask, Rows, marked
 from lexc.corpus.fields import Fields
-from lexc.corpus.files import Chunk
-from lexc.errors import LexcError, listed
+from lexc.corpus.files import STANDARD_COLUMNS, Chunk
+from lexc.errors import LexcError
 
-STANDARD_COLUMNS = (
-    *("id", "form", "lemma", "upos", "xpos"),
-    *("feats", "head", "deprel", "deps", "misc"),
-)
 _GROUPS = dict.fromkeys(STANDARD_COLUMNS[1:6], "word") | dict.fromkeys(
     STANDARD_COLUMNS[6:9], "edge"
 )
-_COLUMNS_COMMENT = r"#\s*global\.columns\s*=(.*)"
 _AROUND = " \t\r\n\u00a0\ufeff"
 RowOrRows = TypeVar("RowOrRows", int, Rows)
-
-
-def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tuple[str, ...]:
-    """Return a file's columns, which CoNLL-U Plus lists in a comment before the first word."""
-    if first.data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in first.data[:4096]:
-        raise LexcError(
-            f"{path}: the file is UTF-16 or not text, and CoNLL-U is UTF-8",
-            "save it again with the encoding UTF-8",
-        )
-    comments = re.split(rb"(?m)^\d", first.data[:65536], maxsplit=1)[0]
-    if b"\r" in comments and b"\n" not in first.data:
-        raise LexcError(
-            f"{path}:1: lines end in a carriage return alone",
-            "save it again with Unix or Windows line ends",
-        )
-    declared = re.search(_COLUMNS_COMMENT, comments.decode(errors="replace"))
-    if not declared:
-        return STANDARD_COLUMNS
-    names = tuple(declared[1].lower().split())
-    line = declared.string.count("\n", 0, declared.start()) + 1
-    if missing := [name.upper() for name in ("id", "form", *sorted(required)) if name not in names]:
-        raise LexcError(
-            f"{path}:{line}: `global.columns` lacks {listed(missing)}, which the rules need"
-        )
-    if len(set(names)) < len(names):
-        raise LexcError(f"{path}:{line}: `global.columns` names a column twice")
-    return names
 
 
 class Lines:
@@ -70,7 +37,8 @@ class Lines:
             ) from None
         self.widths = self._fields.widths
         plain_comment = (self._fields.first_bytes == ord("#")) & (self.widths == 1)
-        rows = np.flatnonzero(~plain_comment)
+        is_empty = (self._fields.first_bytes == ord("\n")) & (self.widths == 1)
+        rows = np.flatnonzero(~(plain_comment | is_empty))
         groups = [len(list(run)) for _, run in groupby(names, lambda n: _GROUPS.get(n, n))]
         self.columns = dict(zip(names, self._fields.columns(groups, rows), strict=True))
         self._classify(plain_comment)
@@ -90,7 +58,7 @@ class Lines:
         """Return each line's whole number in a column, or `NO_ROW`."""
         column = self.columns[name]
         values = column.values.str.strip_chars(_AROUND).cast(pl.UInt32, strict=False)
-        numbers: Rows = values.cast(pl.Int64).fill_null(NO_ROW).to_numpy()[column.codes]
+        numbers: Rows = values.cast(pl.Int64).fill_null(NO_ROW).to_numpy().take(column.codes)
         return numbers
 
     def _classify(self, plain_comment: Mask) -> None:
@@ -111,15 +79,21 @@ class Lines:
         self.strays = np.flatnonzero(~known)
         self.block_starts = blank + 1
         self.block: Rows = np.cumsum(is_blank) - 1
-        self._comment_texts = self._fields.first_fields(self.comments)
 
     def comment_values(self, key: str, separator: str = "=") -> tuple[Rows, pl.Series]:
         """Return the comments that give this key a value, and the values."""
         start = rf"^[{_AROUND}]*#\s*{re.escape(key)}\s*{separator}"
-        mentions = self._comment_texts.str.contains(start)
-        values = self._comment_texts.filter(mentions).str.replace(start, "").str.strip_chars()
+        # In `# text` and `#text`, the third byte already tells that it is another key.
+        third = self._fields.third_bytes(self.comments)
+        is_other = (
+            (third >= ord("a")) & (third <= ord("z")) & ~np.isin(third, list(key[:2].encode()))
+        )
+        rows = self.comments[~(is_other & (self._fields.first_bytes[self.comments] == ord("#")))]
+        texts = self._fields.first_fields(rows)
+        mentions = texts.str.contains(start)
+        values = texts.filter(mentions).str.replace(start, "").str.strip_chars()
         given = (values != "").fill_null(False)
-        return self.comments[mentions.to_numpy()][given.to_numpy()], values.filter(given)
+        return rows[mentions.to_numpy()][given.to_numpy()], values.filter(given)
 
     def _check_columns_stay(self) -> None:
         for row, names in zip(*self.comment_values("global.columns"), strict=True):

@@ -1,9 +1,11 @@
 """Parse text files, or the words of CoNLL-U files, on all cores."""
 
+import os
 import signal
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +15,13 @@ from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
 from lexc import __version__
 from lexc.corpus import prose
-from lexc.corpus.files import file_digest, is_conllu, plain_name
+from lexc.corpus.files import is_conllu, plain_name
 from lexc.corpus.key_store import KeyStore, open_store
 from lexc.corpus.parsers import Mode, Parser
+from lexc.corpus.pools import cluster
 from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
 from lexc.corpus.spacy_parser import SpacyParser
+from lexc.corpus.stamps import file_digest
 from lexc.corpus.stanza_parser import StanzaParser
 from lexc.corpus.tokens import SPACING, Tokens
 from lexc.errors import LexcError
@@ -79,6 +83,7 @@ def parse_files(
     one_per_line: bool,
     encoding: str,
     workers: int | None,
+    scheduler: str | None,
     on_progress: OnProgress | None,
 ) -> list[Path]:
     """Return a CoNLL-U file in the cache for each input, in the parser's own label scheme."""
@@ -96,13 +101,18 @@ def parse_files(
     ]
     targets = [source.parsed_path(parser) for source in inputs]
     missing = {target: source for source, target in zip(inputs, targets, strict=True)}
-    missing = {target: source for target, source in missing.items() if not target.exists()}
+    missing = {target: source for target, source in missing.items() if not _is_whole(target)}
     with open_store("parses", parser.identity) as store:
         # This first pass also finds any unreadable file before hours are spent on the others.
         total = sum(_size(batch) for batch in _new_batches(missing.values(), store))
         done = 0
         batches = _new_batches(missing.values(), store)
-        for batch, parses in _run(parser, batches, workers if total > 2 * BATCH_CHARACTERS else 1):
+        for batch, parses in _run(
+            parser,
+            batches,
+            workers if total > 2 * BATCH_CHARACTERS else 1,
+            scheduler if total else None,
+        ):
             store.add(zip(batch[1], ("\n\n".join(p).encode() for p in parses), strict=True))
             done += _size(batch)
             if on_progress:
@@ -141,14 +151,26 @@ def _new_batches(inputs: Iterable[_Input], store: KeyStore) -> Iterator[Batch]:
 
 
 def _run(
-    parser: Parser, batches: Iterable[Batch], workers: int | None
+    parser: Parser, batches: Iterable[Batch], workers: int | None, scheduler: str | None
 ) -> Iterator[tuple[Batch, list[list[str]]]]:
+    if workers == 1 and not scheduler:
+        yield from ((b, parser.parse(list(b[1].values()), b[0])) for b in batches)
+        return
+    pending: deque[tuple[Batch, Future[list[list[str]]]]] = deque()
+    with cluster(scheduler) if scheduler else _processes(workers) as (pool, width):
+        for batch in batches:
+            pending.append((batch, pool.submit(parser.parse, list(batch[1].values()), batch[0])))
+            if len(pending) > 2 * width:
+                oldest, future = pending.popleft()
+                yield oldest, future.result()
+        yield from ((batch, future.result()) for batch, future in pending)
+
+
+@contextmanager
+def _processes(workers: int | None) -> Iterator[tuple[Executor, int]]:
     import loky
 
     workers = workers or loky.cpu_count()
-    if workers == 1:
-        yield from ((b, parser.parse(list(b[1].values()), b[0])) for b in batches)
-        return
     # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
     pool = loky.ProcessPoolExecutor(
         workers,
@@ -157,14 +179,8 @@ def _run(
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
-    pending: deque[tuple[Batch, loky.Future]] = deque()
     try:
-        for batch in batches:
-            pending.append((batch, pool.submit(parser.parse, list(batch[1].values()), batch[0])))
-            if len(pending) > 2 * workers:
-                oldest, future = pending.popleft()
-                yield oldest, future.result()
-        yield from ((batch, future.result()) for batch, future in pending)
+        yield pool, workers
     except BrokenExecutor:
         raise LexcError(
             "a parser's process died, perhaps for lack of memory",
@@ -172,6 +188,16 @@ def _run(
         ) from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _is_whole(target: Path) -> bool:
+    """Also mark it as used, so that it is not pruned."""
+    try:
+        os.utime(seal := target.with_suffix(".digest"))
+        os.utime(target)
+        return seal.read_bytes() == file_digest(target).encode()
+    except OSError:
+        return False
 
 
 def _assemble(source: _Input, store: KeyStore, target: Path) -> None:
@@ -185,3 +211,4 @@ def _assemble(source: _Input, store: KeyStore, target: Path) -> None:
                 number, last_place = number + 1 if place == last_place else 1, place
                 name = f"{place}.{number}" if source.mode is Mode.PROSE else place
                 file.write((f"# sent_id = {name}\n" if name else "") + sentence + "\n\n")
+    target.with_suffix(".digest").write_bytes(file_digest(target).encode())

@@ -1,47 +1,35 @@
 """Run a function over every shard of a corpus, in parallel and in flat memory."""
 
-import os
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any
 
-from lexc.corpus.cache import CacheEntry, StoredShard, shard_path, store_shard
-from lexc.corpus.conllu import read_chunk
-from lexc.corpus.files import Chunk, file_digest, read_chunks
-from lexc.corpus.lines import declared_columns
+from lexc.corpus import files as corpus_files
+from lexc.corpus.cache import StoredShard, Stretch, TokenCache, shard_path
+from lexc.corpus.facts import ShardFacts
+from lexc.corpus.files import STANDARD_COLUMNS, Chunk, declared_columns, read_chunks
+from lexc.corpus.housekeeping import prune
+from lexc.corpus.pools import cluster, threads
+from lexc.corpus.stamps import Stamps, stamp
+from lexc.corpus.tasks import Conversion, Result, Settings, ShardPlace, Task, Unread, load
 from lexc.corpus.tokens import SPACING, Tokens
 from lexc.errors import LexcError
 
-Result = TypeVar("Result")
+__all__ = ["Conversion", "CorpusFile", "CorpusReader", "OnProgress", "ShardPlace"]
+
 # Called with the fraction of the corpus that is done.
 OnProgress = Callable[[float], None]
 
 _REQUIRED_IF_READ = frozenset({"upos", "head", "deprel"})
-_MAX_DEFAULT_WORKERS = 8
-
-
-@dataclass(frozen=True)
-class ShardPlace:
-    """`number` counts the shards of the whole corpus, and `file` its files."""
-
-    number: int
-    file: int
-    path: Path
-
-
-@dataclass(frozen=True)
-class Conversion:
-    """Changes each shard before it is cached. `digest` changes with what it does."""
-
-    digest: str
-    reads: frozenset[str]
-    writes: frozenset[str]
-    apply: Callable[[Tokens, Path], Tokens]
+# In a corpus of this many files, the small ones share shards.
+MANY_FILES = 16
+_SMALL_FILES_IN_A_CHUNK = 8
 
 
 @dataclass
@@ -50,52 +38,39 @@ class CorpusFile:
 
     path: Path
     digest: str
-    entry: CacheEntry
-    shards: list[StoredShard] = field(default_factory=list)
-    draft: Path | None = None
+    facts: list[ShardFacts] = field(default_factory=list)
 
     @property
     def sentences(self) -> int:
-        return sum(shard.facts.sentences for shard in self.shards)
+        return sum(facts.sentences for facts in self.facts)
 
     @property
     def words(self) -> int:
-        return sum(shard.facts.words for shard in self.shards)
+        return sum(facts.words for facts in self.facts)
 
     def skipped(self) -> list[str]:
-        faults = (fault for shard in self.shards for fault in shard.facts.faults)
+        faults = (fault for facts in self.facts for fault in facts.faults)
         return [f"{self.path}:{fault.line}: {fault.cause}" for fault in faults]
 
 
+@dataclass
+class _Entry:
+    """A cache entry in the making."""
+
+    draft: Path
+    folder: Path
+    digests: list[str]
+    shards: list[StoredShard] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
-class _Task(Generic[Result]):
-    """One shard's work. It holds no open resource, so any executor can run it."""
+class _Step:
+    """A shard, from the `file` of this number on; or with no `source`, the end of an `entry`."""
 
-    work: Callable[[Tokens, ShardPlace], Result]
-    place: ShardPlace
-    stored_at: Path
-    columns: frozenset[str]
-    required: frozenset[str]
-    conversion: Conversion | None
-    skip_invalid: bool
-    source: StoredShard | tuple[Chunk, tuple[str, ...]]
-
-    def __call__(self) -> tuple[StoredShard, Result]:
-        if isinstance(self.source, StoredShard):
-            stored, tokens = self.source, Tokens.read(self.stored_at, self.columns)
-        else:
-            chunk, names = self.source
-            tokens, facts = read_chunk(chunk, self.place.path, names, self.required)
-            if self.conversion:
-                tokens = self.conversion.apply(tokens, self.place.path)
-            stored = store_shard(self.stored_at, tokens, facts)
-        if stored.facts.faults and not self.skip_invalid:
-            fault = stored.facts.faults[0]
-            hints = [fault.hint] if fault.hint else []
-            if stored.facts.sentences:
-                hints.append("`--skip-invalid` leaves such sentences out, and lists them")
-            raise LexcError(f"{self.place.path}:{fault.line}: {fault.cause}", *hints)
-        return stored, self.work(tokens, self.place)
+    file: int
+    source: list[Stretch] | Unread | None
+    bytes_done: float
+    entry: _Entry | None = None
 
 
 class CorpusReader:
@@ -111,68 +86,94 @@ class CorpusReader:
         needs_trees: bool = True,
         skip_invalid: bool = False,
         workers: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
         self.paths = paths
-        self._columns = columns | {"lemma"}
         self.names = list(names or map(str, paths))
         self.conversion = conversion
-        self._required = (columns | (conversion.reads if conversion else set())) & _REQUIRED_IF_READ
+        required = (columns | (conversion.reads if conversion else set())) & _REQUIRED_IF_READ
         if not needs_trees:
-            self._required -= {"head", "deprel"}
-        self._skip_invalid = skip_invalid
-        self._workers = workers or min(os.cpu_count() or 1, _MAX_DEFAULT_WORKERS)
+            required -= {"head", "deprel"}
+        self._settings = Settings(columns | {"lemma"}, required, conversion, skip_invalid)
+        self._workers, self._scheduler = workers, scheduler
         self.files: list[CorpusFile] = []
+        self.shards: list[list[Stretch]] = []
 
     def map(
         self, work: Callable[[Tokens, ShardPlace], Result], on_progress: OnProgress | None = None
     ) -> Iterator[Result]:
         """Yield each shard's result, in corpus order."""
-        self.files = []
-        pending: deque[tuple[CorpusFile, float, Future[tuple[StoredShard, Result]] | None]] = (
-            deque()
+        self.files, self.shards = [], []
+        cache = TokenCache(
+            self._settings.required, self.conversion.digest if self.conversion else ""
         )
+        total = max(1, sum(path.stat().st_size for path in self.paths))
+        pending: deque[tuple[int, float, _Entry | None, Future[Any] | None]] = deque()
 
         def collect(leave: int) -> Iterator[Result]:
             while len(pending) > leave:
-                file, done, future = pending.popleft()
-                if future is None:
-                    self._finish(file)
-                    continue
-                stored, result = future.result()
-                file.shards.append(stored)
-                if on_progress:
-                    on_progress(done)
-                yield result
+                first, done, entry, future = pending.popleft()
+                if future:
+                    facts, stored, result = future.result()
+                    self._record(first, facts, entry, stored)
+                    if on_progress:
+                        on_progress(done / total)
+                    yield result
+                elif entry:
+                    self._check_not_empty(self.files[first : first + len(entry.digests)])
+                    cache.publish(entry.draft, entry.digests, entry.shards)
 
-        with ExitStack() as cleanup, ThreadPoolExecutor(self._workers) as pool:
-            for file, done, task in self._tasks(work, cleanup):
-                pending.append((file, done, pool.submit(task) if task else None))
-                yield from collect(leave=self._workers + 1)
+        pool = cluster(self._scheduler) if self._scheduler else threads(self._workers)
+        has_grown = False
+        with ExitStack() as cleanup, pool as (executor, width):
+            for step in self._steps(cache, cleanup):
+                future, has_grown = None, has_grown or step.entry is not None
+                if step.source is not None:
+                    place = self._place(step.file, step.source)
+                    future = executor.submit(Task(work, place, step.source, self._settings))
+                pending.append((step.file, step.bytes_done, step.entry, future))
+                yield from collect(leave=width + 1)
             yield from collect(leave=0)
+        if has_grown:
+            prune()
+
+    def _place(self, file: int, source: list[Stretch] | Unread) -> ShardPlace:
+        """Also give the shard its number, and a place to be found again."""
+        count = len(source.chunks if isinstance(source, Unread) else source)
+        first, *further = (own.path for own in self.files[file : file + count])
+        self.shards.append([] if isinstance(source, Unread) else source)
+        return ShardPlace(len(self.shards) - 1, file, first, tuple(further))
+
+    def _record(
+        self, file: int, facts: list[ShardFacts], entry: _Entry | None, stored: StoredShard | None
+    ) -> None:
+        for number, own in enumerate(facts, file):
+            self.files[number].facts.append(own)
+        if entry and stored:
+            whole = ShardFacts(sum(own.sentences for own in facts), 0, 0, (), ())
+            self.shards[self.shards.index([])] = [
+                Stretch(shard_path(entry.folder, len(entry.shards)), 0, whole)
+            ]
+            entry.shards.append(stored)
 
     def revisit(
         self, numbers: Iterable[int], columns: Iterable[str], work: Callable[[Tokens, int], Result]
     ) -> Iterator[Result]:
         """After `map`, read some shards again, with other columns."""
-        paths = [shard_path(f.entry.folder, n) for f in self.files for n in range(len(f.shards))]
-        names = tuple(columns)
-        with ThreadPoolExecutor(self._workers) as pool:
-            yield from pool.map(lambda n: work(Tokens.read(paths[n], names), n), numbers)
+        names = frozenset(columns)
+        with threads(self._workers) as (pool, _):
+            yield from pool.map(lambda n: work(load(self.shards[n], names), n), numbers)
 
     def warnings(self) -> list[str]:
         """What the files lack, beside what would have stopped the reading."""
         lacking: dict[str, list[Path]] = {}
         written = self.conversion.writes if self.conversion else frozenset()
+        wanted = self._settings.columns - written - _REQUIRED_IF_READ - {"form", "lemma", SPACING}
         for file in self.files:
-            filled = written | {
-                name for shard in file.shards for name in shard.facts.filled_columns
-            }
-            for name in sorted(
-                self._columns - filled - _REQUIRED_IF_READ - {"form", "lemma", SPACING}
-            ):
+            for name in sorted(wanted.difference(*(own.filled_columns for own in file.facts))):
                 problem = f"the rules read {name.upper()}, but no word has any"
                 lacking.setdefault(problem, []).append(file.path)
-            without_lemma = sum(shard.facts.words_without_lemma for shard in file.shards)
+            without_lemma = sum(facts.words_without_lemma for facts in file.facts)
             if without_lemma > file.words / 100 and "lemma" not in written:
                 problem = "lemmas are missing, so lower-cased forms stand in for them"
                 lacking.setdefault(problem, []).append(file.path)
@@ -181,65 +182,83 @@ class CorpusReader:
             for problem, (first, *others) in lacking.items()
         ]
 
-    def _tasks(
-        self, work: Callable[[Tokens, ShardPlace], Result], cleanup: ExitStack
-    ) -> Iterator[tuple[CorpusFile, float, _Task[Result] | None]]:
-        """Yield each shard's task with the fraction done by then; None ends a file."""
-        total = max(1, sum(path.stat().st_size for path in self.paths))
-        bytes_before = number = 0
-        for index, path in enumerate(self.paths):
-            file, sources = self._open(path, Path(self.names[index]), cleanup)
-            for own_number, (source, end) in enumerate(sources):
-                stored_at = shard_path(file.draft or file.entry.folder, own_number)
-                place = ShardPlace(number, index, file.path)
-                task = _Task(
-                    work,
-                    place,
-                    stored_at,
-                    self._columns,
-                    self._required,
-                    self.conversion,
-                    self._skip_invalid,
-                    source,
+    def _steps(self, cache: TokenCache, cleanup: ExitStack) -> Iterator[_Step]:
+        """Neighbours make one shard if they are cached side by side, or are small and unread."""
+        stamps, are_many = Stamps(), len(self.paths) >= MANY_FILES
+        run: list[Stretch] = []
+        small: list[Chunk] = []
+        done = small_bytes = 0
+
+        def new_entry(first: int, count: int) -> _Entry:
+            digests = [file.digest for file in self.files[first : first + count]]
+            entry = _Entry(cache.start_draft(), cache.folder(digests), digests)
+            cleanup.callback(shutil.rmtree, entry.draft, ignore_errors=True)
+            return entry
+
+        def flush(end: int) -> Iterator[_Step]:
+            nonlocal run, small, small_bytes
+            if run:
+                yield _Step(end - len(run), run, done)
+            if small:
+                entry = new_entry(first := end - len(small), len(small))
+                yield _Step(
+                    first, Unread(small, STANDARD_COLUMNS, shard_path(entry.draft, 0)), done, entry
                 )
-                yield file, (bytes_before + end) / total, task
-                number += 1
-            bytes_before += path.stat().st_size
-            yield file, bytes_before / total, None
+                yield _Step(first, None, done, entry)
+            run, small, small_bytes = [], [], 0
 
-    def _open(
-        self, path: Path, name: Path, cleanup: ExitStack
-    ) -> tuple[CorpusFile, Iterator[tuple[StoredShard | tuple[Chunk, tuple[str, ...]], float]]]:
-        before = _signature(path)
-        digest = file_digest(path)
-        entry = CacheEntry(
-            digest, self._required, self.conversion.digest if self.conversion else ""
-        )
-        file = CorpusFile(name, digest, entry)
-        if cached := file.entry.shards():
-            return file, ((s, before[0] * (n + 1) / len(cached)) for n, s in enumerate(cached))
-        file.draft = file.entry.start_draft()
-        cleanup.callback(shutil.rmtree, file.draft, ignore_errors=True)
-        return file, self._chunks(path, before)
+        for number, path in enumerate(self.paths):
+            mark = stamp(path)
+            size = int(mark.partition(" ")[0])
+            self.files.append(CorpusFile(Path(self.names[number]), stamps.digest(path, mark)))
+            if cached := cache.find(self.files[-1].digest, in_bundles=are_many):
+                if not (run and _follows(run[-1], cached[0]) and len(cached) == 1):
+                    yield from flush(number)
+                for place, stretch in enumerate(cached[:-1], 1):
+                    yield _Step(number, [stretch], done + size * place / len(cached))
+                run.append(cached[-1])
+            else:
+                chunks = self._chunks(path, mark)
+                start = list(islice(chunks, 1))
+                if (
+                    are_many
+                    and start
+                    and _is_small(*start[0])
+                    and not (start := start + list(islice(chunks, 1)))[1:]
+                ):
+                    if run or small_bytes > corpus_files.CHUNK_BYTES:
+                        yield from flush(number)
+                    small.append(start[0][0])
+                    small_bytes += len(start[0][0].data)
+                else:
+                    yield from flush(number)
+                    entry = new_entry(number, 1)
+                    for place, (chunk, names) in enumerate(chain(start, chunks)):
+                        source = Unread([chunk], names, shard_path(entry.draft, place))
+                        yield _Step(number, source, done + chunk.end, entry)
+                    yield _Step(number, None, done + size, entry)
+            done += size
+        yield from flush(len(self.paths))
+        stamps.save()
 
-    def _chunks(
-        self, path: Path, before: tuple[int, ...]
-    ) -> Iterator[tuple[tuple[Chunk, tuple[str, ...]], float]]:
+    def _chunks(self, path: Path, mark: str) -> Iterator[tuple[Chunk, tuple[str, ...]]]:
         names = None
         for chunk in read_chunks(path):
-            names = names or declared_columns(chunk, path, self._required)
-            yield (chunk, names), chunk.end
-        if _signature(path) != before:
+            names = names or declared_columns(chunk, path, self._settings.required)
+            yield chunk, names
+        if stamp(path) != mark:
             raise LexcError(f"{path} changed while it was being read", "run the command again")
 
-    def _finish(self, file: CorpusFile) -> None:
-        if not file.sentences:
+    @staticmethod
+    def _check_not_empty(files: Sequence[CorpusFile]) -> None:
+        for file in (file for file in files if not file.sentences):
             raise LexcError(f"{file.path}: the file has no valid sentence", *file.skipped()[:1])
-        if file.draft:
-            file.entry.publish(file.draft, file.shards)
-        self.files.append(file)
 
 
-def _signature(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+def _follows(earlier: Stretch, later: Stretch) -> bool:
+    return earlier.path == later.path and earlier.start + earlier.facts.sentences == later.start
+
+
+def _is_small(chunk: Chunk, names: tuple[str, ...]) -> bool:
+    limit = corpus_files.CHUNK_BYTES // _SMALL_FILES_IN_A_CHUNK
+    return names == STANDARD_COLUMNS and len(chunk.data) < limit

@@ -13,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from lexc.arrays import NO_ROW, Digests, Mask, Rows, ranges, scramble
 
+MAX_SENTENCE_WORDS = 10_000
 # What follows each word in running text: a space or nothing.
 SPACING = "spacing"
 # Where words are written as one, as `à le` is `au`: that on the first word, "" on the others.
@@ -33,24 +34,24 @@ class Column:
     def empty(cls, size: int) -> Self:
         return cls(np.zeros(size, dtype=np.intp), pl.Series([None], dtype=pl.String))
 
-    def take(self, rows: Rows | Mask) -> "Column":
-        return Column(self.codes[rows], self.values)
+    def take(self, rows: Rows) -> "Column":
+        return Column(self.codes.take(rows), self.values)
 
     def compacted(self) -> "Column":
         used, codes = np.unique(self.codes, return_inverse=True)
         return Column(codes, self.values.gather(used))
 
     def texts(self, rows: Rows) -> pl.Series:
-        return self.values.gather(self.codes[rows])
+        return self.values[self.codes.take(rows)]
 
     def where(self, value_passes: pl.Series) -> Mask:
         """Spread a test of `values` over the words."""
-        passes: Mask = value_passes.fill_null(False).to_numpy()[self.codes]
+        passes: Mask = value_passes.fill_null(False).to_numpy().take(self.codes)
         return passes
 
     def digests(self) -> Digests:
         values = self.values.fill_null("").cast(pl.Binary).to_list()
-        return np.fromiter(map(xxh3_64_intdigest, values), np.uint64, len(values))[self.codes]
+        return np.fromiter(map(xxh3_64_intdigest, values), np.uint64, len(values)).take(self.codes)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Tokens:
     """Words in corpus order. `head` is the row of a word's head, and `line` its line in the file.
 
     `sentences` has `line`, `length` and `sent_id`, the digest of each sentence's words
-    (`words_digest`), and that of its words with all their annotation (`digest`).
+    (`words_digest`), and that of its words with all their annotation (`digest`). A reader adds
+    the number of each one's `file`.
     """
 
     sentences: pl.DataFrame
@@ -112,11 +114,18 @@ class Tokens:
     def head_id(self) -> Rows:
         return np.where(self.head == NO_ROW, 0, self.word_id[self.head])
 
-    def only(self, sentence: int) -> "Tokens":
-        rows = self.starts[sentence] + np.arange(self.lengths[sentence])
-        head = np.where(self.head[rows] == NO_ROW, NO_ROW, self.head[rows] - rows[0])
+    def between(self, first: int, end: int) -> "Tokens":
+        """Return the sentences from `first` up to `end`."""
+        if end - first == len(self.sentences):
+            return self
+        start, stop = np.append(self.starts, len(self))[[first, end]]
+        rows = np.arange(start, stop)
+        head = np.where(self.head[rows] == NO_ROW, NO_ROW, self.head[rows] - start)
         columns = {name: column.take(rows).compacted() for name, column in self.columns.items()}
-        return Tokens(self.sentences.slice(sentence, 1), head, self.line[rows], columns)
+        return Tokens(self.sentences[first:end], head, self.line[rows], columns)
+
+    def only(self, sentence: int) -> "Tokens":
+        return self.between(sentence, sentence + 1)
 
     def words_of(self, sentences: Rows) -> pl.DataFrame:
         """Return these sentences' words as plain columns; `sentence` counts those requested."""

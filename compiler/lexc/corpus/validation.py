@@ -1,23 +1,15 @@
 """Find the invalid sentences of a chunk, and say what is wrong with each."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from lexc.arrays import NO_ROW, Mask, Rows, first_of_each, run_starts
+from lexc.corpus.facts import Fault
 from lexc.corpus.lines import Lines
-from lexc.corpus.tokens import Column, words_in_cycles
+from lexc.corpus.tokens import MAX_SENTENCE_WORDS, Column, words_in_cycles
 
-MAX_SENTENCE_WORDS = 10_000
 _NEEDED_FOR = {"head": "parsed", "deprel": "parsed", "upos": "tagged"}
-
-
-@dataclass(frozen=True)
-class Fault:
-    line: int
-    cause: str
-    hint: str = ""
 
 
 class Validation:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lexc.corpus.lines import STANDARD_COLUMNS
+from lexc.corpus.files import STANDARD_COLUMNS
 from lexc.corpus.tokens import FUSED, Tokens, as_written
 
 

@@ -72,7 +72,8 @@ class Draft:
     def __init__(self, lexicon: Path, folder: Path) -> None:
         self.lexicon = lexicon
         self._folder = folder
-        self.clauses = folder / CLAUSES
+        # A cluster's workers have another current folder.
+        self.clauses = (folder / CLAUSES).absolute()
 
     def write_entries(
         self, entries: pl.DataFrame, alternations: pl.DataFrame, pairs: pl.DataFrame

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW, Digests, Rows, run_starts, scramble
-from lexc.corpus.validation import MAX_SENTENCE_WORDS
+from lexc.corpus.tokens import MAX_SENTENCE_WORDS
 from lexc.lexicon.version import Version
 
 SIDES = ("before", "after")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -58,6 +59,8 @@ class Recipe:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / RECIPE_FILE
+        # A corpus may be thousands of files in one folder.
+        self._resolved = cache(Path.resolve)
         # Paths are compared byte for byte, so the text is not normalised.
         self._saved = read_text(self.path, normalize=False) if self.path.exists() else None
         try:
@@ -148,11 +151,11 @@ class Recipe:
         real = (
             written.resolve()
             if written.name in ("", "..")
-            else written.parent.resolve() / written.name
+            else self._resolved(written.parent) / written.name
         )
-        if real.anchor != self.folder.resolve().anchor:
+        if real.anchor != (own := self._resolved(self.folder)).anchor:
             return real.as_posix()
-        return Path(os.path.relpath(real, self.folder.resolve())).as_posix()
+        return os.path.relpath(real, own).replace(os.sep, "/")
 
     def name_of(self, pack: Pack) -> str:
         return pack.name if pack.bundled else self._marked_as_path(pack.path)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lexc.arrays import NO_ROW, Rows, ranges, scramble
+from lexc.arrays import NO_ROW, Rows, ranges, scramble, stable_order
 from lexc.match.slots import Claims
 from lexc.model.frames import SLOT_SEPARATOR, VERB_POSITION
 from lexc.model.rules import SURFACE, RuleSet, SlotRule
@@ -27,8 +27,7 @@ def arrange(rules: RuleSet, claims: Claims, slots: pl.DataFrame) -> tuple[pl.Ser
     word = np.append(claims.word[rows], claims.predicates)
     # Slots that share a declared place go by name, so that word order does not split a frame.
     place = (clause * len(rank_of) + rank) * len(spellings) + np.where(rank == surface, 0, name)
-    by_word = np.argsort(word, kind="stable")
-    order = by_word[np.argsort(place[by_word], kind="stable")]
+    order = stable_order(place, word)
 
     lengths = np.bincount(clause, minlength=count)
     position = np.empty(len(order), dtype=np.intp)
@@ -41,11 +40,17 @@ def arrange(rules: RuleSet, claims: Claims, slots: pl.DataFrame) -> tuple[pl.Ser
 
 def _printed(slots: pl.DataFrame) -> tuple[Rows, int, pl.Series]:
     """Number the printed slots and `V` in alphabetical order, and return their spellings."""
-    printed = pl.format("{}({})", "type", "marker").fill_null(pl.col("type")).fill_null("")
-    texts = slots.select(printed).to_series().extend_constant(VERB_POSITION, 1)
+    types = slots["type"].dtype.categories.to_list()  # type: ignore[attr-defined]
+    marked = slots["marker"].is_not_null().to_numpy().nonzero()[0]
+    printed = pl.format("{}({})", "type", "marker")
+    texts = pl.concat(
+        [pl.Series([VERB_POSITION, *types]), slots[marked].select(printed).to_series()]
+    )
     spellings = texts.unique().sort()
     numbers = texts.cast(pl.Enum(spellings)).to_physical().to_numpy().astype(np.intp)
-    return numbers[:-1], int(numbers[-1]), spellings
+    own = numbers[1:].take(slots["type"].to_physical().fill_null(0).to_numpy())
+    own[marked] = numbers[1 + len(types) :]
+    return own, int(numbers[0]), spellings
 
 
 def _spelled(name: Rows, position: Rows, lengths: Rows, spellings: pl.Series) -> pl.Series:
@@ -60,4 +65,4 @@ def _spelled(name: Rows, position: Rows, lengths: Rows, spellings: pl.Series) ->
     joined = table.group_by("owner", maintain_order=True).agg(
         pl.col("slot").str.join(SLOT_SEPARATOR)
     )
-    return joined["slot"].gather(kind)
+    return joined["slot"][kind]

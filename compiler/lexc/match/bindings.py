@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lexc.arrays import NO_ROW, Mask, Rows, first_of_each, marked, ranges
+from lexc.arrays import NO_ROW, Mask, Rows, first_of_each, marked, ranges, run_starts
 
 MAX_MATCHES = 10_000_000
 
@@ -50,7 +51,7 @@ class Bindings:
 
     def take(self, rows: Rows) -> "Bindings":
         return Bindings(
-            self.origin[rows], {name: words[rows] for name, words in self.nodes.items()}
+            self.origin.take(rows), {name: words.take(rows) for name, words in self.nodes.items()}
         )
 
     def where(self, keep: Mask) -> "Bindings":
@@ -71,31 +72,49 @@ class Relation:
     def __init__(self, columns: Iterable[Rows], word_count: int) -> None:
         self.columns = tuple(columns)
         self._word_count = word_count
-        self._indexes: dict[int, tuple[Mask, Rows, Rows]] = {}
+        self._present: dict[int, Mask] = {}
+        self._indexes: dict[int, tuple[NDArray[np.int32], Rows, Rows]] = {}
 
     def __len__(self) -> int:
         return len(self.columns[0])
 
-    def distinct(self) -> "Relation":
-        rows = first_of_each(*self.columns)
-        return Relation((column[rows] for column in self.columns), self._word_count)
+    def extended(self, columns: Iterable[Rows]) -> tuple["Relation", "Relation"]:
+        """Return the relation with further tuples, each once, and those that are new."""
+        both = list(map(np.concatenate, zip(self.columns, columns, strict=True)))
+        rows = first_of_each(*both)
+        whole, new = (
+            Relation((column.take(own) for column in both), self._word_count)
+            for own in (rows, rows[rows >= len(self)])
+        )
+        return whole, new
 
     def holds(self, position: int, words: Rows) -> Mask:
         """Whether any tuple has each word at this position."""
-        return self._index(position)[0][words]
+        if position not in self._present:
+            self._present[position] = marked(self.columns[position], self._word_count)
+        return self._present[position].take(words)
 
     def look_up(self, position: int, words: Rows) -> tuple[Rows, Rows]:
         """Pair each word with the tuples that have it at this position; return both's rows."""
-        present, keys, order = self._index(position)
-        hits = present[words].nonzero()[0]
-        found = words[hits]
-        starts = keys.searchsorted(found)
-        owner, places = bounded_ranges(starts, keys.searchsorted(found, "right") - starts)
-        return hits[owner], order[places]
+        hits = self.holds(position, words).nonzero()[0]
+        if not len(hits):
+            return hits, hits
+        run_of, order, bounds = self._index(position)
+        runs = run_of.take(words.take(hits))
+        if len(bounds) > len(order):
+            return hits, order.take(runs)
+        starts = bounds.take(runs)
+        owner, places = bounded_ranges(starts, bounds[1:].take(runs) - starts)
+        return hits.take(owner), order.take(places)
 
-    def _index(self, position: int) -> tuple[Mask, Rows, Rows]:
+    def _index(self, position: int) -> tuple[NDArray[np.int32], Rows, Rows]:
+        """Sort the tuples into a run for each word. Other words' entries are never read."""
         if position not in self._indexes:
             column = self.columns[position]
-            order = np.argsort(column, kind="stable")
-            self._indexes[position] = marked(column, self._word_count), column[order], order
+            order = column.argsort(kind="stable")
+            keys = column.take(order)
+            starts = run_starts(keys).nonzero()[0]
+            run_of = np.empty(self._word_count, dtype=np.int32)
+            run_of[keys.take(starts)] = np.arange(len(starts), dtype=np.int32)
+            self._indexes[position] = run_of, order, np.append(starts, len(keys))
         return self._indexes[position]

@@ -64,9 +64,7 @@ class Matcher:
         # A rewritten tree is another tree, and is stored under another digest.
         digests = tokens.sentences["digest"].to_numpy(writable=True)
         digests[rewritten["sentence"].to_numpy()] ^= self._rewrites_digest
-        sentences = tokens.sentences.with_columns(
-            file=pl.lit(place.file, pl.Int32), tree_digest=digests
-        )
+        sentences = tokens.sentences.hstack([pl.Series("tree_digest", digests)])
         names = [rule.name for rule in self.rules.rewrites]
         rewrites = clauses.join(rewritten, on="sentence").sort("clause", "rule")
         rewrites = rewrites.select("clause", rule=self._pick(names, rewrites["rule"].to_numpy()))
@@ -173,7 +171,7 @@ class Matcher:
 
     def _pick(self, names: Sequence[str | None], positions: Rows) -> pl.Series:
         """`NO_RULE` picks the null at the end."""
-        return pl.Series([*names, None], dtype=self._names).gather(positions)
+        return pl.Series([*names, None], dtype=self._names)[positions]
 
 
 def _names_in(rules: RuleSet) -> set[str]:

@@ -1,13 +1,14 @@
 """Find every match of a pattern in a shard, a whole column of matches at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
 
 from lexc.arrays import NO_ROW, Mask, Rows, marked
 from lexc.match.bindings import Bindings, Relation, bounded_ranges
-from lexc.match.links import link_relation
+from lexc.match.links import ancestors, follow, link_relation
+from lexc.match.plans import opening_choice, recursive_part
 from lexc.match.values import Values
 from lexc.model.patterns import (
     Alternatives,
@@ -44,7 +45,10 @@ class Solver:
 
     def solve(self, pattern: Pattern, bindings: Bindings) -> Bindings:
         """Extend each row of `bindings` in every way that satisfies the pattern."""
-        for is_plain, clauses in groupby(pattern.clauses, lambda clause: isinstance(clause, Plain)):
+        remaining = pattern.clauses
+        if not bindings.nodes and (opening := opening_choice(pattern)):
+            bindings, remaining = self._opening(*opening), remaining[2:]
+        for is_plain, clauses in groupby(remaining, lambda clause: isinstance(clause, Plain)):
             if is_plain:
                 bindings = self._plain([c for c in clauses if isinstance(c, Plain)], bindings)
                 continue
@@ -61,6 +65,20 @@ class Solver:
     def matched(self, pattern: Pattern, bindings: Bindings) -> Mask:
         """Whether each row has a match."""
         return marked(self.solve(pattern, bindings.restarted()).origin, len(bindings))
+
+    def _opening(self, node: Node, choice: Alternatives) -> Bindings:
+        """Let each branch find the first node its own way, rather than try every word for it."""
+        parts, is_taken = [], np.zeros(len(self.tokens), dtype=bool)
+        for branch in choice.branches:
+            found = self.solve(
+                Pattern.model_construct(clauses=(node, *branch.clauses)), Bindings.of({})
+            )
+            words = found.words(node.name)
+            # Other clauses take the first node for one that every match binds.
+            found = Bindings(found.origin, {node.name: words, **found.nodes})
+            parts.append(found.where(~is_taken[words]) if choice.ordered else found)
+            is_taken[words] = True
+        return Bindings.concatenate(parts)
 
     def _alternatives(self, clause: Alternatives, bindings: Bindings) -> Bindings:
         open_rows = bindings.restarted()
@@ -88,7 +106,7 @@ class Solver:
                 if isinstance(step, Node):
                     bindings = self._scan(step, bindings)
                 else:
-                    bindings = self._join(step, bindings)
+                    bindings = self._join(step, bindings, clauses)
                 done = [step]
             clauses = [clause for clause in clauses if all(clause is not d for d in done)]
         return bindings
@@ -98,10 +116,28 @@ class Solver:
         relational = [clause for clause in clauses if isinstance(clause, Relational)]
         tied = [c for c in relational if not bound or not bound.isdisjoint(c.nodes)]
         if tied:
-            return min(tied, key=lambda clause: len(self._relation(clause)))
+            step = min(tied, key=lambda clause: self._size(clause, bound)) if tied[1:] else tied[0]
+            tested = (c for c in clauses if isinstance(c, Node) and c.conditions and not bound)
+            node = min(tested, key=lambda node: len(self._fitting(node)), default=None)
+            return node if node and len(self._fitting(node)) < self._size(step, bound) else step
         # Only order or a comparison ties the remaining nodes to those that are bound.
         unbound = [c for c in clauses if isinstance(c, Node) and c.name not in bound]
         return max(unbound, key=lambda node: len(node.conditions))
+
+    def _size(self, clause: Relational, bound: Collection[str]) -> int:
+        """About how many tuples a join has to look at."""
+        if not isinstance(clause, Link) or clause.kind == "enhanced":
+            return len(self._relation(clause))
+        if clause.kind == "descendant":
+            return len(self.tokens) * (1 if clause.nodes[1] in bound else 4)
+        return len(self.values.select(clause.label)) if clause.label else len(self.tokens)
+
+    def _fitting(self, node: Node) -> Rows:
+        first, *others = node.conditions or (None,)
+        words = self.values.select(first) if first else np.arange(len(self.tokens))
+        for condition in filter(None, others):
+            words = words[self.values.test(condition, words)]
+        return words
 
     def _check(self, clause: Plain, bindings: Bindings) -> Bindings:
         if not len(bindings):
@@ -122,8 +158,25 @@ class Solver:
             return bindings.where(self._relation(clause).holds(0, bindings.nodes[clause.nodes[0]]))
         return self._join(clause, bindings)
 
-    def _join(self, clause: Relational, bindings: Bindings) -> Bindings:
-        relation = self._relation(clause)
+    def _join(
+        self, clause: Relational, bindings: Bindings, others: Sequence[Plain] = ()
+    ) -> Bindings:
+        """The tests among `others` may narrow the search."""
+        if isinstance(clause, Link) and (direct := follow(clause, bindings, self.values)):
+            name, rows, words = direct
+            bindings = bindings.take(rows)
+            if name in bindings.nodes:
+                return bindings.where(bindings.nodes[name] == words)
+            return bindings.with_node(name, words).where(_is_free(name, words, bindings))
+        lower = (
+            c for c in others if isinstance(c, Node) and c.conditions and c.name == clause.nodes[-1]
+        )
+        if isinstance(clause, Link) and clause.kind == "descendant" and (node := next(lower, None)):
+            words = self._fitting(node)
+            rows, above = ancestors(self.tokens.head, words)
+            relation = Relation((above, words[rows]), len(self.tokens))
+        else:
+            relation = self._relation(clause)
         # The last position is the dependent, which has the fewest partners.
         known = [position for position, name in enumerate(clause.nodes) if name in bindings.nodes]
         key = known[-1] if known else None
@@ -137,7 +190,7 @@ class Solver:
         keep = np.ones(len(bindings), dtype=bool)
         for position, name in enumerate(clause.nodes):
             if position != key:
-                words = relation.columns[position][tuples]
+                words = relation.columns[position].take(tuples)
                 if name in bindings.nodes:
                     keep &= bindings.nodes[name] == words
                 else:
@@ -147,10 +200,7 @@ class Solver:
 
     def _scan(self, node: Node, bindings: Bindings) -> Bindings:
         """Bind a node to every fitting word of the sentence, or of the shard if it is the first."""
-        fits = np.ones(len(self.tokens), dtype=bool)
-        for condition in node.conditions:
-            fits &= self.values.test(condition)
-        candidates = fits.nonzero()[0]
+        candidates = self._fitting(node)
         if bindings.nodes:
             # The first node is never optional.
             sentence = self.tokens.sentence[next(iter(bindings.nodes.values()))]
@@ -189,14 +239,16 @@ class Solver:
     def _evaluate(self, name: str) -> None:
         """Find all matches of a named pattern; one that uses itself grows until it is stable."""
         named = self._patterns[name]
-        self._calls[name] = self._empty(len(named.parameters))
+        found, pattern = self._empty(len(named.parameters)), named.pattern
+        further = recursive_part(name, pattern) if named.recursive else None
+        self._calls[name] = found
         while True:
-            matches = self.solve(named.pattern, Bindings.of({}))
-            found = Relation(map(matches.words, named.parameters), len(self.tokens)).distinct()
-            grew = len(found) > len(self._calls[name])
-            self._calls[name] = found
-            if not (named.recursive and grew):
+            matches = self.solve(pattern, Bindings.of({}))
+            found, new = found.extended(map(matches.words, named.parameters))
+            if not (named.recursive and len(new)):
+                self._calls[name] = found
                 return
+            self._calls[name], pattern = (new, further) if further else (found, pattern)
 
     def _empty(self, width: int) -> Relation:
         return Relation([np.empty(0, dtype=np.intp)] * width, len(self.tokens))

@@ -1,12 +1,12 @@
 """Tests and texts over a shard's words. Each is worked out once per distinct value."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
 
-from lexc.arrays import NO_ROW, Mask, Rows, first_of_each
+from lexc.arrays import NO_ROW, Digests, Mask, Rows, first_of_each, ranges
 from lexc.corpus.tokens import Column, Tokens
 from lexc.match.bindings import Bindings
 from lexc.model.patterns import (
@@ -34,9 +34,14 @@ def _has_several_values(attribute: Attribute) -> bool:
     return attribute.column == "feats"
 
 
+@lru_cache(maxsize=4096)
+def _hashes(values: frozenset[str]) -> Digests:
+    return pl.Series(list(values), dtype=pl.String).hash().to_numpy()
+
+
 class ValueIndex:
-    """A column's distinct values, for testing. A shard meets hundreds of tests, mostly of a few
-    values each, and a dictionary answers those faster than a column operation starts.
+    """A column's distinct values by their hashes. A shard meets hundreds of tests, and a binary
+    search answers one faster than a column operation starts.
     """
 
     def __init__(self, attribute: Attribute, values: pl.Series) -> None:
@@ -47,24 +52,26 @@ class ValueIndex:
             self._owner = np.repeat(self._owner, parts.list.len().to_numpy())
             values = parts.explode().replace("", None)
         self._values = values
-        self._positions: dict[str, list[int]] = {}
-        for position, value in zip(self._owner.tolist(), values.to_list(), strict=True):
-            if value is not None:
-                self._positions.setdefault(value, []).append(position)
-                if attribute == DEPREL:
-                    family = value.partition(":")[0] + ANY_SUBTYPE
-                    self._positions.setdefault(family, []).append(position)
+        hashes = values.hash().to_numpy()
+        if attribute == DEPREL:
+            families = values.str.replace("(?s)(:.*)?$", ANY_SUBTYPE)
+            hashes = np.append(hashes, families.hash().to_numpy())
+        order = np.argsort(hashes)
+        self._hashes, self._positions = hashes[order], self._owner[order % max(1, len(values))]
 
     def passing(self, condition: Condition) -> Mask:
         passes = np.full(self._count, condition.negated)
         if condition.values is not None:
-            found = condition.values & self._positions.keys()
-            hits = [position for value in found for position in self._positions[value]]
+            wanted = _hashes(condition.values)
+            starts = self._hashes.searchsorted(wanted)
+            hits = self._positions[
+                ranges(starts, self._hashes.searchsorted(wanted, "right") - starts)[1]
+            ]
         elif condition.regex is not None:
             matches = self._values.str.contains(f"^(?:{condition.regex})$").fill_null(False)
-            hits = self._owner[matches.to_numpy()].tolist()
+            hits = self._owner[matches.to_numpy()]
         else:
-            hits = self._owner[self._values.is_not_null().to_numpy()].tolist()
+            hits = self._owner[self._values.is_not_null().to_numpy()]
         passes[hits] = not condition.negated
         return passes
 
@@ -74,6 +81,7 @@ class Values:
         self.tokens = tokens
         self._columns: dict[Attribute, Column] = {}
         self._indexes: dict[Attribute, ValueIndex] = {}
+        self._selections: dict[Condition, Rows] = {}
         self._tests: dict[Condition, tuple[Mask, Rows]] = {}
 
     def after(self, tokens: Tokens) -> "Values":
@@ -99,6 +107,32 @@ class Values:
 
     def test(self, condition: Condition, words: Rows | None = None) -> Mask:
         """Test some words, or all."""
+        passes, codes = self._passing(condition)
+        return passes.take(codes if words is None else codes.take(words))
+
+    def select(self, condition: Condition) -> Rows:
+        """Return the words that pass a test, in order."""
+        words = self._selections.get(condition)
+        if words is None:
+            passes, codes = self._passing(condition)
+            if condition.attribute == DEPREL and len(passes) < 1 << 15:
+                # Dozens of edges ask for a few relations each, which repays sorting by them.
+                order, ends = self._by_relation
+                runs = [order[ends[code] : ends[code + 1]] for code in passes.nonzero()[0].tolist()]
+                words = np.concatenate([order[:0], *runs])
+                words.sort(kind="stable")
+            else:
+                words = passes.take(codes).nonzero()[0]
+            self._selections[condition] = words
+        return words
+
+    @cached_property
+    def _by_relation(self) -> tuple[Rows, list[int]]:
+        column = self.column(DEPREL)
+        counts = np.bincount(column.codes, minlength=len(column.values))
+        return column.codes.astype(np.int16).argsort(kind="stable"), [0, *counts.cumsum().tolist()]
+
+    def _passing(self, condition: Condition) -> tuple[Mask, Rows]:
         found = self._tests.get(condition)
         if found is None:
             attribute = condition.attribute
@@ -107,8 +141,7 @@ class Values:
                 self._indexes[attribute] = ValueIndex(attribute, column.values)
             found = self._indexes[attribute].passing(condition), column.codes
             self._tests[condition] = found
-        passes, codes = found
-        return passes[codes if words is None else codes[words]]
+        return found
 
     def compare(self, comparison: Comparison, bindings: Bindings) -> Mask:
         fields = {str(position): field for position, field in enumerate(comparison.fields)}

@@ -67,10 +67,12 @@ class Describer:
             targets = solver.solve(self._queries["target"].pattern, Bindings.of({}))
             words = np.union1d(targets.words(PREDICATE), clauses["word"].to_numpy())
         start = Bindings.of({PREDICATE: words})
-        sentences = tokens.sentences[tokens.sentence[words]]
+        sentences = tokens.sentences.with_columns(name=place.names(tokens, bare=True))[
+            tokens.sentence[words]
+        ]
         lines = marked_lines(start, tokens, _CONTEXT_WORDS)
         table = sentences.select(
-            pl.col("sent_id").fill_null(pl.format("{}:{}", pl.lit(place.path.name), "line")),
+            pl.col("sent_id").fill_null(pl.format("{}:{}", "name", "line")),
             "words_digest",
             word=pl.Series(words),
             id=pl.Series(tokens.word_id[words]),
@@ -79,7 +81,7 @@ class Describer:
             text=lines["left"] + lines["rest"],
             forms=_forms(tokens).gather(tokens.sentence[words]),
             is_root=pl.Series(solver.matched(self._queries["root"].pattern, start)),
-            file=place.file,
+            file=pl.col("file"),
         )
         found = table.join(clauses, on="word", how="left", maintain_order="left")
         found = found.join(self._cues(solver, start), on="word", how="left", maintain_order="left")
@@ -106,7 +108,7 @@ class Describer:
             lists = {"slots": pl.List(slot_type), "cues": pl.List(pl.String)}
             return pl.DataFrame(schema={"word": pl.Int64, **texts, **lists})
         table = self._matcher(tokens, place)
-        found = table.nested([""] * (place.file + 1))
+        found = table.nested([""] * (place.file + 1 + len(place.further)))
         deprel = tokens.column("deprel")
         words = tokens.starts[found["sentence"]] + found["id"].to_numpy() - 1
         found = found.with_columns(word=words).filter(

@@ -14,18 +14,21 @@ from lexc.textfiles import read_table
 _AGREEMENT = ("ok", "yes", "y", "1", "true", "✓")
 
 
-def column_labels(path: Path, column: int) -> pl.DataFrame:
-    """Return the `line` and `label` of each word that has one in a column, counted from 1."""
+def corpus_labels(paths: Iterable[Path], column: int) -> pl.DataFrame:
+    """Return the `file`, `line` and `label` of each word that has one in a column, from 1."""
+    found = pl.concat(_labels(path, column).with_columns(file=n) for n, path in enumerate(paths))
+    if found.is_empty():
+        raise LexcError(f"no word has a label in column {column}", "`--column` counts from 1")
+    return found
+
+
+def _labels(path: Path, column: int) -> pl.DataFrame:
     cells = pl.col("text").str.split("\t").list
     words = read_lines(path).filter(cells.first().str.contains(r"^\s*\d+\s*$"))
     label = cells.get(column - 1, null_on_oob=True).str.strip_chars().str.normalize("NFC")
     found = words.select(line="number", label=label).filter(~pl.col("label").is_in(["O", "_", ""]))
     # `I-` continues a label that an earlier word has.
     found = found.filter(~pl.col("label").str.starts_with("I-"))
-    if found.is_empty():
-        raise LexcError(
-            f"{path}: no word has a label in column {column}", "`--column` counts from 1"
-        )
     return found.with_columns(pl.col("label").str.strip_prefix("B-"))
 
 
