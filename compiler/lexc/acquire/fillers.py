@@ -1,32 +1,38 @@
 """The words that fill each slot of each entry."""
 
-from collections.abc import Iterable
+from pathlib import Path
 
 import polars as pl
 
 from lexc.match.clause_table import ClauseTable
 
 _KEY = ("lemma", "shape", "position", "filler")
-_SHARDS_BEFORE_MERGING = 16
+_SHARDS_AT_ONCE = 16
 
 
-def count_fillers(tables: Iterable[ClauseTable], shapes: list[str] | None = None) -> pl.DataFrame:
+def count_fillers(folder: Path, shards: int, shapes: list[str] | None = None) -> pl.DataFrame:
     """Return `lemma`, `shape`, `position`, `filler` and `count`, for some frames or for all."""
     parts: list[pl.DataFrame] = []
     wanted = pl.col("rejected_by").is_null()
     if shapes is not None:
         wanted &= pl.col("shape").is_in(shapes)
-    for table in tables:
-        slots = table.slots.select("clause", "position", "filler").drop_nulls()
-        found = slots.join(table.clauses.filter(wanted), on="clause")
-        parts.append(found.select(*_KEY, count=pl.lit(1, pl.Int64)))
-        if len(parts) > _SHARDS_BEFORE_MERGING:
-            parts = [_summed(parts)]
-    return _summed(parts)
 
+    def of_shard(shard: int) -> pl.LazyFrame:
+        clauses, slots = (
+            ClauseTable.scan_part(folder, shard, part) for part in ("clauses", "slots")
+        )
+        found = slots.drop_nulls(["position", "filler"]).join(clauses.filter(wanted), on="clause")
+        return found.select(*_KEY, count=pl.lit(1, pl.Int64))
 
-def _summed(parts: list[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(parts).group_by(_KEY).agg(pl.col("count").sum())
+    for start in range(0, shards, _SHARDS_AT_ONCE):
+        batch = map(of_shard, range(start, min(shards, start + _SHARDS_AT_ONCE)))
+        summed = (
+            pl.concat([*(part.lazy() for part in parts), *batch])
+            .group_by(_KEY)
+            .agg(pl.sum("count"))
+        )
+        parts = [summed.collect()]
+    return parts[0]
 
 
 def typical_fillers(fillers: pl.DataFrame, most: int) -> pl.DataFrame:

@@ -27,6 +27,8 @@ class Inventory:
         self._rules = rules
         self._entries = entries.select("lemma", "shape")
         self._types = {frame.name: _types_of(frame) for frame in rules.frames}
+        self._known: dict[tuple[str, tuple[int, ...]], list[str | None] | None] = {}
+        self._likeness: dict[tuple[str, str], int] = {}
         rows = [
             (shape, member.family, member.roles, _roleless(shape, member))
             for shape in entries["shape"].unique().sort()
@@ -73,8 +75,19 @@ class Inventory:
         types = {split_slot(slot)[0] for slot in shape}
         for frame in self._rules.frames:
             allowed = self._types[frame.name]
-            if (allowed is None or types <= allowed) and (roles := frame.roles(shape)):
+            if (allowed is None or types <= allowed) and (roles := self._roles(frame, shape)):
                 yield Membership(frame.name, tuple(roles))
+
+    def _roles(self, frame: FrameRule, shape: Shape) -> list[str | None] | None:
+        """Frames whose slots the same items accept, such as `PP(in)` and `PP(on)`, fit alike."""
+        for slot in shape:
+            if (frame.name, slot) not in self._likeness:
+                accepted = (item.accepts(slot) << n for n, item in enumerate(frame.sequence))
+                self._likeness[frame.name, slot] = sum(accepted)
+        key = frame.name, tuple(self._likeness[frame.name, slot] for slot in shape)
+        if key not in self._known:
+            self._known[key] = frame.roles(shape) if all(key[1]) else None
+        return self._known[key]
 
 
 def _roleless(shape: str, member: Membership) -> str:

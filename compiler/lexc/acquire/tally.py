@@ -1,7 +1,7 @@
 """What a lexicon keeps of each shard's clauses. Tallies merge, in any grouping."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,8 @@ EXAMPLES_EACH = 5
 ENTRY = ("lemma", "shape", "rejected_by")
 RULE = ("kind", "name")
 _READABLE_LENGTHS = (4, 25)
-_ROWS_BEFORE_MERGING = 400_000
+_ROWS_BEFORE_MERGING = 100_000
+TABLES = ("counts", "labels", "hits", "entry_examples", "rule_examples")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Tally:
     @classmethod
     def of(cls, table: ClauseTable, shard: int) -> Self:
         clauses = table.clauses.select(
-            *ENTRY, "clause", shard=pl.lit(shard, pl.Int32), priority=priorities(table)
+            *ENTRY, "clause", priority=priorities(table), entry=pl.struct(ENTRY).hash()
         )
         labelled = clauses[table.labels["clause"]].with_columns(table.labels["label"])
         touches = table.touches().drop("word")
@@ -50,9 +51,17 @@ class Tally:
             counts=clauses.group_by(ENTRY).agg(count=pl.len().cast(pl.Int64)),
             labels=labelled.group_by(*ENTRY, "label").agg(count=pl.len().cast(pl.Int64)),
             hits=by_rule.drop("priority"),
-            entry_examples=clauses,
-            rule_examples=rule_examples.with_columns(shard=pl.lit(shard, pl.Int32)),
+            entry_examples=clauses.drop(ENTRY),
+            rule_examples=rule_examples,
             repaired=repaired.n_unique(),
+        ).in_shard(shard)
+
+    def in_shard(self, number: int) -> Self:
+        shard = pl.lit(number, pl.Int32).alias("shard")
+        return replace(
+            self,
+            entry_examples=self.entry_examples.with_columns(shard),
+            rule_examples=self.rule_examples.with_columns(shard),
         )
 
     @classmethod
@@ -64,9 +73,7 @@ class Tally:
             if rows > max(_ROWS_BEFORE_MERGING, len(waiting[0].entry_examples) // 2):
                 waiting = [cls._merged(waiting)]
         last = cls._merged(waiting)
-        tables = (last.counts, last.labels, last.hits, last.entry_examples, last.rule_examples)
-        counts, labels, hits, of_entries, of_rules = (t.with_columns(AS_TEXT) for t in tables)
-        return cls(counts, labels, hits, of_entries, of_rules, last.repaired)
+        return replace(last, **{name: getattr(last, name).with_columns(AS_TEXT) for name in TABLES})
 
     @classmethod
     def _merged(cls, parts: Sequence[Self]) -> Self:
@@ -74,7 +81,7 @@ class Tally:
             counts=_summed(part.counts for part in parts),
             labels=_summed(part.labels for part in parts),
             hits=_summed(part.hits for part in parts),
-            entry_examples=_best((part.entry_examples for part in parts), ENTRY),
+            entry_examples=_best(_hopeful([part.entry_examples for part in parts]), ("entry",)),
             rule_examples=_best((part.rule_examples for part in parts), RULE),
             repaired=sum(part.repaired for part in parts),
         )
@@ -91,6 +98,17 @@ def priorities(table: ClauseTable) -> pl.Series:
 
 def _summed(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(tables).group_by(pl.exclude("count")).agg(pl.col("count").sum())
+
+
+def _hopeful(tables: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
+    """Leave out the later examples that enough of the first table's are sure to beat."""
+    priority = pl.col("priority")
+    bars = tables[0].group_by("entry").agg(bar=priority.max(), count=priority.n_unique())
+    bars = bars.filter(pl.col("count") >= EXAMPLES_EACH).drop("count")
+    later = pl.concat([tables[0].clear(), *tables[1:]]).join(
+        bars, on="entry", how="left", maintain_order="left"
+    )
+    return [tables[0], later.filter((priority < pl.col("bar")).fill_null(True)).drop("bar")]
 
 
 def _best(tables: Iterable[pl.DataFrame], group: tuple[str, ...]) -> pl.DataFrame:

@@ -40,11 +40,12 @@ def reduce_clauses(
     reader: CorpusReader,
     reduction: Callable[[ClauseTable, ShardPlace], Result],
     on_progress: OnProgress | None = None,
+    recall: Callable[[ShardPlace], Result | None] | None = None,
 ) -> Iterator[Result]:
     """Match each shard, and yield what `reduction` makes of its clauses."""
     matcher = Matcher(rules)
     yield from reader.map(
-        lambda tokens, place: reduction(matcher(tokens, place), place), on_progress
+        lambda tokens, place: reduction(matcher(tokens, place), place), on_progress, recall
     )
     warn_about(reader)
 

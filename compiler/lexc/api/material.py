@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -10,17 +11,16 @@ from lexc.acquire.alternations import find_alternations
 from lexc.acquire.entries import make_entries
 from lexc.acquire.fillers import count_fillers
 from lexc.acquire.handing_down import Method
+from lexc.acquire.memo import Memo
 from lexc.acquire.tally import Tally
 from lexc.api.checking import compiled
 from lexc.api.constructing import from_corpus
 from lexc.api.inputs import Reading, open_corpus
 from lexc.api.matching import reduce_clauses
-from lexc.corpus.reader import ShardPlace
 from lexc.lexicon.draft import Draft
 from lexc.lexicon.manifest import CorpusRecord, RuleRecord, rule_records
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.sampling import fetch_words
-from lexc.match.clause_table import ClauseTable
 from lexc.model.packs import find_pack
 from lexc.syntax.diagnostics import Source
 
@@ -48,21 +48,15 @@ def monolingual(recipe: Recipe, draft: Draft, reading: Reading) -> Material:
     chosen = recipe.filter() or rules.filter
     reader = open_corpus(settings.corpora, rules.columns, reading, rules.language)
 
-    def keep(table: ClauseTable, place: ShardPlace) -> Tally:
-        table.write(draft.clauses, place.number)
-        return Tally.of(table, place.number)
-
-    def fillers(shapes: list[str]) -> pl.DataFrame:
-        return count_fillers((ClauseTable.read(draft.clauses, n) for n in range(shards)), shapes)
-
-    tally = Tally.total(reduce_clauses(rules, reader, keep, on_progress))
+    memo = Memo(rules, draft.clauses)
+    tally = Tally.total(reduce_clauses(rules, reader, memo.keep, on_progress, memo.recall))
     shards = len(reader.shards)
     entries, pairs = make_entries(tally, rules, chosen, settings.decisions)
     return Material(
         tally,
         entries,
         pairs,
-        find_alternations(entries, pairs, fillers),
+        find_alternations(entries, pairs, partial(count_fillers, draft.clauses, shards)),
         from_corpus(rules, reader, Method(), on_progress) if settings.constructions else None,
         rules.sources,
         rule_records(rules, tally),

@@ -26,7 +26,6 @@ from lexc.cli import (
 )
 from lexc.cli.console import complain, say
 from lexc.cli.errors import USER_MISTAKE, report_error
-from lexc.cli.tuning import tune_process
 from lexc.errors import LexcError, LexcWarning
 from lexc.syntax.diagnostics import Diagnostic
 
@@ -94,7 +93,6 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
-    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():

@@ -20,7 +20,7 @@ from lexc.errors import LexcError
 from lexc.folders import cache_folder
 
 # Raise this when a change to the reader gives other tokens for the same file.
-_READER_REVISION = 3
+_READER_REVISION = 4
 _INDEX = "index.json"
 
 

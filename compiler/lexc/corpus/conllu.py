@@ -25,7 +25,7 @@ def read_chunk(
     words = validation.valid_words()
 
     columns = {name: column.take(words) for name, column in by_line.items() if name != "head"}
-    filled = [name for name, c in columns.items() if c.where(c.values.is_not_null()).any()]
+    filled = [name for name, c in columns.items() if c.has_any()]
     columns["lemma"], without_lemma = _lemmas(columns)
     columns |= {name: column.take(words) for name, column in _writing(lines, by_line)}
     head = head_rows(lines.word_id[words], head_id[words])
@@ -40,8 +40,9 @@ def _cleaned(name: str, column: Column) -> Column:
     values = column.values
     beyond_ascii = (values.str.len_bytes() != values.str.len_chars()).arg_true()
     if len(beyond_ascii):
-        normalized = values.gather(beyond_ascii).str.normalize("NFC")
-        values = values.clone().scatter(beyond_ascii, normalized)
+        written = values[beyond_ascii]
+        if not written.equals(normalized := written.str.normalize("NFC")):
+            values = values.clone().scatter(beyond_ascii, normalized)
     if name == "form":
         return Column(column.codes, values.fill_null("_"))
     if name != "lemma":
@@ -49,7 +50,7 @@ def _cleaned(name: str, column: Column) -> Column:
     if name == "deprel":
         # The format itself names the root's relation; several parsers write it in capitals.
         values = values.set(values == "ROOT", "root")
-    return Column(column.codes, values.set(values.is_in(["_", ""]).fill_null(False), None))
+    return Column(column.codes, values.set(values.eq_missing("_") | values.eq_missing(""), None))
 
 
 def _lemmas(columns: dict[str, Column]) -> tuple[Column, int]:

@@ -12,6 +12,8 @@ from lexc.arrays import Rows
 from lexc.corpus.tokens import Column
 
 _TAB, _LINE_FEED = b"\t\n"
+# This much stays in the processor's cache from one pass to the next.
+_PIECE_BYTES = 1 << 18
 
 
 class Fields:
@@ -25,11 +27,11 @@ class Fields:
             data.decode()
             raise
         octets = np.frombuffer(data, np.uint8)
-        self._bounds = _field_bounds(octets)
-        last = np.flatnonzero(octets[self._bounds[1:] - 1] == _LINE_FEED)
+        self._bounds, signs = _field_bounds(octets)
+        last = np.flatnonzero(signs == _LINE_FEED)
         self.widths: Rows = np.diff(last, prepend=-1)
         self._first = last + 1 - self.widths
-        self.first_bytes = octets[self._bounds[self._first]]
+        self.first_bytes = octets.take(self._bounds.take(self._first))
 
     def lines(self, rows: Rows) -> pl.Series:
         return _series(self._spans(self._first[rows], self.widths[rows]))
@@ -72,21 +74,25 @@ class Fields:
         return _texts(self._data, offsets, pa.py_buffer(b"\xaa" * (len(first) // 4 + 1)))
 
 
-def _field_bounds(octets: NDArray[np.uint8]) -> NDArray[np.int32]:
-    """Return where each field starts, and where the last one ends."""
-    ends = np.flatnonzero(octets <= _LINE_FEED)
-    if octets.min(initial=_TAB) < _TAB:
-        ends = ends[octets[ends] >= _TAB]
-    bounds = np.zeros(len(ends) + 1, dtype=np.int32)
-    np.add(ends, 1, out=bounds[1:], casting="unsafe")
-    return bounds
+def _field_bounds(octets: NDArray[np.uint8]) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Return where each field starts, and where the last one ends; and the sign that ends each."""
+    bounds, signs = [np.zeros(1, dtype=np.int32)], [octets[:0]]
+    for start in range(0, len(octets), _PIECE_BYTES):
+        piece = octets[start : start + _PIECE_BYTES]
+        ends = (piece <= _LINE_FEED).nonzero()[0]
+        own = piece.take(ends)
+        if own.min(initial=_TAB) < _TAB:
+            ends, own = ends[own >= _TAB], own[own >= _TAB]
+        bounds.append(ends.astype(np.int32) + np.int32(start + 1))
+        signs.append(own)
+    return np.concatenate(bounds), np.concatenate(signs)
 
 
 def _cut_apart(groups: Any, size: int) -> Iterator[Column]:
     """Yield each field of the groups, with a null for one more group at the end."""
     _, offsets, data = groups.buffers()
     starts = np.frombuffer(offsets, np.int32, len(groups) + 1)
-    bounds = _field_bounds(np.frombuffer(data or b"", np.uint8, starts[-1]))
+    bounds, _ = _field_bounds(np.frombuffer(data or b"", np.uint8, starts[-1]))
     first, fields = bounds.searchsorted(starts), _texts(data, bounds)
     for position in range(size):
         rows = np.flatnonzero(np.diff(first) > position)
@@ -106,8 +112,8 @@ def _codes(coded: Any) -> NDArray[np.int32]:
 
 
 def _values(fields: Any) -> pl.Series:
-    text = pl.lit(_series(fields)).str.strip_chars_end("\t\r\n")
-    return pl.select(pl.when(text != "").then(text).extend_constant(None, 1)).to_series()
+    text = _series(fields).str.strip_chars_end("\t\r\n")
+    return text.set(text == "", None).append(pl.Series([None], dtype=pl.String)).rechunk()
 
 
 def _indices(rows: NDArray[np.intp]) -> Any:

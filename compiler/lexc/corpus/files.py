@@ -4,11 +4,14 @@ import glob
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from xopen import xopen
+from xxhash import xxh3_64_intdigest
 
 from lexc.errors import LexcError, listed
 
@@ -94,12 +97,35 @@ class Chunk:
     first_line: int
     # How far into the file, as stored, the chunk ends.
     end: int
+    # The file and the position at which the same bytes stand, unless it is compressed.
+    origin: tuple[Path, int] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process reads the file faster than a pipe."""
+        if self.origin is None or len(self.data) < CHUNK_BYTES // 2:
+            return Chunk, (self.data, self.first_line, self.end)
+        return _read_again, (
+            *self.origin,
+            len(self.data),
+            xxh3_64_intdigest(self.data),
+            self.first_line,
+            self.end,
+        )
+
+
+def _read_again(path: Path, start: int, size: int, checksum: int, line: int, end: int) -> Chunk:
+    """If the bytes are gone or are others, the chunk is empty."""
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(start)
+        if xxh3_64_intdigest(data := file.read(size)) == checksum:
+            return Chunk(data, line, end)
+    return Chunk(b"", line, end)
 
 
 def read_chunks(path: Path) -> Iterator[Chunk]:
-    rest, line, position = b"", 1, 0
+    rest, line, position, total = b"", 1, 0, 0
     for block, position in read_blocks(path):
-        cut = _last_boundary(block)
+        cut, total = _last_boundary(block), total + len(block)
         if cut is None:
             rest += block
             if len(rest) > 2 * CHUNK_BYTES:
@@ -110,7 +136,8 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
             continue
         data = b"".join((rest, memoryview(block)[:cut]))
         count = _count_lines(data, path, line)
-        yield Chunk(data, line, position)
+        start = total - len(block) - len(rest)
+        yield Chunk(data, line, position, (path.absolute(), start) if total == position else None)
         rest, line = block[cut:], line + count
     if len(rest) > _MAX_CHUNK_LINES:
         _count_lines(rest, path, line)

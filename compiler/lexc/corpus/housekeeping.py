@@ -15,6 +15,7 @@ DEFAULT_LIMIT_GB = 20
 # Each part's folder, with what it holds. The last two take hours to make again, so they go last.
 PARTS = {
     "tokens": "corpora, read and checked",
+    "matches": "clauses, for each state of the rules",
     "stamps": "digests of corpus files",
     "parsed": "parsed texts, as CoNLL-U",
     "documents": "documents given to the Python API",

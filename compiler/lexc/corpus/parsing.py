@@ -1,11 +1,9 @@
 """Parse text files, or the words of CoNLL-U files, on all cores."""
 
 import os
-import signal
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from lexc.corpus import prose
 from lexc.corpus.files import is_conllu, plain_name
 from lexc.corpus.key_store import KeyStore, open_store
 from lexc.corpus.parsers import Mode, Parser
-from lexc.corpus.pools import cluster
+from lexc.corpus.pools import cluster, core_count, processes
 from lexc.corpus.reader import CorpusReader, OnProgress, ShardPlace
 from lexc.corpus.spacy_parser import SpacyParser
 from lexc.corpus.stamps import file_digest
@@ -29,9 +27,6 @@ from lexc.folders import cache_folder
 from lexc.textfiles import replacing
 
 BATCH_CHARACTERS = 50_000
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
-)
 
 # Passages under their keys in the store.
 Batch = tuple[Mode, dict[bytes, str]]
@@ -153,41 +148,18 @@ def _new_batches(inputs: Iterable[_Input], store: KeyStore) -> Iterator[Batch]:
 def _run(
     parser: Parser, batches: Iterable[Batch], workers: int | None, scheduler: str | None
 ) -> Iterator[tuple[Batch, list[list[str]]]]:
+    workers = workers or core_count()
     if workers == 1 and not scheduler:
         yield from ((b, parser.parse(list(b[1].values()), b[0])) for b in batches)
         return
     pending: deque[tuple[Batch, Future[list[list[str]]]]] = deque()
-    with cluster(scheduler) if scheduler else _processes(workers) as (pool, width):
+    with cluster(scheduler) if scheduler else processes(workers) as (pool, width):
         for batch in batches:
             pending.append((batch, pool.submit(parser.parse, list(batch[1].values()), batch[0])))
             if len(pending) > 2 * width:
                 oldest, future = pending.popleft()
                 yield oldest, future.result()
         yield from ((batch, future.result()) for batch, future in pending)
-
-
-@contextmanager
-def _processes(workers: int | None) -> Iterator[tuple[Executor, int]]:
-    import loky
-
-    workers = workers or loky.cpu_count()
-    # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
-    pool = loky.ProcessPoolExecutor(
-        workers,
-        timeout=60,
-        env=_ONE_THREAD,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    )
-    try:
-        yield pool, workers
-    except BrokenExecutor:
-        raise LexcError(
-            "a parser's process died, perhaps for lack of memory",
-            "run the command again with fewer `--workers`; what is parsed is kept",
-        ) from None
-    finally:
-        pool.shutdown(kill_workers=True)
 
 
 def _is_whole(target: Path) -> bool:

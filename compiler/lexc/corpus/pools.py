@@ -2,30 +2,134 @@
 
 import logging
 import os
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+import pickle
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from importlib import import_module
 from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
 
 from lexc.errors import LexcError
 from lexc.folders import cache_folder
+from lexc.tuning import tune_process
 
-# Each thread holds a shard, and more than these mostly wait for each other.
-_MAX_DEFAULT_THREADS = 4
+# Each worker takes about 400 MB.
+_MAX_DEFAULT_WORKERS = 4
+# Another process takes as long to start as this much plain CoNLL-U takes to read.
+WORTH_PROCESSES = 48 << 20
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
+)
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKERS_SECONDS = 600
+
+
+def core_count() -> int:
+    return (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    ) or 1
 
 
 @contextmanager
 def threads(workers: int | None) -> Iterator[tuple[Executor, int]]:
     """Yield an executor, and how many tasks it runs at once."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = workers or min(cores or 1, _MAX_DEFAULT_THREADS)
+    workers = workers or min(core_count(), _MAX_DEFAULT_WORKERS)
     pool = ThreadPoolExecutor(workers)
     try:
         yield pool, workers
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def processes(workers: int) -> Iterator[tuple[Executor, int]]:
+    import loky
+
+    # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
+    pool = loky.ProcessPoolExecutor(
+        workers, timeout=60, env=_ONE_THREAD, initializer=_start_process
+    )
+    try:
+        yield pool, workers
+    except BrokenExecutor:
+        raise LexcError(
+            "a worker process died, perhaps for lack of memory",
+            "run the command again with fewer `--workers`; what is cached is kept",
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _start_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tune_process()
+
+
+def _load_matcher() -> None:
+    import_module("lexc.api.material")
+
+
+class _Shared(Executor):
+    """Runs a task in another process if one is ready and free, and otherwise in this one."""
+
+    def __init__(self, runners: Executor, others: Executor, count: int) -> None:
+        self._runners, self._others = runners, others
+        self._is_here = SimpleQueue[bool]()
+        self._is_here.put(True)
+        for _ in range(count):
+            others.submit(_load_matcher).add_done_callback(lambda _: self._is_here.put(False))
+
+    def submit(self, task: Callable[..., Any], /, *_: Any, **__: Any) -> Future[Any]:
+        return self._runners.submit(self._run, task)
+
+    def _run(self, task: Callable[[], Any]) -> Any:
+        is_here = self._is_here.get()
+        try:
+            return task() if is_here else self._others.submit(task).result()
+        finally:
+            self._is_here.put(is_here)
+
+
+@contextmanager
+def cores(workers: int | None, size: int) -> Iterator[tuple[Executor, int]]:
+    """Threads mostly wait for each other's Python, so a corpus of this `size` may get processes."""
+    with threads(workers) as (runners, count):
+        if count == 1 or size < WORTH_PROCESSES:
+            yield runners, count
+            return
+        with processes(count - 1) as (others, _):
+            try:
+                yield _Shared(runners, others, count - 1), 2 * count
+            finally:
+                runners.shutdown(cancel_futures=True)
+
+
+class Shipped:
+    """A function that is pickled once, and unpickled once in each process."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        import cloudpickle
+
+        return bytes(cloudpickle.dumps(self._function))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._pickled,)
+
+
+@lru_cache(maxsize=4)
+def _unpickled(function: bytes) -> Any:
+    return pickle.loads(function)
 
 
 @contextmanager

@@ -13,11 +13,21 @@ from typing import Any
 from lexc.corpus import files as corpus_files
 from lexc.corpus.cache import StoredShard, Stretch, TokenCache, shard_path
 from lexc.corpus.facts import ShardFacts
-from lexc.corpus.files import STANDARD_COLUMNS, Chunk, declared_columns, read_chunks
+from lexc.corpus.files import STANDARD_COLUMNS, Chunk, declared_columns, plain_name, read_chunks
 from lexc.corpus.housekeeping import prune
-from lexc.corpus.pools import cluster, threads
+from lexc.corpus.pools import Shipped, cluster, cores, threads
 from lexc.corpus.stamps import Stamps, stamp
-from lexc.corpus.tasks import Conversion, Result, Settings, ShardPlace, Task, Unread, load
+from lexc.corpus.tasks import (
+    Conversion,
+    Result,
+    Settings,
+    ShardPlace,
+    Span,
+    Task,
+    Unread,
+    load,
+    span_of,
+)
 from lexc.corpus.tokens import SPACING, Tokens
 from lexc.errors import LexcError
 
@@ -30,6 +40,7 @@ _REQUIRED_IF_READ = frozenset({"upos", "head", "deprel"})
 # In a corpus of this many files, the small ones share shards.
 MANY_FILES = 16
 _SMALL_FILES_IN_A_CHUNK = 8
+_COMPRESSION = 6
 
 
 @dataclass
@@ -71,6 +82,7 @@ class _Step:
     source: list[Stretch] | Unread | None
     bytes_done: float
     entry: _Entry | None = None
+    place_in_entry: int = 0
 
 
 class CorpusReader:
@@ -97,12 +109,15 @@ class CorpusReader:
         self._settings = Settings(columns | {"lemma"}, required, conversion, skip_invalid)
         self._workers, self._scheduler = workers, scheduler
         self.files: list[CorpusFile] = []
-        self.shards: list[list[Stretch]] = []
+        self.shards: list[Span] = []
 
     def map(
-        self, work: Callable[[Tokens, ShardPlace], Result], on_progress: OnProgress | None = None
+        self,
+        work: Callable[[Tokens, ShardPlace], Result],
+        on_progress: OnProgress | None = None,
+        recall: Callable[[ShardPlace], Result | None] | None = None,
     ) -> Iterator[Result]:
-        """Yield each shard's result, in corpus order."""
+        """Yield each shard's result, in corpus order. `recall` may know one without the work."""
         self.files, self.shards = [], []
         cache = TokenCache(
             self._settings.required, self.conversion.digest if self.conversion else ""
@@ -115,7 +130,10 @@ class CorpusReader:
                 first, done, entry, future = pending.popleft()
                 if future:
                     facts, stored, result = future.result()
-                    self._record(first, facts, entry, stored)
+                    for number, own in enumerate(facts, first):
+                        self.files[number].facts.append(own)
+                    if entry:
+                        entry.shards.append(stored)
                     if on_progress:
                         on_progress(done / total)
                     yield result
@@ -123,38 +141,54 @@ class CorpusReader:
                     self._check_not_empty(self.files[first : first + len(entry.digests)])
                     cache.publish(entry.draft, entry.digests, entry.shards)
 
-        pool = cluster(self._scheduler) if self._scheduler else threads(self._workers)
-        has_grown = False
-        with ExitStack() as cleanup, pool as (executor, width):
-            for step in self._steps(cache, cleanup):
-                future, has_grown = None, has_grown or step.entry is not None
+        size = total * (1 if plain_name(self.paths[0]).name == self.paths[0].name else _COMPRESSION)
+        has_grown, executor, width, work = False, None, 0, Shipped(work)
+        with ExitStack() as drafts, ExitStack() as running:
+            for step in self._steps(cache, drafts):
+                future = None
                 if step.source is not None:
-                    place = self._place(step.file, step.source)
-                    future = executor.submit(Task(work, place, step.source, self._settings))
+                    place = self._place(step, step.source)
+                    if not (future := recall and self._recalled(step.source, place, recall)):
+                        if executor is None:
+                            pool = (
+                                cluster(self._scheduler)
+                                if self._scheduler
+                                else cores(self._workers, size)
+                            )
+                            executor, width = running.enter_context(pool)
+                        future = executor.submit(Task(work, place, step.source, self._settings))
+                        has_grown |= bool(step.entry or recall)
                 pending.append((step.file, step.bytes_done, step.entry, future))
                 yield from collect(leave=width + 1)
             yield from collect(leave=0)
         if has_grown:
             prune()
 
-    def _place(self, file: int, source: list[Stretch] | Unread) -> ShardPlace:
-        """Also give the shard its number, and a place to be found again."""
+    def _place(self, step: _Step, source: list[Stretch] | Unread) -> ShardPlace:
+        """Also note where the shard can be found again."""
+        if isinstance(source, Unread):
+            assert step.entry
+            path, start, end = shard_path(step.entry.folder, step.place_in_entry), 0, None
+        else:
+            path, start, end = span_of(source)
         count = len(source.chunks if isinstance(source, Unread) else source)
-        first, *further = (own.path for own in self.files[file : file + count])
-        self.shards.append([] if isinstance(source, Unread) else source)
-        return ShardPlace(len(self.shards) - 1, file, first, tuple(further))
+        first, *further = (own.path for own in self.files[step.file : step.file + count])
+        self.shards.append((path, start, end))
+        identity = f"{path.parent.name}/{path.name} {start} {count}"
+        return ShardPlace(len(self.shards) - 1, step.file, first, tuple(further), identity)
 
-    def _record(
-        self, file: int, facts: list[ShardFacts], entry: _Entry | None, stored: StoredShard | None
-    ) -> None:
-        for number, own in enumerate(facts, file):
-            self.files[number].facts.append(own)
-        if entry and stored:
-            whole = ShardFacts(sum(own.sentences for own in facts), 0, 0, (), ())
-            self.shards[self.shards.index([])] = [
-                Stretch(shard_path(entry.folder, len(entry.shards)), 0, whole)
-            ]
-            entry.shards.append(stored)
+    def _recalled(
+        self, source: list[Stretch] | Unread, place: ShardPlace, recall: Callable[[ShardPlace], Any]
+    ) -> Future[Any] | None:
+        if isinstance(source, Unread):
+            return None
+        facts = [stretch.facts for stretch in source]
+        is_allowed = self._settings.skip_invalid or not any(own.faults for own in facts)
+        if not is_allowed or (result := recall(place)) is None:
+            return None
+        future: Future[Any] = Future()
+        future.set_result((facts, None, result))
+        return future
 
     def revisit(
         self, numbers: Iterable[int], columns: Iterable[str], work: Callable[[Tokens, int], Result]
@@ -235,7 +269,7 @@ class CorpusReader:
                     entry = new_entry(number, 1)
                     for place, (chunk, names) in enumerate(chain(start, chunks)):
                         source = Unread([chunk], names, shard_path(entry.draft, place))
-                        yield _Step(number, source, done + chunk.end, entry)
+                        yield _Step(number, source, done + chunk.end, entry, place)
                     yield _Step(number, None, done + size, entry)
             done += size
         yield from flush(len(self.paths))

@@ -16,6 +16,8 @@ from lexc.corpus.tokens import Tokens
 from lexc.errors import LexcError
 
 Result = TypeVar("Result")
+# A stored shard, with the first of its sentences and their end; None is all.
+Span = tuple[Path, int, int | None]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class ShardPlace:
     file: int
     path: Path
     further: tuple[Path, ...] = ()
+    # The same in every run that reads the same sentences in the same way.
+    identity: str = ""
 
     def names(self, tokens: Tokens, *, bare: bool = False) -> pl.Series:
         """Return each sentence's file, or with `bare` that without its folder."""
@@ -99,7 +103,7 @@ class Task(Generic[Result]):
             tokens, facts = self._read(self.source)
             stored = store_shard(self.source.store_at, tokens, facts)
         else:
-            tokens, stored = load(self.source, self.settings.columns), None
+            tokens, stored = load(span_of(self.source), self.settings.columns), None
             facts = [stretch.facts for stretch in self.source]
         for own in (own for own in facts if own.faults and not self.settings.skip_invalid):
             fault = own.faults[0]
@@ -116,6 +120,11 @@ class Task(Generic[Result]):
         from lexc.corpus.conllu import read_chunk
 
         chunk, *others = source.chunks
+        if not chunk.data:
+            raise LexcError(
+                f"{self.place.path} has changed, or a worker cannot read it",
+                "run the command again",
+            )
         if others:
             chunk = Chunk(b"\n\n".join(own.data for own in source.chunks), 1, 0)
         tokens, facts = read_chunk(chunk, self.place.path, source.names, self.settings.required)
@@ -125,16 +134,21 @@ class Task(Generic[Result]):
         return tokens, by_file
 
 
-def load(stretches: Sequence[Stretch], columns: frozenset[str]) -> Tokens:
+def span_of(stretches: Sequence[Stretch]) -> Span:
     """The stretches follow one another in one stored shard."""
     first, last = stretches[0], stretches[-1]
+    return first.path, first.start, last.start + last.facts.sentences
+
+
+def load(span: Span, columns: frozenset[str]) -> Tokens:
+    path, start, end = span
     try:
-        tokens = Tokens.read(first.path, columns)
+        tokens = Tokens.read(path, columns)
     except (FileNotFoundError, pl.exceptions.PolarsError):
         raise LexcError(
             "the cache changed while it was being read", "run the command again"
         ) from None
-    return tokens.between(first.start, last.start + last.facts.sentences)
+    return tokens if end is None else tokens.between(start, end)
 
 
 def _apart(

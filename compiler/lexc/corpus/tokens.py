@@ -20,6 +20,7 @@ SPACING = "spacing"
 FUSED = "fused"
 NO_SPACE = "SpaceAfter=No"
 ANNOTATION = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
+_PLACES = scramble(np.arange(MAX_SENTENCE_WORDS + 1, dtype=np.uint64))
 _SENTENCE_COLUMNS = ("line", "length", "sent_id", "words_digest", "digest")
 
 
@@ -49,9 +50,14 @@ class Column:
         passes: Mask = value_passes.fill_null(False).to_numpy().take(self.codes)
         return passes
 
-    def digests(self) -> Digests:
+    def has_any(self) -> bool:
+        present = self.values.is_not_null().to_numpy()
+        return bool(present.take(self.codes[:100]).any() or present.take(self.codes).any())
+
+    def digests(self, factor: int = 1) -> Digests:
         values = self.values.fill_null("").cast(pl.Binary).to_list()
-        return np.fromiter(map(xxh3_64_intdigest, values), np.uint64, len(values)).take(self.codes)
+        digests = np.fromiter(map(xxh3_64_intdigest, values), np.uint64, len(values))
+        return (digests * np.uint64(factor)).take(self.codes)
 
 
 @dataclass(frozen=True)
@@ -77,10 +83,10 @@ class Tokens:
     ) -> Self:
         """Make a table of sentences that have no digests yet."""
         bare = cls(sentences, head, line, columns)
-        words = bare.column("form").digests() + scramble(bare.word_id.astype(np.uint64))
+        words = bare.column("form").digests() + _PLACES.take(bare.word_id, mode="clip")
         annotated = words + bare.head_id.astype(np.uint64)
-        for name in ANNOTATION[1:]:
-            annotated = annotated * np.uint64(0x9E3779B97F4A7C15) + bare.column(name).digests()
+        for power, name in enumerate(ANNOTATION[1:], 1):
+            annotated += bare.column(name).digests(pow(0x9E3779B97F4A7C15, power, 1 << 64))
         digests = {
             name: np.add.reduceat(scramble(per_word), bare.starts) if len(bare) else per_word
             for name, per_word in (("words_digest", words), ("digest", annotated))
@@ -134,15 +140,18 @@ class Tokens:
         texts = {name: self.column(name).texts(rows) for name in (*ANNOTATION, SPACING, FUSED)}
         return pl.DataFrame({**numbers, **texts})
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self) -> memoryview:
         """Write an Arrow file of one row, with a list for each array."""
         parts = {f"sentence.{name}": self.sentences[name] for name in _SENTENCE_COLUMNS}
-        parts |= {"head": _narrowed(self.head), "line": _narrowed(self.line)}
+        # Counted from the word's own row, these need fewer bytes.
+        own = np.arange(len(self))
+        head = np.where(self.head == NO_ROW, 0, self.head - own)
+        parts |= {"head": _narrowed(head), "line": _narrowed(np.diff(self.line, prepend=0))}
         for name, column in self.columns.items():
             parts |= {f"codes.{name}": _narrowed(column.codes), f"values.{name}": column.values}
         buffer = BytesIO()
         pl.DataFrame({name: part.implode() for name, part in parts.items()}).write_ipc(buffer)
-        return buffer.getvalue()
+        return buffer.getbuffer()
 
     @classmethod
     def read(cls, path: Path, columns: Collection[str]) -> Self:
@@ -157,10 +166,11 @@ class Tokens:
         def rows(name: str) -> Rows:
             return np.asarray(parts[name].to_numpy(), dtype=np.intp)
 
+        head = rows("head")
         return cls(
             pl.DataFrame({name: parts[f"sentence.{name}"] for name in _SENTENCE_COLUMNS}),
-            rows("head"),
-            rows("line"),
+            np.where(head == 0, NO_ROW, head + np.arange(len(head))),
+            rows("line").cumsum(),
             {name: Column(rows(f"codes.{name}"), parts[f"values.{name}"]) for name in names},
         )
 
@@ -177,7 +187,8 @@ def as_written(words: pl.DataFrame, form: pl.Expr, apart: pl.Expr) -> pl.Expr:
 
 
 def _narrowed(numbers: Rows) -> pl.Series:
-    return pl.Series(numbers.astype(np.min_scalar_type(-int(numbers.max(initial=0)) - 1)))
+    least, most = int(numbers.min(initial=0)), int(numbers.max(initial=0))
+    return pl.Series(numbers.astype(np.min_scalar_type(min(least, -most - 1) if least else most)))
 
 
 def words_in_cycles(head: Rows, longest_sentence: int) -> Rows:

@@ -101,7 +101,7 @@ class Validation:
         return column.where(column.values.is_null())
 
     def _check_filled(self, name: str) -> None:
-        empty = self._words[self._empty(name)[self._words]]
+        empty = np.flatnonzero(self._empty(name) & self._lines.is_word)
         if len(empty) == len(self._words):
             fault = f"no word has a {name.upper()}", f"the rules need a {_NEEDED_FOR[name]} corpus"
         else:

@@ -1,6 +1,7 @@
 """Write a version, which appears whole or not at all."""
 
 import hashlib
+import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -26,6 +27,7 @@ from lexc.lexicon.version import (
     Version,
     version_numbers,
 )
+from lexc.match.clause_table import as_parquet
 from lexc.model.packs import RECIPE_FILE
 from lexc.syntax.diagnostics import Source
 
@@ -59,8 +61,10 @@ def locked(lexicon: Path) -> Iterator[None]:
 @contextmanager
 def new_draft(lexicon: Path) -> Iterator["Draft"]:
     """Hold the lock while using this."""
-    folder = lexicon / _DRAFT
-    shutil.rmtree(folder, ignore_errors=True)
+    for left in lexicon.glob(f"{_DRAFT}*"):
+        shutil.rmtree(left, ignore_errors=True)
+    # The workers of a build that was killed may still write to its draft.
+    folder = lexicon / f"{_DRAFT}-{secrets.token_hex(4)}"
     (folder / CLAUSES).mkdir(parents=True)
     try:
         yield Draft(lexicon, folder)
@@ -81,19 +85,21 @@ class Draft:
         """Return the digest of the entries."""
         content = entries.write_ndjson().encode()
         (self._folder / ENTRIES).write_bytes(content)
-        alternations.write_ndjson(self._folder / ALTERNATIONS)
-        pairs.select("lemma", "alternation", "shape", "other").write_parquet(self._folder / PAIRS)
+        (self._folder / ALTERNATIONS).write_bytes(alternations.write_ndjson().encode())
+        (self._folder / PAIRS).write_bytes(
+            as_parquet(pairs.select("lemma", "alternation", "shape", "other"))
+        )
         return hashlib.sha256(content).hexdigest()
 
     def write_constructions(self, constructions: pl.DataFrame | None) -> str | None:
         """Return a digest of them, apart from their examples."""
         if constructions is None:
             return None
-        constructions.write_ndjson(self._folder / CONSTRUCTIONS)
+        (self._folder / CONSTRUCTIONS).write_bytes(constructions.write_ndjson().encode())
         return hashlib.sha256(constructions.drop("examples").write_ndjson().encode()).hexdigest()
 
     def write_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
-        examples.write_parquet(self._folder / EXAMPLES, compression_level=1, statistics=False)
+        (self._folder / EXAMPLES).write_bytes(as_parquet(examples))
         Store(self.lexicon).add(words)
 
     def write_inputs(

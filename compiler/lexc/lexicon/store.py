@@ -1,13 +1,13 @@
 """The sentences that a lexicon's versions cite, kept once each under their digests."""
 
 import hashlib
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from lexc.arrays import run_starts
+from lexc.match.clause_table import as_parquet
 from lexc.textfiles import replace_file
 
 STORE_FOLDER = "store"
@@ -25,11 +25,12 @@ class Store:
                 self._scan().select("digest").unique().collect(), on="digest", how="anti"
             )
         if len(words) or not self._files():
-            buffer = BytesIO()
-            words.write_parquet(buffer, compression_level=1, statistics=False)
-            name = hashlib.sha256(buffer.getbuffer()).hexdigest()[:32]
-            self._folder.mkdir(exist_ok=True)
-            replace_file(self._folder / f"{name}.parquet", buffer.getvalue())
+            self.put(words)
+
+    def put(self, table: pl.DataFrame) -> None:
+        content = as_parquet(table)
+        self._folder.mkdir(exist_ok=True)
+        replace_file(self._folder / f"{hashlib.sha256(content).hexdigest()[:32]}.parquet", content)
 
     def words(self, digests: pl.Series) -> pl.DataFrame:
         """Return the words of these sentences, sorted by `digest` and `id`."""

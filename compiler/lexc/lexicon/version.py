@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 from lexc.acquire.alternations import ALTERNATION_SCHEMA
 from lexc.acquire.constructions import CONSTRUCTION_SCHEMA
 from lexc.acquire.entries import ENTRY_SCHEMA
+from lexc.acquire.fillers import count_fillers
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
 from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord
@@ -178,6 +179,10 @@ class Version:
 
     def clause_tables(self) -> Iterator[ClauseTable]:
         return map(self.clause_table, range(self.manifest.shards))
+
+    def fillers(self) -> pl.DataFrame:
+        with self._reading(CLAUSES):
+            return count_fillers(self.folder / CLAUSES, self.manifest.shards)
 
     def clause_columns(self, part: str, shard: int, columns: Sequence[str]) -> pl.DataFrame:
         with self._reading(CLAUSES):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from io import BytesIO
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,12 @@ TOUCHING_KINDS = (
 _KINDS = pl.Enum(TOUCHING_KINDS)
 
 
+def as_parquet(table: pl.DataFrame) -> bytes:
+    """Python then writes the file, so that a full disk is reported as for any other."""
+    table.write_parquet(buffer := BytesIO(), compression_level=1, statistics=False)
+    return buffer.getvalue()
+
+
 def without_markers(shape: pl.Expr) -> pl.Expr:
     return shape.str.replace_all(rf"\([^{SLOT_SEPARATOR}]*", "")
 
@@ -44,11 +51,15 @@ class ClauseTable:
     labels: pl.DataFrame
     rewrites: pl.DataFrame
 
-    def write(self, folder: Path, shard: int) -> None:
-        for part in fields(self):
-            table: pl.DataFrame = getattr(self, part.name)
-            path = folder / f"{part.name}-{shard:05}.parquet"
-            table.write_parquet(path, compression_level=1, statistics=False)
+    @classmethod
+    def paths(cls, folder: Path, shard: int) -> list[Path]:
+        return [folder / f"{part.name}-{shard:05}.parquet" for part in fields(cls)]
+
+    def write(self, folder: Path, shard: int) -> list[Path]:
+        paths = self.paths(folder, shard)
+        for part, path in zip(fields(self), paths, strict=True):
+            path.write_bytes(as_parquet(getattr(self, part.name)))
+        return paths
 
     @classmethod
     def read(cls, folder: Path, shard: int) -> Self:
@@ -58,8 +69,12 @@ class ClauseTable:
     def read_part(
         folder: Path, shard: int, part: str, columns: list[str] | None = None
     ) -> pl.DataFrame:
-        path = folder / f"{part}-{shard:05}.parquet"
-        return pl.read_parquet(path, columns=columns, glob=False).with_columns(AS_TEXT)
+        table = ClauseTable.scan_part(folder, shard, part).select(columns or pl.all())
+        return table.with_columns(AS_TEXT).collect()
+
+    @staticmethod
+    def scan_part(folder: Path, shard: int, part: str) -> pl.LazyFrame:
+        return pl.scan_parquet(folder / f"{part}-{shard:05}.parquet", glob=False)
 
     def only(self, clauses: pl.Series) -> "ClauseTable":
         wanted = pl.col("clause").is_in(clauses.implode())

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from lexc.corpus.pools import Shipped
 from lexc.corpus.reader import Conversion
 from lexc.corpus.tokens import Tokens
 from lexc.errors import LexcError, listed
@@ -16,7 +17,7 @@ def conversion_of(rules: RuleSet) -> Conversion:
     if not rules.rewrites:
         raise LexcError(f"`{rules.name}` has no `rewrite` rule, so it converts nothing")
     changed = frozenset(name for rule in rules.rewrites for name in rule.changed_columns)
-    return Conversion(rules.digest(), rules.columns, changed, partial(_converted, rules))
+    return Conversion(rules.digest(), rules.columns, changed, Shipped(partial(_converted, rules)))
 
 
 def _converted(rules: RuleSet, tokens: Tokens, path: Path) -> Tokens:

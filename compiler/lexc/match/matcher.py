@@ -178,7 +178,7 @@ def _names_in(rules: RuleSet) -> set[str]:
     """Every name that a clause table can hold."""
     slots = [rule for rule in rules.claims if isinstance(rule, SlotRule)]
     return {
-        *(rule.name for rule in rules.rules),
+        *(rule.name for rule in rules.matching_rules),
         *(name for rule in slots for name in (rule.slot, rule.type or rule.slot)),
         *(rule.type for rule in rules.types),
         *(rule.label for rule in rules.labels),

@@ -16,7 +16,7 @@ ValueRows = Annotated[frozenset[tuple[str, ...]], PlainSerializer(sorted)]
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 def is_anonymous(node: str) -> bool:

@@ -11,7 +11,7 @@ import pydantic
 from pydantic import InstanceOf
 
 from lexc.model.features import Measure, Table, term_fields
-from lexc.model.filters import Filter
+from lexc.model.filters import Filter, NoFilter
 from lexc.model.frames import GAP, Item, Shape, Symbol, align
 from lexc.model.patterns import (
     Call,
@@ -295,11 +295,13 @@ class RuleSet(Frozen):
         )
 
     @property
+    def matching_rules(self) -> tuple[Rule, ...]:
+        return (*self.tree_rules, *self.repairs, *self.constraints)
+
+    @property
     def rules(self) -> tuple[Rule, ...]:
         return (
-            *self.tree_rules,
-            *self.repairs,
-            *self.constraints,
+            *self.matching_rules,
             *self.frames,
             *self.alternations,
             *self.construction_rules,
@@ -315,6 +317,11 @@ class RuleSet(Frozen):
         called = self._called(r.pattern for r in self.rules if isinstance(r, TreeRule))
         parts = (part.model_dump_json() for part in (self, *called))
         return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+    def matching_digest(self) -> str:
+        """Of all that the clause table depends on."""
+        later = dict.fromkeys(("frames", "alternations", "construction_rules", "vector"), ())
+        return self.model_copy(update={**later, "filter": NoFilter()}).digest()
 
     def _called(self, patterns: Iterable[Pattern]) -> list[NamedPattern]:
         called: dict[str, NamedPattern] = {}

@@ -1,6 +1,5 @@
 """A prototype space on disk. docs/formats.md describes its files."""
 
-import hashlib
 import json
 import shutil
 from dataclasses import asdict
@@ -15,6 +14,7 @@ from pydantic import BaseModel
 
 from lexc.apply.analogy.ranking import Combined
 from lexc.errors import LexcError, listed
+from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
     SPACE_MANIFEST,
     check_format,
@@ -22,7 +22,7 @@ from lexc.lexicon.version import (
     split_version,
     version_numbers,
 )
-from lexc.textfiles import replace_file
+from lexc.match.clause_table import as_parquet
 
 FORMAT = 1
 KEY = ["words_digest", "id"]
@@ -107,17 +107,14 @@ def write_space(
     draft.mkdir()
     try:
         np.savez(draft / _WEIGHTS, allow_pickle=False, **asdict(Combined.fit(exemplars)))
-        exemplars.select(EXEMPLAR_COLUMNS).write_parquet(draft / _EXEMPLARS)
+        (draft / _EXEMPLARS).write_bytes(as_parquet(exemplars.select(EXEMPLAR_COLUMNS)))
         (draft / SPACE_MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         if not is_space(folder):
             # What an interrupted first version left may be another model's.
             for left in (folder / _STORE).glob("*.parquet"):
                 left.unlink()
         if len(embedded):
-            embedded.select(*KEY, "vector", "context").write_parquet(buffer := BytesIO())
-            (folder / _STORE).mkdir(exist_ok=True)
-            name = hashlib.sha256(buffer.getbuffer()).hexdigest()[:32]
-            replace_file(folder / _STORE / f"{name}.parquet", buffer.getvalue())
+            Store(folder).put(embedded.select(*KEY, "vector", "context"))
         number = max(version_numbers(folder), default=0) + 1
         draft.rename(folder / f"v{number}")
     finally:

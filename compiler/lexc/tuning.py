@@ -5,7 +5,7 @@ import gc
 import os
 import platform
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def tune_process() -> None:
@@ -15,8 +15,11 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Columns hold no cycles, and each collection stops every thread.
     gc.set_threshold(200_000, 50, 100)
+    # Otherwise each shard's arrays go back to the system, and are faulted in again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000,muzzy_decay_ms:0")
     if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
-        # Otherwise each shard's arrays go back to the system and are faulted in again.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_TRIM_THRESHOLD, 256 << 20)
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_ARENA_MAX, 1)
