@@ -17,8 +17,10 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from xopen import xopen
 
 TASK = Path(__file__).with_name("frames.rules")
@@ -39,15 +41,21 @@ def write_corpus(treebanks: list[Path], words: int, target: Path) -> int:
 
 
 def run(command: list[object], output: Path, cache: Path) -> tuple[float, int]:
-    """Return the seconds and the peak memory in MB."""
-    start = time.perf_counter()
+    """Return the seconds, and the peak memory of all its processes together in MB."""
+    start, peak = time.perf_counter(), 0
     with output.open("wb") as file:
         environment = {**os.environ, "LEXC_CACHE": str(cache)}
-        process = subprocess.Popen(list(map(str, command)), stdout=file, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
+        process = psutil.Popen(list(map(str, command)), stdout=file, env=environment)
+        while True:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(psutil.TimeoutExpired):
+                status = process.wait(0.1)
+                break
     if status:
         sys.exit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    return time.perf_counter() - start, peak >> 20
 
 
 def baseline_counts(output: Path) -> Counter[tuple[str, str]]:

@@ -1,9 +1,10 @@
 """From the sums of feature rules to a table with a row for each verb."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
+from lexc.match.measuring import SUM_SCHEMA
 from lexc.model.feature_reader import FREQUENCY, VERB
 from lexc.model.features import Table
 from lexc.model.rules import FeatureRule
@@ -17,13 +18,12 @@ MIN_READING_SHARE = 0.1
 
 
 def feature_table(
-    sums: pl.DataFrame, rules: Sequence[FeatureRule], verbs: pl.DataFrame | None
+    sums: Mapping[str, pl.DataFrame], rules: Sequence[FeatureRule], verbs: pl.DataFrame | None
 ) -> pl.DataFrame:
     """`verbs` has the rows that are wanted, and any `class`; by default all, commonest first."""
-    parts = sums.partition_by("feature", as_dict=True)
 
     def of(name: str) -> pl.DataFrame:
-        return parts.get((name,), sums.clear())
+        return sums.get(name, pl.DataFrame(schema=SUM_SCHEMA))
 
     counts = of(FREQUENCY).select(VERB, pl.col("top").cast(pl.Int64).alias(FREQUENCY))
     if verbs is None:

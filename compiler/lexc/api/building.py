@@ -94,8 +94,9 @@ def build(
             raise LexcError(f"{folder} is a bilingual lexicon", "change it with `lexc align`")
         corpora = as_paths(corpora, keep_in=folder / _DOCUMENTS)
         if corpora:
-            files = corpus_files(corpora, Reading(parser=parser or recipe.parser))
-            recipe.set_corpora(corpora, any(map(is_conllu, files)))
+            is_parsing = parser or recipe.parser
+            files = corpus_files(corpora, Reading(parser=is_parsing)) if is_parsing else []
+            recipe.set_corpora(corpora, not is_parsing or any(map(is_conllu, files)))
         if not recipe.path.exists():
             _check_first_build(folder, has_inputs=bool(pack and corpora))
         recipe.update(
@@ -247,8 +248,8 @@ def _build_version(
     if latest := _equal_latest(draft.lexicon, manifest):
         recipe.save()
         return latest, False, None
-    examples = collect_examples(made.tally, draft.clauses, manifest.file_names)
-    draft.write_examples(examples, made.fetch(examples))
+    for examples in collect_examples(made.tally, draft.clauses, manifest.file_names):
+        draft.add_examples(examples, made.fetch(examples))
     draft.write_inputs(recipe, made.sources, made.rules)
     recipe.save()
     version = draft.publish(manifest)

@@ -1,6 +1,7 @@
 """Run a pack's feature rules over a corpus."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,7 +23,7 @@ from lexc.lexicon.version import open_version
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import FRAME
 from lexc.match.matcher import Matcher
-from lexc.match.measuring import SUM_SCHEMA, Measuring, summed
+from lexc.match.measuring import Measuring, summed
 from lexc.match.rewriting import rewrite
 from lexc.match.slots import find_predicates
 from lexc.match.solver import Solver
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 # Rarer links of a verb in a bilingual lexicon are too often wrong.
 _MIN_TRANSLATION_SHARE = 0.05
-_SHARDS_BEFORE_MERGING = 16
+_ROWS_BEFORE_MERGING = 100_000
 
 
 @dataclass(frozen=True)
@@ -206,16 +207,21 @@ def count_features(counting: Counting, request: Request, reading: Reading) -> pl
             parts.append(parsed.select(VERB, feature=pl.lit(FRAMES), outcome="frame", top=1.0))
         return summed(pl.concat(parts, how="diagonal")), int((~is_parsed).sum())
 
-    sums, unparsed = [pl.DataFrame(schema=SUM_SCHEMA)], 0
+    sums: dict[str, list[pl.DataFrame]] = defaultdict(list)
+    unparsed = 0
     for part, count in counting.reader.map(work, reading.on_progress):
-        sums, unparsed = [*sums, part], unparsed + count
-        if len(sums) > _SHARDS_BEFORE_MERGING:
-            sums = [summed(pl.concat(sums))]
+        unparsed += count
+        for (name,), own in part.partition_by("feature", as_dict=True).items():
+            (waiting := sums[name]).append(own)
+            if sum(map(len, waiting[1:])) > max(_ROWS_BEFORE_MERGING, len(waiting[0]) // 2):
+                sums[name] = [summed(pl.concat(waiting))]
     warn_about(counting.reader)
     if unparsed and (lacking := sorted(with_edges) + [FRAMES] * request.frames):
         message = f"{unparsed:,} sentences are not parsed, and give nothing to {listed(lacking, 8)}"
         warnings.warn(LexcWarning(message), stacklevel=3)
-    return feature_table(summed(pl.concat(sums)), rules.features, verbs)
+    return feature_table(
+        {name: summed(pl.concat(sums.pop(name))) for name in list(sums)}, rules.features, verbs
+    )
 
 
 def features(

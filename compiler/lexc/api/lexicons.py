@@ -23,6 +23,7 @@ from lexc.textfiles import replace_file
 if TYPE_CHECKING:
     import pandas as pd
 
+_EXAMPLES_SEARCHED = 50_000
 REPORT_FOLDER = "report"
 EXAMPLE_COLUMNS = ("lemma", "frame", "text", "sent_id", "id", "labels", "slots", "file", "line")
 
@@ -47,8 +48,9 @@ def known_verb(version: Version, verb: str) -> str:
     verb = unicodedata.normalize("NFC", verb)
     lemmas = version.entries["lemma"]
     if verb not in lemmas:
-        words = version.words(version.examples["digest"]).join(
-            version.examples.select("digest", "id", key="lemma"), on=["digest", "id"]
+        found = version.examples(columns=["digest", "id", "lemma"]).head(_EXAMPLES_SEARCHED)
+        words = version.words(found["digest"]).join(
+            found.rename({"lemma": "key"}), on=["digest", "id"]
         )
         keys = words.filter(pl.col("form").str.to_lowercase() == verb.lower())["key"].unique()
         hints = [f"it is a form of {listed(keys.sort())}"] if len(keys) else []
@@ -99,9 +101,8 @@ def known_frame(version: Version, verb: str, frame: str) -> str:
 
 
 def entry_examples(version: Version, verb: str | None) -> pl.DataFrame:
-    found = version.examples.filter("of_entry", pl.col("rejected_by").is_null())
-    if verb is not None:
-        found = found.filter(lemma=known_verb(version, verb))
+    own = pl.lit(True) if verb is None else pl.col("lemma") == known_verb(version, verb)
+    found = version.examples(pl.col("of_entry"), pl.col("rejected_by").is_null(), own)
     return with_phrases(found, version.words(found["digest"]))
 
 

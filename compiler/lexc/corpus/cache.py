@@ -76,10 +76,16 @@ class TokenCache:
         return self._root / f"{name}-{self._key}"
 
     def find(self, digest: str, *, in_bundles: bool) -> list[Stretch] | None:
-        bundle = self._bundles.get(digest) if in_bundles else None
-        return (bundle and self._open(bundle).get(digest)) or self._open(self.folder([digest])).get(
-            digest
-        )
+        if in_bundles:
+            if found := digest in self._bundles and self._open(self._bundles[digest]).get(digest):
+                return found
+            if f"{digest}-{self._key}" not in self._names:
+                return None
+        return self._open(self.folder([digest])).get(digest)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {folder.name for folder in self._root.glob(f"*-{self._key}")}
 
     @cached_property
     def _bundles(self) -> dict[str, Path]:

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import stat
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ def find_files(
     corpora: Iterable[str | Path], root: Path = Path(), suffixes: tuple[str, ...] = CORPUS_SUFFIXES
 ) -> list[Path]:
     """Expand files, globs and folders. A file that is named twice counts once."""
-    found: dict[Path, Path] = {}
+    found: dict[object, Path] = {}
     for corpus in corpora:
         written = Path(corpus).expanduser()
         # A name with brackets in it is first of all a name.
@@ -45,12 +46,13 @@ def find_files(
         if not matches:
             raise LexcError(f"no file matches {os.path.normpath(root / written)}")
         for match in matches:
+            match = _tidied(match) if os.pardir in match.parts else match
             for file in _files_in(match, suffixes) if match.is_dir() else [match]:
-                if not file.is_file():
+                if not stat.S_ISREG((status := file.stat()).st_mode):
                     raise LexcError(
                         f"{file} is not a regular file", "save the corpus to a file first"
                     )
-                found.setdefault(file.resolve(), _tidied(file))
+                found.setdefault((status.st_dev, status.st_ino or file.resolve()), file)
     if not found:
         raise LexcError("no corpus is given")
     return list(found.values())
@@ -74,9 +76,9 @@ def is_conllu(path: Path) -> bool:
 def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """Only those directly in it: UD repositories keep second copies further down."""
     found: dict[Path, Path] = {}
-    for file in sorted(folder.glob("[!.]*")):
-        if file.is_file() and plain_name(file).suffix.lower() in suffixes:
-            twin = found.setdefault(plain_name(file), file)
+    for file in sorted(folder.glob("[!.]*"), key=lambda file: file.name):
+        if (name := plain_name(file)).suffix.lower() in suffixes and file.is_file():
+            twin = found.setdefault(name, file)
             if twin != file:
                 raise LexcError(
                     f"{folder} holds both {twin.name} and {file.name}, which may be the same text",
@@ -172,9 +174,13 @@ def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tup
     return names
 
 
-def _count_lines(data: bytes, path: Path, line: int) -> int:
+def count_line_ends(data: bytes) -> int:
     """Unlike `bytes.count`, this lets other threads run meanwhile."""
-    count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
+def _count_lines(data: bytes, path: Path, line: int) -> int:
+    count = count_line_ends(data)
     if count > _MAX_CHUNK_LINES:
         raise LexcError(f"{path}:{line}: millions of lines from here on are empty, or nearly so")
     return count

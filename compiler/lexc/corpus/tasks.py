@@ -11,7 +11,7 @@ import polars as pl
 
 from lexc.corpus.cache import StoredShard, Stretch, store_shard
 from lexc.corpus.facts import ShardFacts
-from lexc.corpus.files import Chunk
+from lexc.corpus.files import Chunk, count_line_ends
 from lexc.corpus.tokens import Tokens
 from lexc.errors import LexcError
 
@@ -155,7 +155,7 @@ def _apart(
     tokens: Tokens, facts: ShardFacts, chunks: Sequence[Chunk]
 ) -> tuple[Tokens, list[ShardFacts]]:
     """Count lines within each of the files that were read as one, and share out the facts."""
-    before = np.array([0, *accumulate(chunk.data.count(b"\n") + 2 for chunk in chunks)])
+    before = np.array([0, *accumulate(count_line_ends(chunk.data) + 2 for chunk in chunks)])
     lines = tokens.sentences["line"].to_numpy()
     file = before.searchsorted(lines) - 1
     words = np.bincount(file, tokens.lengths, len(chunks)).astype(int).tolist()

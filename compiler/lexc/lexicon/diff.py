@@ -8,22 +8,34 @@ import polars as pl
 from lexc.acquire.constructions import CONSTRUCTION_SCHEMA
 from lexc.acquire.entries import SHAPE
 from lexc.acquire.statistics import adjusted_for_many, likelihood_ratio
+from lexc.arrays import SchemaDict
 from lexc.lexicon.evaluation import refiltered
-from lexc.lexicon.pairing import ALONE, REANNOTATED, SAME, SIDES, Moves, find_moves
-from lexc.lexicon.rule_changes import RuleChange, blame, changed_rules
+from lexc.lexicon.pairing import ALONE, REANNOTATED, SAME, SIDES, Pairing
+from lexc.lexicon.rule_changes import Blame, RuleChange, changed_rules
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import FRAME
 from lexc.model.filter_reader import parse_filter
 
 FALSE_DISCOVERY_RATE = 0.05
+_CLAUSES_KEPT = 100
 _KEY = ["lemma", "shape"]
+
+
+@dataclass(frozen=True)
+class Moves:
+    """`clauses` has the rows of `Pairing.moves`, numbered by `move`, for the first clauses that
+    moved each way. Further ones have no shard, and are only a `count`.
+    """
+
+    clauses: pl.DataFrame
+    entries: pl.DataFrame
 
 
 @dataclass(frozen=True)
 class Diff:
     """`changes` has a row for each entry whose count or acceptance differs, largest shift first.
 
-    `moves` has one for each clause that moved, with its `causes`, the `rules` to blame, and its
+    `moves` has the clauses that moved, each with its causes, the `rules` to blame, and its
     `source`: `rules`, `alignment`, `conversion`, `added`, `removed` or `reannotated`.
     """
 
@@ -38,7 +50,7 @@ class Diff:
 
 def compare(before: Version, after: Version) -> Diff:
     rules = changed_rules(before, after)
-    moves = _explained(find_moves(before, after), before, after, rules)
+    moves = _explained(_find_moves(before, after, rules), before, after, rules)
     both = _side_by_side(before, after)
     verbs = (
         both.group_by("lemma")
@@ -72,9 +84,37 @@ def _constructions(before: Version, after: Version) -> pl.DataFrame:
     return both.filter(change > 0).sort(change, "construction", descending=[True, False])
 
 
+def _find_moves(before: Version, after: Version, rules: list[RuleChange]) -> Moves:
+    pairing, blame = Pairing(before, after), Blame((before, after), rules)
+    frames = pairing.entries.select("entry", frame=pl.struct("shape", "rejected_by").hash())
+    flow = ["kind", "blamed", *(f"entry_{side}" for side in SIDES)]
+    kept, rest, seen = [], [], 0
+    routes = pl.DataFrame(schema={"route": pl.UInt64, "earlier": pl.UInt32})
+    for batch in pairing.moves():
+        batch = batch.with_columns(blame(batch), count=pl.lit(1, pl.Int64)).with_row_index(
+            "move", seen
+        )
+        seen += len(batch)
+        for side in SIDES:
+            own = frames.select(pl.all().name.suffix(f"_{side}"))
+            batch = batch.join(own, on=f"entry_{side}", how="left", maintain_order="left")
+        batch = batch.with_columns(route=pl.struct("kind", "blamed", "^frame_.*$").hash())
+        batch = batch.join(routes, on="route", how="left", maintain_order="left")
+        is_early = (
+            pl.int_range(pl.len()).over("route") + pl.col("earlier").fill_null(0) < _CLAUSES_KEPT
+        )
+        kept.append(batch.filter(is_early).drop("^frame_.*$", "route", "earlier"))
+        rest.append(batch.filter(~is_early).select(*flow, "move", "count"))
+        rest = [pl.concat(rest).group_by(flow).agg(pl.min("move"), pl.sum("count"))]
+        routes = pl.concat([routes, batch.group_by("route").len("earlier")]).group_by("route").sum()
+    schema: SchemaDict = {"blamed": pl.UInt64, "rules": pl.List(pl.String)}
+    titles = pl.DataFrame(list(blame.titles.items()), schema, orient="row")
+    clauses = pl.concat(kept + rest, how="diagonal").join(titles, on="blamed", how="left")
+    return Moves(clauses.sort("move"), pairing.entries)
+
+
 def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleChange]) -> Moves:
-    kind, clauses = pl.col("kind"), moves.clauses.with_row_index("move")
-    blamed = blame(clauses.filter(kind != ALONE), (before, after), rules)
+    kind = pl.col("kind")
     old, new = before.manifest, after.manifest
     converted_otherwise = old.conversion_sha256 != new.conversion_sha256
     same_files = {file.digest for file in old.corpora} == {file.digest for file in new.corpora}
@@ -92,7 +132,7 @@ def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleCh
         .otherwise(pl.lit("removed"))
     )
     in_doubt = pl.col("rules").is_not_null() | (source == "conversion")
-    clauses = clauses.join(blamed, on="move", how="left", maintain_order="left").with_columns(
+    clauses = moves.clauses.with_columns(
         source=source.cast(
             pl.Enum(["rules", "alignment", "conversion", "reannotated", "added", "removed"])
         ),
@@ -125,8 +165,8 @@ def _net_moves(moves: Moves) -> pl.DataFrame:
     """Return each entry's gain by cause, and the rules that moved clauses into or out of it."""
     flows = pl.concat(
         moves.clauses.group_by(
-            pl.col(f"entry_{side}").alias("entry"), "by_rule", "by_corpus", "rules"
-        ).agg(gain=pl.len().cast(pl.Int64) * sign)
+            pl.col(f"entry_{side}").alias("entry"), "by_rule", "by_corpus", "blamed"
+        ).agg(pl.first("rules"), gain=pl.sum("count") * sign)
         for side, sign in zip(SIDES, (-1, 1), strict=True)
     )
     rule, corpus, gain = pl.col("by_rule"), pl.col("by_corpus"), pl.col("gain")

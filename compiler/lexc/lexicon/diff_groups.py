@@ -14,7 +14,7 @@ from lexc.match.clause_table import FRAME
 
 ROUTES_EACH = 8
 EXAMPLES_EACH = 3
-_CANDIDATES = 300
+_CANDIDATES = 100
 _REJECTED = " (rejected)"
 _ROUTE = ["group", "frame_before", "frame_after"]
 _SOURCES = {
@@ -74,11 +74,16 @@ def _routed(diff: Diff) -> pl.DataFrame:
     rejected = FRAME + _REJECTED
     name = pl.when(pl.col("rejected_by").is_null()).then(FRAME).otherwise(rejected)
     entries = diff.moves.entries.select(
-        pl.col("lemma").cast(pl.Categorical), frame=name.cast(pl.Categorical)
+        "entry", pl.col("lemma").cast(pl.Categorical), frame=name.cast(pl.Categorical)
     )
     moves = diff.moves.clauses
-    old, new = (entries.select(pl.all().gather(moves[f"entry_{side}"])) for side in SIDES)
-    key = pl.struct("source", "rules", "by_rule", "by_corpus")
+    old, new = (
+        moves.select(entry=f"entry_{side}").join(
+            entries, on="entry", how="left", maintain_order="left"
+        )
+        for side in SIDES
+    )
+    key = pl.struct("source", "blamed", "by_rule", "by_corpus")
     return moves.with_columns(
         group=pl.col("move").first().over(key),
         lemma=new["lemma"].fill_null(old["lemma"]),
@@ -90,7 +95,7 @@ def _routed(diff: Diff) -> pl.DataFrame:
 def _main_routes(routed: pl.DataFrame) -> pl.DataFrame:
     return (
         routed.group_by(*_ROUTE, "lemma")
-        .len()
+        .agg(len=pl.sum("count"))
         .with_columns(pl.col(pl.Categorical).cast(pl.String))
         .sort("len", "lemma", descending=[True, False])
         .group_by(_ROUTE)
@@ -157,7 +162,7 @@ def group_changes(diff: Diff, *, with_examples: bool = True) -> list[Group]:
     groups: dict[int, Group] = {}
     totals = routed.group_by("group").agg(
         pl.first("source", "rules", "by_rule", "by_corpus"),
-        clauses=pl.len(),
+        clauses=pl.sum("count"),
         verbs=pl.n_unique("lemma"),
     )
     for row in totals.sort(

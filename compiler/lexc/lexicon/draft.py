@@ -98,8 +98,9 @@ class Draft:
         (self._folder / CONSTRUCTIONS).write_bytes(constructions.write_ndjson().encode())
         return hashlib.sha256(constructions.drop("examples").write_ndjson().encode()).hexdigest()
 
-    def write_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
-        (self._folder / EXAMPLES).write_bytes(as_parquet(examples))
+    def add_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
+        (folder := self._folder / EXAMPLES).mkdir(exist_ok=True)
+        (folder / f"{len(list(folder.iterdir())):05}.parquet").write_bytes(as_parquet(examples))
         Store(self.lexicon).add(words)
 
     def write_inputs(

@@ -1,64 +1,106 @@
 """Find the clauses that went to another entry between two versions."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
-from lexc.arrays import NO_ROW, Digests, Rows, run_starts, scramble
-from lexc.corpus.tokens import MAX_SENTENCE_WORDS
+from lexc.arrays import NO_ROW, Digests, Rows, ranges, run_starts, scramble
 from lexc.lexicon.version import Version
 
 SIDES = ("before", "after")
 ENTRY = ["lemma", "shape", "rejected_by"]
 # How a clause's sentence stands to the other version.
 SAME, REANNOTATED, ALONE = range(3)
+_SENTENCES_AT_ONCE = 100_000
+_SHARDS_BEFORE_MERGING = 16
 
 
-@dataclass(frozen=True)
-class Moves:
-    """`clauses` has a row for each clause whose entry differs, or that one side lacks.
+class _Clauses:
+    """A version's clauses, as a few small numbers each. An `entry` is known by its hash."""
 
-    For each of `SIDES` it has `entry_SIDE`, a row of `entries`, and `shard_SIDE` and
-    `clause_SIDE`; null where that side lacks the clause. `kind` is how its sentence stands.
-    """
+    def __init__(self, version: Version) -> None:
+        counts, ids, entries, distinct = [], [], [], []
+        for shard in range(version.manifest.shards):
+            table = version.clause_columns("clauses", shard, ["sentence", "id", *ENTRY])
+            size = len(version.clause_columns("sentences", shard, ["length"]))
+            table = table.with_columns(entry=pl.struct(ENTRY).hash())
+            counts.append(np.bincount(table["sentence"], minlength=size).astype(np.int16))
+            ids.append(table["id"].to_numpy().astype(np.int16))
+            entries.append(table["entry"].to_numpy())
+            distinct.append(table.select("entry", *ENTRY).unique("entry"))
+            if len(distinct) > _SHARDS_BEFORE_MERGING:
+                distinct = [pl.concat(distinct).unique("entry")]
+        self.entries = pl.concat(distinct).unique("entry")
+        self._shard_starts = np.cumsum([0, *map(len, ids)])
+        self._counts, self._ids, self._entry = map(np.concatenate, (counts, ids, entries))
+        self._starts = self._counts.cumsum() - self._counts
 
-    clauses: pl.DataFrame
-    entries: pl.DataFrame
-
-
-def find_moves(before: Version, after: Version) -> Moves:
-    old, new = (
-        pl.concat(_tables(v, "sentences", "digest", "words_digest")) for v in (before, after)
-    )
-    partner = _partners(old["digest"].to_numpy(), new["digest"].to_numpy())
-    kind = np.full(len(new) + len(old), ALONE, dtype=np.int8)
-    kind[partner[partner != NO_ROW]] = SAME
-    old_rest, new_rest = (
-        np.flatnonzero(partner == NO_ROW),
-        np.flatnonzero(kind[: len(new)] == ALONE),
-    )
-    twin = _partners(
-        *(t["words_digest"].to_numpy()[r] for t, r in ((old, old_rest), (new, new_rest)))
-    )
-    partner[old_rest] = np.append(new_rest, NO_ROW)[twin]
-    kind[new_rest[twin[twin != NO_ROW]]] = REANNOTATED
-    partner = np.where(partner == NO_ROW, len(new) + np.arange(len(old)), partner)
-
-    distinct = (part.unique() for v in (before, after) for part in _tables(v, "clauses", *ENTRY))
-    entries = pl.concat(distinct).unique().sort(ENTRY).with_row_index("entry")
-    left = _clauses(before, partner, entries, "before").sort("key")
-    right = _clauses(after, np.arange(len(new)), entries, "after")
-    stays, stayed = _unmoved(left, right)
-    moved = left.filter(~stays).join(right.filter(~stayed), on="key", how="full", coalesce=True)
-    moved = moved.sort("key")
-    sentence = moved["key"].to_numpy() // (MAX_SENTENCE_WORDS + 1)
-    return Moves(moved.drop("key").with_columns(kind=kind[sentence]), entries)
+    def of(self, sentences: Rows, side: str) -> pl.DataFrame:
+        """Return these sentences' clauses; `pair` is a position among them."""
+        pairs = np.flatnonzero(sentences != NO_ROW)
+        owner, rows = ranges(self._starts[sentences[pairs]], self._counts[sentences[pairs]])
+        shard = self._shard_starts.searchsorted(rows, "right") - 1
+        own = {
+            "entry": self._entry[rows],
+            "shard": shard.astype(np.int32),
+            "clause": (rows - self._shard_starts[shard]).astype(np.int32),
+        }
+        named = {f"{name}_{side}": column for name, column in own.items()}
+        return pl.DataFrame({"pair": pairs[owner], "id": self._ids[rows], **named})
 
 
-def _tables(version: Version, part: str, *columns: str) -> Iterator[pl.DataFrame]:
-    return (version.clause_columns(part, n, columns) for n in range(version.manifest.shards))
+class Pairing:
+    """`entries` has the `entry` of each `ENTRY` of either version."""
+
+    def __init__(self, before: Version, after: Version) -> None:
+        self._old_of, self._kind, self._removed = _paired_sentences((before, after))
+        self._sides = _Clauses(before), _Clauses(after)
+        self.entries = pl.concat(side.entries for side in self._sides).unique("entry")
+
+    def moves(self) -> Iterator[pl.DataFrame]:
+        """Yield, in batches, each clause whose entry differs or that one side lacks.
+
+        For each of `SIDES` it has `entry_SIDE`, `shard_SIDE` and `clause_SIDE`, which are null
+        where that side lacks it. `kind` is how its sentence stands.
+        """
+        for start in range(0, len(self._old_of), _SENTENCES_AT_ONCE):
+            new = np.arange(start, min(len(self._old_of), start + _SENTENCES_AT_ONCE))
+            yield self._moved(self._old_of[new], new, self._kind[new])
+        for start in range(0, len(self._removed), _SENTENCES_AT_ONCE):
+            old = self._removed[start : start + _SENTENCES_AT_ONCE]
+            yield self._moved(old, np.full(len(old), NO_ROW), np.full(len(old), ALONE, np.int8))
+
+    def _moved(self, old: Rows, new: Rows, kind: np.ndarray) -> pl.DataFrame:
+        left, right = map(_Clauses.of, self._sides, (old, new), SIDES)
+        both = left.join(right, on=["pair", "id"], how="full", coalesce=True)
+        moved = both.filter(pl.col("entry_before").ne_missing(pl.col("entry_after"))).sort(
+            "pair", "id"
+        )
+        return moved.with_columns(kind=kind[moved["pair"].to_numpy()]).drop("pair", "id")
+
+
+def _paired_sentences(versions: Sequence[Version]) -> tuple[Rows, np.ndarray, Rows]:
+    """Return each later sentence's earlier one and `kind`; and the earlier ones that are left."""
+
+    def digests(name: str) -> Iterator[Digests]:
+        for version in versions:
+            shards = range(version.manifest.shards)
+            yield np.concatenate(
+                [version.clause_columns("sentences", n, [name])[name] for n in shards]
+            )
+
+    old, new = digests("digest")
+    old_of, is_left = _partners(new, old), np.ones(len(old), dtype=bool)
+    kind = np.where(old_of == NO_ROW, np.int8(ALONE), np.int8(SAME))
+    is_left[old_of[kind == SAME]] = False
+    old_rest, new_rest = np.flatnonzero(is_left), np.flatnonzero(kind == ALONE)
+    if len(old_rest) and len(new_rest):
+        old, new = digests("words_digest")
+        twin = _partners(new[new_rest], old[old_rest])
+        found, twin = new_rest[twin != NO_ROW], old_rest[twin[twin != NO_ROW]]
+        old_of[found], kind[found], is_left[twin] = twin, REANNOTATED, False
+    return old_of, kind, np.flatnonzero(is_left)
 
 
 def _partners(old: Digests, new: Digests) -> Rows:
@@ -77,34 +119,3 @@ def _partners(old: Digests, new: Digests) -> Rows:
     order = np.argsort(keys)
     found = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
     return np.where(keys[found] == wanted, found, NO_ROW)
-
-
-def _clauses(version: Version, place_of: Rows, entries: pl.DataFrame, side: str) -> pl.DataFrame:
-    """A clause's `key` is its sentence's place among the pairs, and its word."""
-    parts, offset = [], 0
-    clause_tables = _tables(version, "clauses", "sentence", "id", "clause", *ENTRY)
-    for shard, sentences in enumerate(_tables(version, "sentences", "length")):
-        table = next(clause_tables).join(
-            entries, on=ENTRY, how="left", nulls_equal=True, maintain_order="left"
-        )
-        place = place_of[offset + table["sentence"].to_numpy()]
-        columns = pl.col("entry", "clause", "shard").name.suffix(f"_{side}")
-        parts.append(
-            table.with_columns(shard=pl.lit(shard, pl.Int32)).select(
-                columns, key=pl.col("id") + pl.Series(place * (MAX_SENTENCE_WORDS + 1))
-            )
-        )
-        offset += len(sentences)
-    return pl.concat(parts)
-
-
-def _unmoved(left: pl.DataFrame, right: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
-    """Mark the clauses that have the same entry on both sides. Both are sorted by `key`."""
-    stays, stayed = np.zeros(len(left), dtype=bool), np.zeros(len(right), dtype=bool)
-    if len(right):
-        wanted, keys = left["key"].to_numpy(), right["key"].to_numpy()
-        found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
-        same_entry = right["entry_after"].to_numpy()[found] == left["entry_before"].to_numpy()
-        stays = (keys[found] == wanted) & same_entry
-        stayed[found[stays]] = True
-    return pl.Series(stays), pl.Series(stayed)

@@ -60,7 +60,7 @@ class Recipe:
         self.folder = folder
         self.path = folder / RECIPE_FILE
         # A corpus may be thousands of files in one folder.
-        self._resolved = cache(Path.resolve)
+        self._from_here = cache(self._relative_folder)
         # Paths are compared byte for byte, so the text is not normalised.
         self._saved = read_text(self.path, normalize=False) if self.path.exists() else None
         try:
@@ -147,15 +147,15 @@ class Recipe:
     def relative(self, path: str | Path) -> str:
         """Express a path, or a glob, from the recipe's folder."""
         written = Path(path).expanduser()
-        # `..` leaves the folder where it really is; a linked corpus file keeps its own name.
-        real = (
-            written.resolve()
-            if written.name in ("", "..")
-            else self._resolved(written.parent) / written.name
-        )
-        if real.anchor != (own := self._resolved(self.folder)).anchor:
-            return real.as_posix()
-        return os.path.relpath(real, own).replace(os.sep, "/")
+        if written.name in ("", ".."):
+            return self._from_here(written)
+        # A linked corpus file keeps its own name.
+        return f"{self._from_here(written.parent)}/{written.name}".removeprefix("./")
+
+    def _relative_folder(self, folder: Path) -> str:
+        """`..` leaves the recipe's folder where it really is."""
+        real, own = folder.resolve(), self.folder.resolve()
+        return (real if real.anchor != own.anchor else Path(os.path.relpath(real, own))).as_posix()
 
     def name_of(self, pack: Pack) -> str:
         return pack.name if pack.bundled else self._marked_as_path(pack.path)

@@ -1,14 +1,18 @@
 """Which rules differ between two versions, and which of them moved each clause."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher, unified_diff
 
+import numpy as np
 import polars as pl
 
+from lexc.arrays import Rows, marked, run_starts, scramble
 from lexc.lexicon.manifest import RuleRecord
-from lexc.lexicon.pairing import SIDES
+from lexc.lexicon.pairing import ALONE, SIDES
 from lexc.lexicon.version import Version
 
+_WORD_BITS = 16
 _DEFINITIONS = ("set", "pattern")
 _INVENTORY = ("frame", "alternation")
 # These say something about a clause, but leave its frame alone.
@@ -87,28 +91,41 @@ def _text_diff(old: dict[str, list[str]], new: dict[str, list[str]], title: str)
     return lines
 
 
-def blame(
-    moves: pl.DataFrame, versions: tuple[Version, Version], changes: list[RuleChange]
-) -> pl.DataFrame:
-    """Return the `move`s that changed rules acted on, each with their titles as `rules`.
+class Blame:
+    """Finds the changed rules that acted on each move, as a hash that `titles` spells out."""
 
-    A rule that acted on other words than before is blamed ahead of one that only acted again.
-    """
-    titles = [change.title for change in changes if change.kind not in _HARMLESS]
-    schema = {"move": pl.UInt32, "title": pl.String, "word": pl.Int32, "side": pl.String}
-    touches = [pl.DataFrame(schema=schema)]
-    for side, version in zip(SIDES, versions, strict=True):
-        own = moves.select("move", shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls()
-        for (shard,), wanted in own.group_by("shard") if titles else ():
-            found = version.clause_table(shard).only(wanted["clause"]).touches()
-            found = found.with_columns(title=pl.format("{} {}", "kind", "name"), side=pl.lit(side))
-            found = found.filter(pl.col("title").is_in(titles))
-            touches.append(found.join(wanted, on="clause").select(*schema))
-    differs = pl.col("differs")
-    return (
-        pl.concat(touches)
-        .group_by("move", "title", "word")
-        .agg(differs=pl.col("side").n_unique() == 1)
-        .group_by("move")
-        .agg(rules=pl.col("title").filter(differs == differs.max()).unique().sort())
-    )
+    def __init__(self, versions: tuple[Version, Version], changes: list[RuleChange]) -> None:
+        self._versions = versions
+        rules = sorted({(c.title, c.kind, c.name) for c in changes if c.kind not in _HARMLESS})
+        schema = dict.fromkeys(("title", "kind", "name"), pl.String)
+        self._rules = pl.DataFrame(rules, schema, orient="row").with_row_index("rule")
+        self.titles: dict[int, list[str]] = {}
+
+    def __call__(self, moves: pl.DataFrame) -> pl.Series:
+        """A rule that took other words than before is blamed ahead of one that acted again."""
+        touches = np.concatenate([np.empty(0, np.int64), *self._touches(moves)])
+        keys, sides = np.unique(touches, return_counts=True)
+        pairs, differs = keys >> _WORD_BITS, sides == 1
+        move = pairs // max(1, len(self._rules))
+        pairs = pairs[differs | ~marked(move[differs], len(moves))[move]]
+        move, rule = np.divmod(pairs[run_starts(pairs)], max(1, len(self._rules)))
+        hashes = np.zeros(len(moves), dtype=np.uint64)
+        np.add.at(hashes, move, scramble(rule.astype(np.uint64) + np.uint64(1)))
+        for value, first in zip(*np.unique(hashes, return_index=True), strict=True):
+            if value and int(value) not in self.titles:
+                own = rule[slice(*move.searchsorted([first, first + 1]))]
+                self.titles[int(value)] = self._rules["title"][own].to_list()
+        return pl.Series("blamed", hashes)
+
+    def _touches(self, moves: pl.DataFrame) -> Iterator[Rows]:
+        """Yield each side's distinct moves, rules and words, packed into one number."""
+        paired = moves.with_row_index("move").filter(pl.col("kind") != ALONE, len(self._rules) > 0)
+        rules = self._rules.drop("title")
+        for side, version in zip(SIDES, self._versions, strict=True):
+            own = paired.select("move", shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls()
+            for (shard,), wanted in own.group_by("shard"):
+                found = version.clause_table(shard).touches().join(wanted, on="clause")
+                found = found.cast({"kind": pl.String}).join(rules, on=["kind", "name"])
+                pair = pl.col("move").cast(pl.Int64) * len(rules) + pl.col("rule")
+                packed = pair * (1 << _WORD_BITS) + pl.col("word").fill_null(0)
+                yield found.select(packed.unique()).to_series().to_numpy()

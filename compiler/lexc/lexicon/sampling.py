@@ -1,5 +1,6 @@
 """Fetch the clauses and sentences that a tally chose as examples."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,13 @@ from lexc.match.clause_table import ClauseTable
 from lexc.match.rewriting import rewrite
 from lexc.model.rules import RuleSet
 
+_EXAMPLES_AT_ONCE = 30_000
 
-def collect_examples(tally: Tally, clause_folder: Path, file_names: list[str]) -> pl.DataFrame:
-    """Return the example clauses, best first.
+
+def collect_examples(
+    tally: Tally, clause_folder: Path, file_names: list[str]
+) -> Iterator[pl.DataFrame]:
+    """Yield the example clauses, a few shards' at a time.
 
     `of_entry` marks an example of its entry, and `of_rules` lists the rules that it illustrates.
     """
@@ -25,15 +30,15 @@ def collect_examples(tally: Tally, clause_folder: Path, file_names: list[str]) -
     chosen = of_entries.join(of_rules, on=place, how="full", coalesce=True).with_columns(
         pl.col("of_entry").fill_null(False), pl.col("of_rules").fill_null([])
     )
-    by_shard = chosen.partition_by("shard", as_dict=True) or {(0,): chosen}
-    examples = pl.concat(
-        ClauseTable.read(clause_folder, shard)
-        .only(wanted["clause"])
-        .nested(file_names)
-        .join(wanted, on="clause")
-        for (shard,), wanted in by_shard.items()
-    )
-    return examples.sort("priority", "shard", "clause")
+    by_shard = chosen.sort("shard").partition_by("shard", as_dict=True) or {(0,): chosen}
+    batch: list[pl.DataFrame] = []
+    for (shard,), wanted in by_shard.items():
+        if sum(map(len, batch)) > _EXAMPLES_AT_ONCE:
+            yield pl.concat(batch)
+            batch = []
+        table = ClauseTable.read(clause_folder, shard).only(wanted["clause"])
+        batch.append(table.nested(file_names).join(wanted, on="clause", maintain_order="left"))
+    yield pl.concat(batch)
 
 
 def fetch_words(clauses: pl.DataFrame, rules: RuleSet | None, reader: CorpusReader) -> pl.DataFrame:

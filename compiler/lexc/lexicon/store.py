@@ -21,9 +21,7 @@ class Store:
 
     def add(self, words: pl.DataFrame) -> None:
         if self._files():
-            words = words.join(
-                self._scan().select("digest").unique().collect(), on="digest", how="anti"
-            )
+            words = words.join(self._digests(), on="digest", how="anti")
         if len(words) or not self._files():
             self.put(words)
 
@@ -38,6 +36,12 @@ class Store:
         order = np.lexsort((found["id"].to_numpy(), found["digest"].to_numpy()))
         # Stores that were merged may both have a sentence.
         return found[order[run_starts(*(found[key].to_numpy()[order] for key in ("digest", "id")))]]
+
+    def has_all(self, digests: pl.Series) -> bool:
+        return digests.is_in(self._digests().to_series().implode()).all()
+
+    def _digests(self) -> pl.DataFrame:
+        return self._scan().filter(id=1).select("digest").collect()
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("[!.]*.parquet"))

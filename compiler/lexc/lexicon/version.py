@@ -30,7 +30,7 @@ ENTRIES = "entries.jsonl"
 ALTERNATIONS = "alternations.jsonl"
 CONSTRUCTIONS = "constructions.jsonl"
 PAIRS = "pairs.parquet"
-EXAMPLES = "examples.parquet"
+EXAMPLES = "examples"
 RULE_RECORDS = "rules.json"
 CLAUSES = "clauses"
 RULE_LIST = TypeAdapter(list[RuleRecord])
@@ -149,10 +149,14 @@ class Version:
         with self._reading(PAIRS):
             return pl.read_parquet(self.folder / PAIRS, glob=False)
 
-    @cached_property
-    def examples(self) -> pl.DataFrame:
+    def examples(self, *tests: pl.Expr, columns: Sequence[str] = ()) -> pl.DataFrame:
+        """Return the example clauses that pass the tests, best first."""
         with self._reading(EXAMPLES):
-            return pl.read_parquet(self.folder / EXAMPLES, glob=False)
+            files = sorted((self.folder / EXAMPLES).glob("[!.]*.parquet"))
+            if not files:
+                raise FileNotFoundError
+            found = pl.scan_parquet(files, glob=False).filter(pl.lit(True), *tests)
+            return found.sort("priority", "shard", "clause").select(columns or pl.all()).collect()
 
     @cached_property
     def rules(self) -> list[RuleRecord]:
@@ -203,8 +207,10 @@ class Version:
                 self.alternations,
                 self.constructions,
                 self.rules,
-                self.words(self.examples["digest"]),
             )
+            with self._reading("the store of sentences"):
+                if not Store(self.lexicon).has_all(self.examples(columns=["digest"])["digest"]):
+                    raise ValueError
         except DamagedError:
             return False
         return len(list((self.folder / CLAUSES).glob("clauses-*"))) == self.manifest.shards

@@ -20,7 +20,7 @@ _VERB_FOLDER = "verbs"
 def write_site(version: Version, folder: Path, changes: tuple[Diff, list[Group]] | None) -> Path:
     """Write the pages, and return the first."""
     entries = version.entries
-    words = version.words(version.examples["digest"])
+    examples = tables.rule_examples(version)
     _prepare(folder)
     pages = _pages(version)
     pages.share(has_changes=bool(changes))
@@ -31,7 +31,7 @@ def write_site(version: Version, folder: Path, changes: tuple[Diff, list[Group]]
 
     pages.write(folder / "style.css", "style.css")
     pages.write(folder / "report.js", "report.js", rule_anchors=anchors)
-    for verb in tables.verb_pages(version, words):
+    for verb in tables.verb_pages(version):
         pages.write(folder / _VERB_FOLDER / f"{slug(verb['lemma'])}.html", "verb.html", **verb)
     (folder / "changes.html").unlink(missing_ok=True)
     if changes:
@@ -45,7 +45,6 @@ def write_site(version: Version, folder: Path, changes: tuple[Diff, list[Group]]
         )
     pages.write(folder / "verbs.html", "verbs.html", verbs=verbs)
     pages.write(folder / "frames.html", "frames.html", frames=frames, unclassified=unclassified)
-    examples = tables.rule_examples(version, words)
     pages.write(folder / "rules.html", "rules.html", rules=version.rules, examples=examples)
     pages.write(
         folder / "index.html",

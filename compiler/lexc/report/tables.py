@@ -20,7 +20,7 @@ Record = dict[str, Any]
 _FILLERS_SHOWN = 6
 _EXAMPLES_IF_FILTERED = 2
 _CHANGES_SHOWN = 3000
-_VERBS_AT_ONCE = 500
+_VERBS_AT_ONCE = 2000
 
 
 def slot_types(entries: pl.DataFrame) -> list[str]:
@@ -77,8 +77,8 @@ def frame_rows(entries: pl.DataFrame, *, by_family: bool = False) -> list[Record
     )
 
 
-def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
-    """Yield each verb with its `entries` and `alternations`, a few hundred in memory at a time."""
+def verb_pages(version: Version) -> Iterator[Record]:
+    """Yield each verb with its `entries` and `alternations`, a batch in memory at a time."""
     entries = version.entries.with_columns(SHAPE)
     fillers = (
         typical_fillers(version.fillers(), _FILLERS_SHOWN)
@@ -90,7 +90,7 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
         .agg(fillers=pl.struct("position", "words"))
     )
     entries = entries.join(fillers, on=["lemma", "shape"], how="left", maintain_order="left")
-    examples = version.examples.filter("of_entry", pl.col("rejected_by").is_null())
+    examples = version.examples(pl.col("of_entry"), pl.col("rejected_by").is_null())
     accepted = entries.select("lemma", "shape", "accepted")
     rank = pl.int_range(pl.len()).over("lemma", "shape")
     examples = examples.join(accepted, on=["lemma", "shape"], maintain_order="left").filter(
@@ -108,7 +108,7 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
     for start in range(0, len(lemmas), _VERBS_AT_ONCE):
         in_batch = pl.col("lemma").is_in(lemmas.slice(start, _VERBS_AT_ONCE).implode())
         own = examples.filter(in_batch)
-        own_words = words.filter(pl.col("digest").is_in(own["digest"].implode()))
+        own_words = version.words(own["digest"])
         sentences = (
             shown_examples(own, own_words, types).group_by("lemma", "shape").agg(examples="html")
         )
@@ -125,8 +125,9 @@ def verb_pages(version: Version, words: pl.DataFrame) -> Iterator[Record]:
             }
 
 
-def rule_examples(version: Version, words: pl.DataFrame) -> dict[str, list[Record]]:
-    examples = version.examples.filter(pl.col("of_rules").list.len() > 0)
+def rule_examples(version: Version) -> dict[str, list[Record]]:
+    examples = version.examples(pl.col("of_rules").list.len() > 0)
+    words = version.words(examples["digest"])
     shown = shown_examples(examples, words, slot_types(version.entries)).explode("of_rules")
     example = pl.struct("html", "lemma", "frame", "rejected_by")
     return dict(shown.group_by("of_rules").agg(example).iter_rows())
