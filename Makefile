@@ -8,7 +8,7 @@ demo: $(VENV)/.installed
 	@for sample in lexicons/sample-*; do $(BIN)/lexc build -o $$sample || exit; done
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q $(PYTEST_ARGS)
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 $(PYTEST_ARGS)
 
 # These tests never skip: without their models they fail.
 test-models: $(VENV)/.installed-models

@@ -3,7 +3,8 @@
     python benchmarks/speed.py BASELINE.py TREEBANK.conllu.gz... [--words 10000000] [--runs 3]
 
 The treebanks are repeated until they have that many words. BASELINE.py takes a CoNLL-U file and
-prints lemma, frame and count for the task of frames.rules; lexc must give the same counts.
+prints lemma, frame and count for the task of frames.rules; lexc must give the same counts, and so
+must the `--peers` of peers.py, which run once.
 """
 
 import argparse
@@ -24,6 +25,14 @@ import psutil
 from xopen import xopen
 
 TASK = Path(__file__).with_name("frames.rules")
+QUERY = "v [lemma=give] -[iobj]-> n"
+# A rule edit leaves the corpus in the cache, and none of the clauses.
+BUILDS = {
+    "empty cache": TASK,
+    "warm cache": TASK,
+    "warm, after an edit": TASK,
+    "en, after an edit": "en",
+}
 LEXC = [sys.executable, "-m", "lexc"]
 
 
@@ -38,6 +47,12 @@ def write_corpus(treebanks: list[Path], words: int, target: Path) -> int:
         for _ in range(repeats):
             file.writelines(texts)
     return once * repeats
+
+
+def without_deps(corpus: Path) -> Path:
+    copy = corpus.with_name("without-deps.conllu")
+    copy.write_bytes(re.sub(rb"(?m)\t[^\t\n]*(\t[^\t\n]*)$", rb"\t_\1", corpus.read_bytes()))
+    return copy
 
 
 def run(command: list[object], output: Path, cache: Path) -> tuple[float, int]:
@@ -79,6 +94,7 @@ def main() -> None:
     parser.add_argument("treebanks", type=Path, nargs="+")
     parser.add_argument("--words", type=int, default=10_000_000)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--peers", nargs="*", default=[], metavar="NAME[=PYTHON]")
     arguments = parser.parse_args()
     measured = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
@@ -91,17 +107,27 @@ def main() -> None:
             measured["baseline script"].append(run(script, printed, cache))
             expected = baseline_counts(printed)
             shutil.rmtree(cache, ignore_errors=True)
-            for name, rules in (("empty cache", TASK), ("warm cache", TASK), ("en, warm", "en")):
+            for name, rules in BUILDS.items():
+                if "edit" in name:
+                    shutil.rmtree(cache / "matches")
                 build = [*LEXC, "build", rules, corpus, "-o", lexicon, "--no-report"]
                 measured[name].append(run(build, printed, cache))
                 if rules == TASK and lexc_counts(lexicon) != expected:
                     sys.exit(f"{name}: the counts differ from the baseline's")
                 shutil.rmtree(lexicon)
+            measured["query, warm"].append(run([*LEXC, "query", QUERY, corpus], printed, cache))
+        for peer in arguments.peers:
+            name, _, python = peer.partition("=")
+            own = without_deps(corpus) if name == "treesearch" else corpus
+            command = [python or sys.executable, TASK.with_name("peers.py"), name, own]
+            measured[name].append(run(command, printed, cache))
+            if baseline_counts(printed) != expected:
+                sys.exit(f"{name}: the counts differ from the baseline's")
     print(f"{words:,} words; the counts of {len(expected):,} entries agree")
     base = statistics.median(seconds for seconds, _ in measured["baseline script"])
     for name, results in measured.items():
         seconds, peak = statistics.median(s for s, _ in results), max(mb for _, mb in results)
-        print(f"{name:16} {seconds:6.1f} s  {seconds / base:5.2f} × baseline  {peak:5} MB")
+        print(f"{name:20} {seconds:6.1f} s  {seconds / base:5.2f} × baseline  {peak:5} MB")
 
 
 if __name__ == "__main__":

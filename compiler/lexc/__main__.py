@@ -1,16 +1,19 @@
 """`python -m lexc`, and the `lexc` program."""
 
 import gc
+import sys
 
 from lexc.tuning import tune_process
 
 
 def run() -> None:
     tune_process()
-    from lexc.cli import main
-
     try:
+        from lexc.cli import main
+
         main()
+    except KeyboardInterrupt:
+        sys.exit(130)
     finally:
         # The last collection would take a tenth of a warm build.
         gc.freeze()

@@ -248,6 +248,7 @@ def _build_version(
     if latest := _equal_latest(draft.lexicon, manifest):
         recipe.save()
         return latest, False, None
+    Store(draft.lexicon).set_damaged_aside()
     for examples in collect_examples(made.tally, draft.clauses, manifest.file_names):
         draft.add_examples(examples, made.fetch(examples))
     draft.write_inputs(recipe, made.sources, made.rules)

@@ -23,7 +23,7 @@ from lexc.lexicon.version import open_version
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import FRAME
 from lexc.match.matcher import Matcher
-from lexc.match.measuring import Measuring, summed
+from lexc.match.measuring import SUM_SCHEMA, Measuring, summed
 from lexc.match.rewriting import rewrite
 from lexc.match.slots import find_predicates
 from lexc.match.solver import Solver
@@ -202,7 +202,10 @@ def count_features(counting: Counting, request: Request, reading: Reading) -> pl
         parts = [
             measuring.sums(r, parsed if r.name in with_edges else found) for r in rules.features
         ]
-        parts.append(found.select(VERB, feature=pl.lit(FREQUENCY), top=1.0))
+        parts += [
+            pl.DataFrame(schema=SUM_SCHEMA),
+            found.select(VERB, feature=pl.lit(FREQUENCY), top=1.0),
+        ]
         if request.frames:
             parts.append(parsed.select(VERB, feature=pl.lit(FRAMES), outcome="frame", top=1.0))
         return summed(pl.concat(parts, how="diagonal")), int((~is_parsed).sum())

@@ -12,7 +12,7 @@ from lexc.acquire.entries import Decision
 from lexc.api.diffing import Comparison, since_previous
 from lexc.api.matching import to_pandas
 from lexc.errors import LexcError, did_you_mean, listed
-from lexc.lexicon.draft import locked
+from lexc.lexicon.draft import check_no_links, locked
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.exports import WRITERS, Exported, label_counts
 from lexc.lexicon.recipe import Recipe
@@ -161,6 +161,8 @@ def write_report(
 ) -> Path:
     from lexc.report.site import write_site
 
+    if folder is None:
+        check_no_links(version.lexicon)
     comparison = comparison or since_previous(version)
     changes = (comparison.found, comparison.groups) if comparison else None
     return write_site(version, folder or version.lexicon / REPORT_FOLDER, changes)

@@ -43,9 +43,14 @@ class _Index(BaseModel):
 class Stretch:
     """The sentences of one file in a stored shard, from the row `start`."""
 
+    digest: str
     path: Path
     start: int
     facts: ShardFacts
+
+    @property
+    def end(self) -> int:
+        return self.start + self.facts.sentences
 
 
 def shard_path(folder: Path, number: int) -> Path:
@@ -65,7 +70,8 @@ class TokenCache:
         reading = f"{__version__} {_READER_REVISION} {sorted(required)} {conversion}"
         self._key = xxh3_64_hexdigest(reading.encode())
         self._root = cache_folder() / "tokens"
-        self._opened: dict[Path, dict[str, list[Stretch]]] = {}
+        self._opened: dict[Path, dict[str, Stretch]] = {}
+        self._by_start: dict[tuple[Path, int], Stretch] = {}
 
     def folder(self, digests: list[str]) -> Path:
         name = (
@@ -75,13 +81,17 @@ class TokenCache:
         )
         return self._root / f"{name}-{self._key}"
 
-    def find(self, digest: str, *, in_bundles: bool) -> list[Stretch] | None:
-        if in_bundles:
-            if found := digest in self._bundles and self._open(self._bundles[digest]).get(digest):
-                return found
-            if f"{digest}-{self._key}" not in self._names:
-                return None
-        return self._open(self.folder([digest])).get(digest)
+    def find(self, digest: str) -> list[Stretch]:
+        return _stretches(self.folder([digest]))
+
+    def find_among_many(self, digest: str, after: Stretch | None) -> list[Stretch]:
+        """Also look in bundles. Of several copies of a file, prefer the one that comes `after`."""
+        following = after and self._by_start.get((after.path, after.end))
+        if following and following.digest == digest:
+            return [following]
+        if digest in self._bundles and (found := self._open(self._bundles[digest]).get(digest)):
+            return [found]
+        return self.find(digest) if f"{digest}-{self._key}" in self._names else []
 
     @cached_property
     def _names(self) -> set[str]:
@@ -96,10 +106,12 @@ class TokenCache:
         found.sort(key=lambda pair: len(pair[0].digests))
         return {digest: folder for index, folder in found for digest in index.digests}
 
-    def _open(self, folder: Path) -> dict[str, list[Stretch]]:
-        if folder not in self._opened:
-            self._opened[folder] = _stretches(folder)
-        return self._opened[folder]
+    def _open(self, bundle: Path) -> dict[str, Stretch]:
+        if bundle not in self._opened:
+            found = _stretches(bundle)
+            self._opened[bundle] = {own.digest: own for own in reversed(found)}
+            self._by_start |= {(own.path, own.start): own for own in found}
+        return self._opened[bundle]
 
     def start_draft(self) -> Path:
         try:
@@ -137,21 +149,19 @@ def _index(folder: Path) -> _Index:
     return _Index(digests=[], shards=[])
 
 
-def _stretches(folder: Path) -> dict[str, list[Stretch]]:
-    index = _index(folder)
-    found: dict[str, dict[int, Stretch]] = {digest: {} for digest in index.digests}
+def _stretches(folder: Path) -> list[Stretch]:
+    index, found = _index(folder), []
     try:
         for number, shard in enumerate(index.shards):
             path = shard_path(folder, number)
             if stamp(path) != shard.stamp and file_digest(path) != shard.checksum:
-                return {}
+                return []
             starts = accumulate((facts.sentences for facts in shard.facts), initial=0)
             for digest, start, facts in zip(index.digests, starts, shard.facts, strict=False):
-                found[digest].setdefault(number, Stretch(path, start, facts))
+                found.append(Stretch(digest, path, start, facts))
     except OSError:
-        return {}
-    if found:
-        # The least recently used entries are the first to be pruned.
-        with suppress(OSError):
-            os.utime(folder)
-    return {digest: list(own.values()) for digest, own in found.items()}
+        return []
+    # The least recently used entries are the first to be pruned.
+    with suppress(OSError):
+        os.utime(folder)
+    return found

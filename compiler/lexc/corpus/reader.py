@@ -245,7 +245,8 @@ class CorpusReader:
             mark = stamp(path)
             size = int(mark.partition(" ")[0])
             self.files.append(CorpusFile(Path(self.names[number]), stamps.digest(path, mark)))
-            if cached := cache.find(self.files[-1].digest, in_bundles=are_many):
+            digest, last = self.files[-1].digest, run[-1] if run else None
+            if cached := cache.find_among_many(digest, last) if are_many else cache.find(digest):
                 if not (run and _follows(run[-1], cached[0]) and len(cached) == 1):
                     yield from flush(number)
                 for place, stretch in enumerate(cached[:-1], 1):
@@ -290,7 +291,7 @@ class CorpusReader:
 
 
 def _follows(earlier: Stretch, later: Stretch) -> bool:
-    return earlier.path == later.path and earlier.start + earlier.facts.sentences == later.start
+    return earlier.path == later.path and earlier.end == later.start
 
 
 def _is_small(chunk: Chunk, names: tuple[str, ...]) -> bool:

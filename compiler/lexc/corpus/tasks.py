@@ -137,7 +137,7 @@ class Task(Generic[Result]):
 def span_of(stretches: Sequence[Stretch]) -> Span:
     """The stretches follow one another in one stored shard."""
     first, last = stretches[0], stretches[-1]
-    return first.path, first.start, last.start + last.facts.sentences
+    return first.path, first.start, last.end
 
 
 def load(span: Span, columns: frozenset[str]) -> Tokens:

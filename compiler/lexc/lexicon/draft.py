@@ -33,6 +33,23 @@ from lexc.syntax.diagnostics import Source
 
 _LOCK = ".lock"
 _DRAFT = ".draft"
+_WRITTEN = (
+    _LOCK,
+    RECIPE_FILE,
+    "store",
+    "corpora",
+    "report",
+    "report.html",
+    "report/verbs",
+    "report/.lexc-report",
+)
+
+
+def check_no_links(folder: Path) -> None:
+    """A folder from a stranger must not lead lexc to write elsewhere."""
+    for name in _WRITTEN:
+        if (path := folder / name).is_symlink():
+            raise LexcError(f"{path} is a link, and lexc would write through it", "remove it")
 
 
 @contextmanager
@@ -41,6 +58,7 @@ def locked(lexicon: Path) -> Iterator[None]:
     made = [folder for folder in (lexicon, *lexicon.parents) if not folder.exists()]
     if lexicon.exists() and not lexicon.is_dir():
         raise LexcError(f"{lexicon} is a file, and a lexicon is a folder")
+    check_no_links(lexicon)
     lexicon.mkdir(parents=True, exist_ok=True)
     lock = FileLock(lexicon / _LOCK, blocking=False)
     try:

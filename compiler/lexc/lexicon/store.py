@@ -25,6 +25,12 @@ class Store:
         if len(words) or not self._files():
             self.put(words)
 
+    def set_damaged_aside(self) -> None:
+        """Their sentences can then be stored again."""
+        for file in self._files():
+            if hashlib.sha256(file.read_bytes()).hexdigest()[:32] != file.stem:
+                file.replace(file.with_suffix(".damaged"))
+
     def put(self, table: pl.DataFrame) -> None:
         content = as_parquet(table)
         self._folder.mkdir(exist_ok=True)

@@ -200,20 +200,25 @@ class Version:
             return words
 
     def is_sound(self) -> bool:
-        """Whether all that `show`, `export` and the report need can be read."""
+        """Whether all its files open."""
         try:
             _ = (
                 self.entries,
                 self.alternations,
                 self.constructions,
+                self.pairs,
                 self.rules,
             )
             with self._reading("the store of sentences"):
                 if not Store(self.lexicon).has_all(self.examples(columns=["digest"])["digest"]):
                     raise ValueError
+            with self._reading(CLAUSES):
+                for shard in range(self.manifest.shards):
+                    for path in ClauseTable.paths(self.folder / CLAUSES, shard):
+                        pl.scan_parquet(path, glob=False).collect_schema()
         except DamagedError:
             return False
-        return len(list((self.folder / CLAUSES).glob("clauses-*"))) == self.manifest.shards
+        return True
 
     def _reading(self, part: str) -> AbstractContextManager[None]:
         advice = f"restore it from a copy, or build a new version: lexc build -o {self.lexicon}"

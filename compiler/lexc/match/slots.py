@@ -31,6 +31,8 @@ def blaming(rule: TreeRule) -> Iterator[None]:
 
 def find_predicates(rules: RuleSet, solver: Solver) -> pl.DataFrame:
     """Return `word`, `lemma` and the number of the `rule` for each predicate, in corpus order."""
+    if not rules.predicates:
+        raise LexcError(f"no rule of `{rules.name}` says which words are predicates")
     parts = []
     for number, rule in enumerate(rules.predicates):
         with blaming(rule):

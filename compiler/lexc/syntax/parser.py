@@ -1,5 +1,6 @@
 """Parse a rule file, carrying on after a syntax error at the next statement."""
 
+import logging
 import os
 import re
 from contextlib import suppress
@@ -8,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Lark, Token, Tree, UnexpectedInput, logger
 from lark.lexer import PatternRE, PatternStr, TerminalDef
 
 from lexc import __version__
@@ -46,6 +47,8 @@ def _lark() -> Lark:
     tables = cache_folder() / f"grammar-{__version__}.lark"
     with suppress(OSError):
         tables.parent.mkdir(parents=True, exist_ok=True)
+    # Lark makes damaged tables again, and would print a traceback about it.
+    logger.setLevel(logging.CRITICAL)
     return Lark(
         grammar,
         parser="lalr",

@@ -1,0 +1,104 @@
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from helpers import clause, counts, pack, records, sentence, write
+from lexc import api
+from lexc.acquire import memo
+from lexc.corpus import reader, stamps
+from lexc.errors import LexcError, LexcWarning
+from lexc.match.matcher import Matcher
+
+
+@pytest.fixture(autouse=True)
+def _many_files(_own_folder, monkeypatch):
+    monkeypatch.setenv("LEXC_CACHE", "cache")
+    for number in range(30):
+        text = clause(f"v{number % 20}", "obj", times=1 + number % 2)
+        write(
+            f"many/{number:02}.conllu",
+            "\ufeff" * (number % 3 == 0),
+            text.rstrip("\n" * (number % 2)),
+        )
+
+
+def spy(monkeypatch, owner, name):
+    calls, real = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or real(*given))
+    return calls
+
+
+def test_small_files_share_a_shard_and_keep_their_names_and_lines(monkeypatch):
+    cold, warm = (records(api.match("ud", "many")) for _ in range(2))
+    assert len(list(Path("cache").rglob("*.arrow"))) == 1
+    assert api.query("v [lemma=v7] -> o", "many")["sent_id"].tolist()[1] == "many/07.conllu:4"
+    assert api.explain("ud", "many", "09.conllu:4").clauses[0]["lemma"] == "v9"
+    monkeypatch.setattr(reader, "MANY_FILES", 100)
+    assert cold == warm == records(api.match("ud", "many"))
+
+
+def test_adding_or_changing_a_file_reads_only_that_file(monkeypatch):
+    time.sleep(0.1)
+    api.build("ud", "many", "out", report=False)
+    read, hashed = spy(monkeypatch, reader, "read_chunks"), spy(monkeypatch, stamps, "file_digest")
+    touched = [write("many/10a.conllu", clause("new")), write("many/25.conllu", clause("other"))]
+    Path("many/03.conllu").unlink()
+    api.build(output="out", report=False)
+    assert [path for (path,) in read] == [path for (path,) in hashed] == touched
+    monkeypatch.setenv("LEXC_CACHE", "another")
+    api.build("ud", "many", "fresh", report=False)
+    assert records(api.examples("out")) == records(api.examples("fresh"))
+
+
+def test_a_file_changed_long_after_it_was_read_is_read_again():
+    corpus = write("one.conllu", clause("old"))
+    time.sleep(0.1)
+    api.match("ud", corpus)
+    before = corpus.stat()
+    write(corpus, clause("new"))
+    os.utime(corpus, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert api.match("ud", corpus)["lemma"][0] == "new"
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (sentence("go/VERB/5/root").encode(), "17.conllu:4: HEAD 5"),
+        (sentence("go/VRB/0/root").encode(), "17.conllu:4: pack `ud` has no tag"),
+        (b"1\t\xff", "17.conllu:4: byte 0xFF"),
+    ],
+)
+def test_a_fault_in_a_shared_shard_names_its_own_file(bad, message):
+    Path("many/17.conllu").write_bytes(clause("v", "obj").encode() + bad)
+    with pytest.raises(LexcError, match=message):
+        api.match("ud", "many")
+    if "HEAD" in message:
+        with pytest.warns(LexcWarning) as caught:
+            api.match("ud", "many", skip_invalid=True)
+        assert any(message in str(warning.message) for warning in caught)
+
+
+def test_only_an_edit_of_the_rules_that_match_makes_them_run_again(monkeypatch):
+    monkeypatch.setattr(memo, "MIN_CLAUSES", 1)
+    runs = spy(monkeypatch, Matcher, "run")
+    for rules, wanted in (("", 1), ("frame f = V\nfilter none", 1), ("slot o { v -> arg }", 2)):
+        api.build(pack(rules), "many", "out", report=False)
+        assert len(runs) == wanted
+    assert (counts("out@v2")["v1", "V"], counts("out")["v1", "V o"]) == (4, 4)
+
+
+def test_the_cache_is_shown_limited_and_cleared(lexc, monkeypatch):
+    mine = write("cache/documents/thesis.txt", "mine")
+    api.match("ud", "many/01.conllu")
+    (old,) = Path("cache/tokens").iterdir()
+    os.utime(old, (0, 0))
+    api.match("ud", "many/02.conllu")
+    assert old.exists()
+    monkeypatch.setenv("LEXC_CACHE_GB", "0")
+    api.match("ud", "many/03.conllu")
+    assert (old.exists(), len(list(Path("cache/tokens").iterdir()))) == (False, 2)
+    assert "corpora, read and checked" in lexc("cache").out
+    assert "corpora" not in lexc("cache", "--clear").out
+    assert mine.exists()
