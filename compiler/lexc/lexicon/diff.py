@@ -17,7 +17,7 @@ from lexc.match.clause_table import FRAME
 from lexc.model.filter_reader import parse_filter
 
 FALSE_DISCOVERY_RATE = 0.05
-_CLAUSES_KEPT = 100
+_CLAUSES_KEPT = 40
 _KEY = ["lemma", "shape"]
 
 
@@ -107,10 +107,12 @@ def _find_moves(before: Version, after: Version, rules: list[RuleChange]) -> Mov
         rest.append(batch.filter(~is_early).select(*flow, "move", "count"))
         rest = [pl.concat(rest).group_by(flow).agg(pl.min("move"), pl.sum("count"))]
         routes = pl.concat([routes, batch.group_by("route").len("earlier")]).group_by("route").sum()
+    entries = pairing.entries
+    del pairing
     schema: SchemaDict = {"blamed": pl.UInt64, "rules": pl.List(pl.String)}
     titles = pl.DataFrame(list(blame.titles.items()), schema, orient="row")
     clauses = pl.concat(kept + rest, how="diagonal").join(titles, on="blamed", how="left")
-    return Moves(clauses.sort("move"), pairing.entries)
+    return Moves(clauses.sort("move"), entries)
 
 
 def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleChange]) -> Moves:

@@ -14,7 +14,6 @@ from lexc.match.clause_table import FRAME
 
 ROUTES_EACH = 8
 EXAMPLES_EACH = 3
-_CANDIDATES = 100
 _REJECTED = " (rejected)"
 _ROUTE = ["group", "frame_before", "frame_after"]
 _SOURCES = {
@@ -109,7 +108,7 @@ def _main_routes(routed: pl.DataFrame) -> pl.DataFrame:
 def _candidates(diff: Diff, routed: pl.DataFrame, routes: pl.DataFrame, side: int) -> pl.DataFrame:
     """Return clauses of each `route` as one side has them, those of a readable length first."""
     shard, clause = f"shard_{SIDES[side]}", f"clause_{SIDES[side]}"
-    first = routed.drop_nulls(shard).group_by(_ROUTE).head(_CANDIDATES)
+    first = routed.drop_nulls(shard).select(*_ROUTE, "move", shard, clause)
     first = first.with_columns(pl.col(pl.Categorical).cast(pl.String))
     chosen = first.join(routes, on=_ROUTE, nulls_equal=True).select(
         "route", "move", shard=shard, clause=clause

@@ -12,7 +12,7 @@ SIDES = ("before", "after")
 ENTRY = ["lemma", "shape", "rejected_by"]
 # How a clause's sentence stands to the other version.
 SAME, REANNOTATED, ALONE = range(3)
-_SENTENCES_AT_ONCE = 100_000
+_SENTENCES_AT_ONCE = 50_000
 _SHARDS_BEFORE_MERGING = 16
 
 
