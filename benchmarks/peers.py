@@ -29,6 +29,7 @@ def with_udapi(path: str) -> Clauses:
     from udapi.block.read.conllu import Conllu
 
     reader = Conllu(files=path)
+    reader.next_filehandle()
     while tree := reader.read_tree():
         for verb in (node for node in tree.descendants if node.upos == "VERB"):
             slots = [child.deprel for child in verb.children if child.deprel in CORE]

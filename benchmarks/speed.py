@@ -51,7 +51,9 @@ def write_corpus(treebanks: list[Path], words: int, target: Path) -> int:
 
 def without_deps(corpus: Path) -> Path:
     copy = corpus.with_name("without-deps.conllu")
-    copy.write_bytes(re.sub(rb"(?m)\t[^\t\n]*(\t[^\t\n]*)$", rb"\t_\1", corpus.read_bytes()))
+    # It cannot read empty nodes either.
+    text = re.sub(rb"(?m)^\d+\.\d+\t.*\n", b"", corpus.read_bytes())
+    copy.write_bytes(re.sub(rb"(?m)\t[^\t\n]*(\t[^\t\n]*)$", rb"\t_\1", text))
     return copy
 
 
