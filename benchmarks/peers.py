@@ -92,11 +92,13 @@ def with_treesearch(path: str) -> Clauses:
 
     for tree, match in treesearch.search(path, 'MATCH { V [upos="VERB"]; }'):
         verb, slots = tree.word(match["V"]), []
-        for child in verb.children():
+        # In 0.3.1, children() runs past the end of some sentences.
+        for child in map(tree.word, verb.children_ids):
             if (relation := child.deprel) in CORE:
                 slots.append(relation)
             elif relation == "obl":
-                slots += [f"obl:{p.lemma}" for p in child.children_by_deprel("case")[:1]]
+                below = map(tree.word, child.children_ids)
+                slots += [f"obl:{p.lemma}" for p in below if p.deprel == "case"][:1]
         yield verb.lemma, slots
 
 
