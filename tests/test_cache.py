@@ -52,6 +52,21 @@ def test_adding_or_changing_a_file_reads_only_that_file(monkeypatch):
     assert records(api.examples("out")) == records(api.examples("fresh"))
 
 
+@pytest.mark.parametrize("corpus", ["many", "many/07.conllu"])
+def test_rules_that_read_other_columns_do_not_read_a_complete_file_again(corpus, monkeypatch):
+    api.query("v [lemma=v7] -> o", corpus)
+    read = spy(monkeypatch, reader, "read_chunks")
+    assert len(api.match("ud", corpus)) and not read
+
+
+@pytest.mark.parametrize("corpus", ["many", "many/07.conllu"])
+def test_an_untagged_word_is_refused_though_a_query_has_cached_it(corpus):
+    write("many/07.conllu", clause("v7", "obj").replace("VERB", "_"), clause("v7"))
+    assert len(api.query("v [lemma=v7] -> o", corpus))
+    with pytest.raises(LexcError, match=r"07.conllu:\d+: the word has no UPOS"):
+        api.match("ud", corpus)
+
+
 def test_a_file_changed_long_after_it_was_read_is_read_again():
     corpus = write("one.conllu", clause("old"))
     time.sleep(0.1)

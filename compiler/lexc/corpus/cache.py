@@ -20,8 +20,9 @@ from lexc.errors import LexcError
 from lexc.folders import cache_folder
 
 # Raise this when a change to the reader gives other tokens for the same file.
-_READER_REVISION = 4
+_READER_REVISION = 5
 _INDEX = "index.json"
+_BUNDLE = "bundle"
 
 
 class StoredShard(BaseModel):
@@ -67,22 +68,24 @@ class TokenCache:
     """An entry appears whole or not at all. One that is damaged counts as missing."""
 
     def __init__(self, required: frozenset[str], conversion: str) -> None:
-        reading = f"{__version__} {_READER_REVISION} {sorted(required)} {conversion}"
-        self._key = xxh3_64_hexdigest(reading.encode())
+        self._key = xxh3_64_hexdigest(f"{__version__} {_READER_REVISION} {conversion}".encode())
+        self._ending = f"-{self._key}-{'+'.join(sorted(required))}"
         self._root = cache_folder() / "tokens"
         self._opened: dict[Path, dict[str, Stretch]] = {}
         self._by_start: dict[tuple[Path, int], Stretch] = {}
 
     def folder(self, digests: list[str]) -> Path:
         name = (
-            f"{xxh3_128_hexdigest(' '.join(digests).encode())}-bundle"
+            f"{_BUNDLE}-{xxh3_128_hexdigest(' '.join(digests).encode())}"
             if digests[1:]
             else digests[0]
         )
-        return self._root / f"{name}-{self._key}"
+        return self._root / f"{name}{self._ending}"
 
     def find(self, digest: str) -> list[Stretch]:
-        return _stretches(self.folder([digest]))
+        own = self.folder([digest])
+        others = (folder for folder in self._folders.get(digest, []) if self._serves(folder))
+        return _stretches(own) or next(filter(None, map(_stretches, others)), [])
 
     def find_among_many(self, digest: str, after: Stretch | None) -> list[Stretch]:
         """Also look in bundles. Of several copies of a file, prefer the one that comes `after`."""
@@ -91,18 +94,26 @@ class TokenCache:
             return [following]
         if digest in self._bundles and (found := self._open(self._bundles[digest]).get(digest)):
             return [found]
-        return self.find(digest) if f"{digest}-{self._key}" in self._names else []
+        return self.find(digest) if digest in self._folders else []
+
+    def _serves(self, folder: Path) -> bool:
+        """What was read for rules that require other columns is the same if no word lacks one."""
+        return folder.name.endswith(self._ending) or all(
+            facts.is_complete for shard in _index(folder).shards for facts in shard.facts
+        )
 
     @cached_property
-    def _names(self) -> set[str]:
-        return {folder.name for folder in self._root.glob(f"*-{self._key}")}
+    def _folders(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for folder in sorted(self._root.glob(f"*-{self._key}-*")):
+            found.setdefault(folder.name.partition("-")[0], []).append(folder)
+        return found
 
     @cached_property
     def _bundles(self) -> dict[str, Path]:
         """The largest bundle that has each file."""
-        found = [
-            (_index(folder), folder) for folder in sorted(self._root.glob(f"*-bundle-{self._key}"))
-        ]
+        serving = filter(self._serves, self._folders.get(_BUNDLE, []))
+        found = [(_index(folder), folder) for folder in serving]
         found.sort(key=lambda pair: len(pair[0].digests))
         return {digest: folder for index, folder in found for digest in index.digests}
 

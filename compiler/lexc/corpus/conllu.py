@@ -32,7 +32,12 @@ def read_chunk(
     tokens = Tokens.assemble(_sentences(lines, words), head, lines.number(words), columns)
     faults = tuple(validation.faults)
     return tokens, ShardFacts(
-        len(tokens.sentences), len(tokens), without_lemma, tuple(filled), faults
+        len(tokens.sentences),
+        len(tokens),
+        without_lemma,
+        tuple(filled),
+        faults,
+        validation.is_complete,
     )
 
 

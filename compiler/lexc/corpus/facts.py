@@ -17,3 +17,5 @@ class ShardFacts:
     words_without_lemma: int
     filled_columns: tuple[str, ...]
     faults: tuple[Fault, ...]
+    # Every word has a tag, a head and a relation, so any rules would read the same sentences.
+    is_complete: bool

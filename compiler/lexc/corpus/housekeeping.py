@@ -24,7 +24,7 @@ PARTS = {
 }
 _COSTLY = ("parses", "embeddings")
 # LEXC_CACHE may be a folder with other things in it, which are never touched.
-_OWN_NAME = re.compile(r"[0-9a-f]{16,}(-bundle)?(-[0-9a-f]{16})?(\.[\w.-]+)?|draft-\w{8}")
+_OWN_NAME = re.compile(r"(bundle-)?[0-9a-f]{16,}(-[0-9a-f]{16}-[a-z+]*)?(\.[\w.-]+)?|draft-\w{8}")
 # Another command may still be reading what was used this recently.
 _IN_USE_SECONDS = 3600
 _ABANDONED_SECONDS = 86400

@@ -167,6 +167,7 @@ def _apart(
             facts.words_without_lemma * own // max(1, facts.words),
             facts.filled_columns,
             tuple(replace(f, line=f.line - int(offset)) for f in facts.faults[first:last]),
+            facts.is_complete,
         )
         for sentences, own, offset, (first, last) in zip(
             np.bincount(file, minlength=len(chunks)).tolist(),

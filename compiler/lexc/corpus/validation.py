@@ -29,8 +29,12 @@ class Validation:
         self.faults: list[Fault] = []
         self._check_lines()
         self._check_numbering()
-        for name in sorted(required):
-            self._check_filled(name)
+        self.is_complete = all(name in columns for name in _NEEDED_FOR)
+        for name in sorted(_NEEDED_FOR.keys() & columns.keys()):
+            if len(empty := np.flatnonzero(self._empty(name) & lines.is_word)):
+                self.is_complete = False
+                if name in required:
+                    self._report_empty(name, empty)
         self._check_heads()
         self.faults.sort(key=lambda fault: fault.line)
 
@@ -100,8 +104,7 @@ class Validation:
         column = self._columns[name]
         return column.where(column.values.is_null())
 
-    def _check_filled(self, name: str) -> None:
-        empty = np.flatnonzero(self._empty(name) & self._lines.is_word)
+    def _report_empty(self, name: str, empty: Rows) -> None:
         if len(empty) == len(self._words):
             fault = f"no word has a {name.upper()}", f"the rules need a {_NEEDED_FOR[name]} corpus"
         else:
