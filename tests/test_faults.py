@@ -3,6 +3,7 @@
 import errno
 import itertools
 import json
+import multiprocessing
 import os
 import shutil
 import signal
@@ -16,7 +17,7 @@ import pytest
 from helpers import clause, counts, pack, write
 from lexc import api
 from lexc.acquire import memo
-from lexc.corpus import files, pools
+from lexc.corpus import files, parsers, parsing, pools
 from lexc.lexicon.version import open_version, version_numbers
 
 LEXC = [sys.executable, "-m", "lexc"]
@@ -193,6 +194,26 @@ def test_a_closed_pipe_and_ctrl_c_end_quietly():
             assert (process.stderr.read(), process.wait()) == (b"", ending)
 
 
+def test_a_ctrl_c_that_python_drops_still_ends_the_program():
+    program = """if True:
+        import lexc.cli, lexc.__main__
+        class Interrupted:
+            def __del__(self):
+                raise KeyboardInterrupt
+        lexc.cli.main = lambda: bool(Interrupted()) and print("went on")
+        lexc.__main__.run()"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (130, b"", b"")
+
+
+def test_a_process_that_is_still_starting_outlives_a_ctrl_c(capfd):
+    with pools.processes(1) as (pool, _):
+        (starting,) = multiprocessing.active_children()
+        os.kill(starting.pid, signal.SIGINT)
+        assert pool.submit(os.getpid).result() == starting.pid
+    assert not capfd.readouterr().err
+
+
 def test_a_lexicon_from_a_stranger_writes_nowhere_else_and_runs_no_code(lexc):
     precious = write("mine/verbs/keep.parquet", "mine")
     for name in ("report", "store", ".lock"):
@@ -236,9 +257,30 @@ def test_other_processes_give_the_same_lexicon(monkeypatch):
     assert_same_as_alone("shared")
 
 
+def test_the_command_uses_the_processes_that_it_starts_early(monkeypatch, lexc):
+    large_corpus(monkeypatch)
+    monkeypatch.setattr(pools, "WORTH_PROCESSES", 1)
+    started, start = [], pools._new_pool
+    monkeypatch.setattr(pools, "_new_pool", lambda count: started.append(count) or start(count))
+    shutil.rmtree("cache")
+    lexc("build", "ud", "large.conllu", "-o", "early", "--no-report", "--workers", "2")
+    assert_same_as_alone("early")
+    assert (
+        "nosuch"
+        in lexc("build", "nosuch", write("new.conllu", clause("go")), "--workers", "2", code=2).err
+    )
+    assert started == [1, 1] and not multiprocessing.active_children()
+
+
 def test_a_cluster_gives_the_same_lexicon_though_a_worker_is_killed(monkeypatch, tmp_path, lexc):
     from distributed import Client, LocalCluster
 
+    class ProcessAsLemma(parsers.Parser):
+        def parse(self, passages, mode):
+            return [[f"1\t{text}\t{os.getpid()}\tVERB\t_\t_\t0\troot\t_\t_"] for text in passages]
+
+    parser = ProcessAsLemma("any", "en", "1", frozenset())
+    monkeypatch.setattr(parsing, "find_parser", lambda *_: parser)
     large_corpus(monkeypatch)
     with (
         LocalCluster(
@@ -263,12 +305,14 @@ def test_a_cluster_gives_the_same_lexicon_though_a_worker_is_killed(monkeypatch,
                 on_progress=lambda done: done > 0.4 and workers[0].kill(),
             )
             assert (workers[0].poll(), workers[1].poll()) == (-9, None)
+            text, address = write("a.txt", "go"), scheduler.scheduler_address
+            api.parse(text, "a.conllu", parser="any", scheduler=address)
+            assert f"\tgo\t{workers[1].pid}\t" in Path("a.conllu").read_text("utf-8")
             assert list(client.run(lambda: "lexc.match.solver" in sys.modules).values()) == [True]
         finally:
             for process in workers:
                 process.kill()
                 process.wait()
-        address = scheduler.scheduler_address
     assert_same_as_alone("cluster")
     monkeypatch.setattr(pools, "_CONNECT_SECONDS", 1)
     assert (

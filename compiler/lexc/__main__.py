@@ -1,19 +1,30 @@
 """`python -m lexc`, and the `lexc` program."""
 
 import gc
+import os
 import sys
 
 from lexc.tuning import tune_process
 
+_INTERRUPTED = 130
+
+
+def _end_on_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finalizer, and may then leave its import lock held."""
+    if lost.exc_type is KeyboardInterrupt:
+        os._exit(_INTERRUPTED)
+    sys.__unraisablehook__(lost)
+
 
 def run() -> None:
+    sys.unraisablehook = _end_on_lost_interrupt
     tune_process()
     try:
         from lexc.cli import main
 
         main()
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(_INTERRUPTED)
     finally:
         # The last collection would take a tenth of a warm build.
         gc.freeze()

@@ -22,6 +22,7 @@ from lexc.cli.options import (
     Scheme,
     Workers,
 )
+from lexc.corpus.pools import head_start
 from lexc.errors import LexcError
 
 if TYPE_CHECKING:
@@ -63,7 +64,10 @@ def build(
     """
 
     def run(lexicon: Path | None) -> "Build":
-        with progress(f"Building {lexicon or rules}") as advance:
+        with (
+            head_start(corpora or (), 1 if scheduler else workers),
+            progress(f"Building {lexicon or rules}") as advance,
+        ):
             built = api.build(
                 rules,
                 corpora or (),

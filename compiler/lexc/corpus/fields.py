@@ -9,11 +9,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from lexc.arrays import Rows
+from lexc.corpus.files import PIECE_BYTES
 from lexc.corpus.tokens import Column
 
 _TAB, _LINE_FEED = b"\t\n"
-# This much stays in the processor's cache from one pass to the next.
-_PIECE_BYTES = 1 << 18
 
 
 class Fields:
@@ -77,8 +76,8 @@ class Fields:
 def _field_bounds(octets: NDArray[np.uint8]) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Return where each field starts, and where the last one ends; and the sign that ends each."""
     bounds, signs = [np.zeros(1, dtype=np.int32)], [octets[:0]]
-    for start in range(0, len(octets), _PIECE_BYTES):
-        piece = octets[start : start + _PIECE_BYTES]
+    for start in range(0, len(octets), PIECE_BYTES):
+        piece = octets[start : start + PIECE_BYTES]
         ends = (piece <= _LINE_FEED).nonzero()[0]
         own = piece.take(ends)
         if own.min(initial=_TAB) < _TAB:

@@ -17,6 +17,8 @@ from xxhash import xxh3_64_intdigest
 from lexc.errors import LexcError, listed
 
 CHUNK_BYTES = 16 << 20
+# This much stays in the processor's cache from one pass to the next.
+PIECE_BYTES = 1 << 18
 CORPUS_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt", ".conllulex")
 TEXT_SUFFIXES = (".txt", ".text")
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -176,7 +178,9 @@ def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tup
 
 def count_line_ends(data: bytes) -> int:
     """Unlike `bytes.count`, this lets other threads run meanwhile."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    octets = np.frombuffer(data, np.uint8)
+    pieces = (octets[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
 
 
 def _count_lines(data: bytes, path: Path, line: int) -> int:

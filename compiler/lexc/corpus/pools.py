@@ -4,15 +4,17 @@ import logging
 import os
 import pickle
 import signal
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from lexc.corpus.stamps import Stamps, stamp
 from lexc.errors import LexcError
 from lexc.folders import cache_folder
 from lexc.tuning import tune_process
@@ -26,6 +28,8 @@ _ONE_THREAD = dict.fromkeys(
 )
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKERS_SECONDS = 600
+# Pools that wait for their first use, by their number of processes.
+_started: dict[int, Any] = {}
 
 
 def core_count() -> int:
@@ -34,10 +38,14 @@ def core_count() -> int:
     ) or 1
 
 
+def _default_workers() -> int:
+    return min(core_count(), _MAX_DEFAULT_WORKERS)
+
+
 @contextmanager
 def threads(workers: int | None) -> Iterator[tuple[Executor, int]]:
     """Yield an executor, and how many tasks it runs at once."""
-    workers = workers or min(core_count(), _MAX_DEFAULT_WORKERS)
+    workers = workers or _default_workers()
     pool = ThreadPoolExecutor(workers)
     try:
         yield pool, workers
@@ -46,13 +54,57 @@ def threads(workers: int | None) -> Iterator[tuple[Executor, int]]:
 
 
 @contextmanager
-def processes(workers: int) -> Iterator[tuple[Executor, int]]:
+def _ctrl_c_held() -> Iterator[None]:
+    """Processes inherit the mask, so a Ctrl-C misses them before they can ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # Starting this one later would lift the mask.
+    resource_tracker.ensure_running()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _new_pool(workers: int) -> Any:
     import loky
 
-    # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
-    pool = loky.ProcessPoolExecutor(
-        workers, timeout=60, env=_ONE_THREAD, initializer=_start_process
-    )
+    with _ctrl_c_held():
+        # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
+        pool = loky.ProcessPoolExecutor(
+            workers, timeout=60, env=_ONE_THREAD, initializer=_start_process
+        )
+        # The first task starts the processes.
+        pool.submit(os.getpid)
+    return pool
+
+
+@contextmanager
+def head_start(corpora: Iterable[str], workers: int | None) -> Iterator[None]:
+    """Start the processes that large new files will get, so that they load while this one does."""
+    others = (workers or _default_workers()) - 1
+    size, stamps = 0, Stamps()
+    for path in map(Path, corpora):
+        with suppress(OSError, ValueError):
+            size += 0 if stamps.known(path, stamp(path)) else path.stat().st_size
+    if others and size >= WORTH_PROCESSES:
+        _started[others] = _new_pool(others)
+        for _ in range(others):
+            _started[others].submit(_load_matcher)
+    try:
+        yield
+    finally:
+        if unused := _started.pop(others, None):
+            unused.shutdown(kill_workers=True)
+
+
+@contextmanager
+def processes(workers: int) -> Iterator[tuple[Executor, int]]:
+    pool = _started.pop(workers, None) or _new_pool(workers)
     try:
         yield pool, workers
     except BrokenExecutor:

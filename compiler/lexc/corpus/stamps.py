@@ -40,7 +40,7 @@ class Stamps:
         self._tables: dict[Path, dict[str, list[str]]] = {}
         self._changed: set[Path] = set()
 
-    def digest(self, path: Path, mark: str) -> str:
+    def known(self, path: Path, mark: str) -> str | None:
         if (table := self._tables.get(folder := path.parent)) is None:
             table = self._tables[folder] = {}
             with suppress(OSError, ValueError, TypeError):
@@ -48,10 +48,15 @@ class Stamps:
         match table.get(path.name):
             case [str(known), str(digest)] if known == mark and digest.isalnum():
                 return digest
+        return None
+
+    def digest(self, path: Path, mark: str) -> str:
+        if digest := self.known(path, mark):
+            return digest
         is_safe, digest = is_settled(mark), file_digest(path)
         if is_safe and stamp(path) == mark:
-            table[path.name] = [mark, digest]
-            self._changed.add(folder)
+            self._tables[path.parent][path.name] = [mark, digest]
+            self._changed.add(path.parent)
         return digest
 
     def save(self) -> None:
