@@ -56,6 +56,8 @@ def main(name: str, *treebanks: str) -> None:
         measure(
             f"{millions}M build, empty cache", "build", TASK, corpus, "-o", other, "--no-report"
         )
+        shutil.rmtree(other)
+        measure(f"{millions}M build, warm", "build", TASK, corpus, "-o", other, "--no-report")
         measure(f"{millions}M build en", "build", "en", corpus, "-o", lexicon, "--no-report")
         measure(f"{millions}M diff of the two", "diff", other, lexicon)
         measure(f"{millions}M match en", "match", "en", corpus, "--format", "jsonl")

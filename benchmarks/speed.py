@@ -57,20 +57,18 @@ def without_deps(corpus: Path) -> Path:
     return copy
 
 
-def run(command: list[object], output: Path, cache: Path) -> tuple[float, int]:
-    """Return the seconds, and the peak memory of all its processes together in MB."""
+def run(command: list[object], output: Path, cache: Path, watch: bool = True) -> tuple[float, int]:
+    """Return the seconds, and with `watch` the peak memory of all its processes together in MB."""
     start, peak = time.perf_counter(), 0
     with output.open("wb") as file:
         environment = {**os.environ, "LEXC_CACHE": str(cache)}
-        process = psutil.Popen(list(map(str, command)), stdout=file, env=environment)
-        while True:
+        process = subprocess.Popen(list(map(str, command)), stdout=file, env=environment)
+        while watch and process.poll() is None:
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
+                family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            with suppress(psutil.TimeoutExpired):
-                status = process.wait(0.1)
-                break
-    if status:
+            time.sleep(0.05)
+    if process.wait():
         sys.exit(f"failed: {command}")
     return time.perf_counter() - start, peak >> 20
 
@@ -104,20 +102,23 @@ def main() -> None:
             Path(scratch, name) for name in ("corpus.conllu", "cache", "lexicon", "printed")
         )
         words = write_corpus(arguments.treebanks, arguments.words, corpus)
-        for _ in range(arguments.runs):
+        # Watching memory takes processor time, so it has a first round of its own.
+        for watch in [True] + [False] * arguments.runs:
             script = [sys.executable, arguments.baseline, corpus]
-            measured["baseline script"].append(run(script, printed, cache))
+            measured["baseline script"].append(run(script, printed, cache, watch))
             expected = baseline_counts(printed)
             shutil.rmtree(cache, ignore_errors=True)
             for name, rules in BUILDS.items():
                 if "edit" in name:
                     shutil.rmtree(cache / "matches")
                 build = [*LEXC, "build", rules, corpus, "-o", lexicon, "--no-report"]
-                measured[name].append(run(build, printed, cache))
+                measured[name].append(run(build, printed, cache, watch))
                 if rules == TASK and lexc_counts(lexicon) != expected:
                     sys.exit(f"{name}: the counts differ from the baseline's")
                 shutil.rmtree(lexicon)
-            measured["query, warm"].append(run([*LEXC, "query", QUERY, corpus], printed, cache))
+            measured["query, warm"].append(
+                run([*LEXC, "query", QUERY, corpus], printed, cache, watch)
+            )
         for peer in arguments.peers:
             name, _, python = peer.partition("=")
             own = without_deps(corpus) if name == "treesearch" else corpus
@@ -126,10 +127,12 @@ def main() -> None:
             if baseline_counts(printed) != expected:
                 sys.exit(f"{name}: the counts differ from the baseline's")
     print(f"{words:,} words; the counts of {len(expected):,} entries agree")
-    base = statistics.median(seconds for seconds, _ in measured["baseline script"])
-    for name, results in measured.items():
-        seconds, peak = statistics.median(s for s, _ in results), max(mb for _, mb in results)
-        print(f"{name:20} {seconds:6.1f} s  {seconds / base:5.2f} × baseline  {peak:5} MB")
+    medians = {
+        name: statistics.median(s for s, _ in runs[1:] or runs) for name, runs in measured.items()
+    }
+    for name, seconds in medians.items():
+        share, peak = seconds / medians["baseline script"], measured[name][0][1]
+        print(f"{name:20} {seconds:6.1f} s  {share:5.2f} × baseline  {peak:5} MB")
 
 
 if __name__ == "__main__":
