@@ -257,6 +257,16 @@ def test_other_processes_give_the_same_lexicon(monkeypatch):
     assert_same_as_alone("shared")
 
 
+def test_a_process_that_loads_a_large_model_is_kept():
+    def load():
+        sys.model = b"x" * (400 << 20)
+        time.sleep(1.1)
+        return os.getpid()
+
+    with pools.processes(1) as (pool, _):
+        assert pool.submit(load).result() == pool.submit(os.getpid).result()
+
+
 def test_the_command_uses_the_processes_that_it_starts_early(monkeypatch, lexc):
     large_corpus(monkeypatch)
     monkeypatch.setattr(pools, "WORTH_PROCESSES", 1)

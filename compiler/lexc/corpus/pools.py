@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -26,6 +27,8 @@ WORTH_PROCESSES = 48 << 20
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
 )
+# By default loky replaces a process once it has loaded lexc and a shard, or a parser's model.
+_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKERS_SECONDS = 600
 # Pools that wait for their first use, by their number of processes.
@@ -73,10 +76,12 @@ def _ctrl_c_held() -> Iterator[None]:
 def _new_pool(workers: int) -> Any:
     import loky
 
+    # That it has replaced an idle or overgrown process is no news for the user.
+    warnings.filterwarnings("ignore", "A worker .* while some jobs", module="loky")
     with _ctrl_c_held():
         # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
         pool = loky.ProcessPoolExecutor(
-            workers, timeout=60, env=_ONE_THREAD, initializer=_start_process
+            workers, timeout=60, env=_ONE_THREAD | _ROOM_TO_GROW, initializer=_start_process
         )
         # The first task starts the processes.
         pool.submit(os.getpid)
