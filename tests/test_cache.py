@@ -7,7 +7,7 @@ import pytest
 from helpers import clause, counts, pack, records, sentence, write
 from lexc import api
 from lexc.acquire import memo
-from lexc.corpus import reader, stamps
+from lexc.corpus import sharding, stamps
 from lexc.errors import LexcError, LexcWarning
 from lexc.match.matcher import Matcher
 
@@ -35,14 +35,17 @@ def test_small_files_share_a_shard_and_keep_their_names_and_lines(monkeypatch):
     assert len(list(Path("cache").rglob("*.arrow"))) == 1
     assert api.query("v [lemma=v7] -> o", "many")["sent_id"].tolist()[1] == "many/07.conllu:4"
     assert api.explain("ud", "many", "09.conllu:4").clauses[0]["lemma"] == "v9"
-    monkeypatch.setattr(reader, "MANY_FILES", 100)
+    monkeypatch.setattr(sharding, "MANY_FILES", 100)
     assert cold == warm == records(api.match("ud", "many"))
 
 
 def test_adding_or_changing_a_file_reads_only_that_file(monkeypatch):
     time.sleep(0.1)
     api.build("ud", "many", "out", report=False)
-    read, hashed = spy(monkeypatch, reader, "read_chunks"), spy(monkeypatch, stamps, "file_digest")
+    read, hashed = (
+        spy(monkeypatch, sharding, "read_chunks"),
+        spy(monkeypatch, stamps, "file_digest"),
+    )
     touched = [write("many/10a.conllu", clause("new")), write("many/25.conllu", clause("other"))]
     Path("many/03.conllu").unlink()
     api.build(output="out", report=False)
@@ -55,7 +58,7 @@ def test_adding_or_changing_a_file_reads_only_that_file(monkeypatch):
 @pytest.mark.parametrize("corpus", ["many", "many/07.conllu"])
 def test_rules_that_read_other_columns_do_not_read_a_complete_file_again(corpus, monkeypatch):
     api.query("v [lemma=v7] -> o", corpus)
-    read = spy(monkeypatch, reader, "read_chunks")
+    read = spy(monkeypatch, sharding, "read_chunks")
     assert len(api.match("ud", corpus)) and not read
 
 

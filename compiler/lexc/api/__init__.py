@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lexc.api.auditing import audit as audit
     from lexc.api.building import Build as Build
     from lexc.api.building import build as build
-    from lexc.api.building import build_bilingual as build_bilingual
+    from lexc.api.building_bilingual import build_bilingual as build_bilingual
     from lexc.api.checking import check as check
     from lexc.api.classifying import classify as classify
     from lexc.api.concordance import sentences as sentences
@@ -44,7 +44,8 @@ if TYPE_CHECKING:
     from lexc.api.testing import run_tests as run_tests
 
 _MODULES = {
-    "building": ("Build", "build", "build_bilingual"),
+    "building": ("Build", "build"),
+    "building_bilingual": ("build_bilingual",),
     "classifying": ("classify",),
     "featuring": ("features",),
     "annotating": ("annotate",),

@@ -1,10 +1,8 @@
 """Build the next version of a lexicon."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from lexc import __version__
 from lexc.acquire.entries import Summary, summarize
@@ -31,10 +29,7 @@ from lexc.lexicon.version import (
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import find_pack
 
-if TYPE_CHECKING:
-    from lexc.api.aligning import Parallel
-
-_DOCUMENTS = "corpora"
+DOCUMENTS = "corpora"
 
 
 @dataclass(frozen=True)
@@ -92,13 +87,13 @@ def build(
         recipe = Recipe(folder)
         if (pack or corpora) and recipe.is_bilingual:
             raise LexcError(f"{folder} is a bilingual lexicon", "change it with `lexc align`")
-        corpora = as_paths(corpora, keep_in=folder / _DOCUMENTS)
+        corpora = as_paths(corpora, keep_in=folder / DOCUMENTS)
         if corpora:
             is_parsing = parser or recipe.parser
             files = corpus_files(corpora, Reading(parser=is_parsing)) if is_parsing else []
             recipe.set_corpora(corpora, not is_parsing or any(map(is_conllu, files)))
         if not recipe.path.exists():
-            _check_first_build(folder, has_inputs=bool(pack and corpora))
+            check_first_build(folder, has_inputs=bool(pack and corpora))
         recipe.update(
             rules=pack and recipe.name_of(pack),
             scheme=scheme and recipe.name_of_scheme(scheme),
@@ -109,7 +104,7 @@ def build(
             constructions=constructions,
             skip_invalid=skip_invalid,
         )
-        return _build(
+        return build_recipe(
             recipe,
             message,
             report,
@@ -117,68 +112,7 @@ def build(
         )
 
 
-def build_parallel(
-    inputs: "Parallel",
-    output: str | Path,
-    reading: Reading,
-    filter: str | None,
-    message: str | None,
-    report: bool,
-) -> Build:
-    folder = lexicon_folder(Path(output).expanduser())
-    with locked(folder):
-        recipe = Recipe(folder)
-        if not recipe.path.exists():
-            _check_first_build(folder, has_inputs=True)
-        elif not recipe.is_bilingual:
-            raise LexcError(f"{folder} is a lexicon of one language", "name another with `-o`")
-        source, target = (
-            {
-                "rules": recipe.name_of(find_pack(rules)),
-                "corpora": list(map(recipe.relative, as_paths(corpora, folder / _DOCUMENTS))),
-                "parser": own.parser and recipe.name_of_parser(own.parser),
-                "scheme": own.scheme and recipe.name_of_scheme(own.scheme),
-            }
-            for rules, corpora, own in zip(
-                inputs.rules, inputs.corpora, inputs.readings(reading), strict=True
-            )
-        )
-        stated = inputs.correspondences
-        recipe.set_sides(
-            source | {"encoding": reading.encoding, "skip_invalid": reading.skip_invalid},
-            target
-            | {
-                "dictionary": recipe.relative(inputs.dictionary),
-                "correspondences": stated and recipe.name_of(find_pack(stated)),
-                "pair_by": inputs.pair_by,
-            },
-        )
-        recipe.update(filter=filter and str(parse_filter(filter, "--filter")))
-        return _build(recipe, message, report, reading)
-
-
-def build_bilingual(
-    rules: Sequence[str | Path],
-    corpora: Sequence[Corpora],
-    dictionary: str | Path,
-    output: str | Path,
-    *,
-    filter: str | None = None,
-    message: str | None = None,
-    report: bool = True,
-    **options: Any,
-) -> Build:
-    """`rules` and `corpora` have two members each. The `options` are those of `align`."""
-    from lexc.api.aligning import Parallel
-
-    own = {
-        field.name: options.pop(field.name) for field in fields(Parallel) if field.name in options
-    }
-    inputs = Parallel(rules, corpora, dictionary, **own)
-    return build_parallel(inputs, output, Reading(**options), filter, message, report)
-
-
-def _build(
+def build_recipe(
     recipe: Recipe,
     message: str | None,
     report: bool,
@@ -208,7 +142,7 @@ def try_build(lexicon: Path, scratch: Path, workers: int | None = None) -> Versi
         return _build_version(Recipe(lexicon), draft, None, Reading(workers=workers))[0]
 
 
-def _check_first_build(folder: Path, *, has_inputs: bool) -> None:
+def check_first_build(folder: Path, *, has_inputs: bool) -> None:
     check_not_a_space(folder)
     if not has_inputs:
         raise LexcError(f"{folder} has no recipe yet", "start one: lexc build RULES CORPUS...")

@@ -53,7 +53,7 @@ def align(
 ) -> None:
     """Find the parallel predicates of a sentence-aligned corpus."""
     from lexc.api.aligning import Alignment, Parallel
-    from lexc.api.building import build_parallel
+    from lexc.api.building_bilingual import build_parallel
     from lexc.api.inputs import Reading
 
     if (filter or message) and not output:

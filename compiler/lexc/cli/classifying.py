@@ -70,7 +70,8 @@ def features(
     scheduler: Scheduler = None,
 ) -> None:
     """Write a row of feature values for each verb."""
-    from lexc.api.featuring import Counting, Request, count_features
+    from lexc.api.counting import Counting
+    from lexc.api.featuring import Request, count_features
     from lexc.api.inputs import Reading, check_not_an_input
     from lexc.apply.feature_files import as_csv, check_name, write_features
 

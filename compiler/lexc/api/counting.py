@@ -1,0 +1,82 @@
+"""A pack and a corpus, opened for counting features."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from lexc.acquire.features import derived_rows
+from lexc.api.inputs import Corpora, Reading, open_corpus
+from lexc.corpus.reader import ShardPlace
+from lexc.corpus.tokens import Tokens
+from lexc.errors import LexcError, did_you_mean, listed
+from lexc.match.measuring import Measuring
+from lexc.match.rewriting import rewrite
+from lexc.match.slots import find_predicates
+from lexc.match.solver import Solver
+from lexc.match.values import Values
+from lexc.model.compiler import compile_pack
+from lexc.model.packs import find_pack
+from lexc.model.tree_rule_reader import Question
+from lexc.textfiles import read_table
+
+Result = TypeVar("Result")
+
+
+class Counting:
+    """The corpus need not be parsed."""
+
+    def __init__(
+        self, rules: str | Path, corpora: Corpora, reading: Reading, among: str | None = None
+    ) -> None:
+        questions = [Question(f"{among}(v)" if among.isidentifier() else among)] if among else []
+        self.rules = compile_pack(find_pack(rules), questions).or_raise()
+        self._reading = reading
+        columns = self.rules.columns | self.rules.feature_columns | {"deprel"}
+        self.reader = open_corpus(corpora, columns, reading, self.rules.language, needs_trees=False)
+
+    def each_shard(self, work: Callable[[Solver, ShardPlace], Result]) -> Iterator[Result]:
+        def run(tokens: Tokens, place: ShardPlace) -> Result:
+            rewritten = rewrite(self.rules, tokens, place.path).tokens
+            return work(Solver(Values(rewritten), self.rules.patterns), place)
+
+        return self.reader.map(run, self._reading.on_progress)
+
+    @cached_property
+    def occurrences(self) -> tuple[pl.DataFrame, pl.Series]:
+        """Each predicate's `shard`, `word`, `lemma` and `sentence`; and each sentence's name."""
+
+        def work(solver: Solver, place: ShardPlace) -> tuple[pl.DataFrame, pl.Series]:
+            found = find_predicates(self.rules, solver)
+            sentence = solver.tokens.sentence[found["word"]]
+            found = found.select("word", "lemma", shard=place.number, sentence=sentence)
+            return found, solver.tokens.sentences["sent_id"]
+
+        parts, names = zip(*self.each_shard(work), strict=True)
+        before = np.cumsum([0, *map(len, names)])
+        found = pl.concat(parts)
+        return found.with_columns(pl.col("sentence") + before[found["shard"]]), pl.concat(names)
+
+    def check_tables(self, names: Iterable[str]) -> None:
+        stated = self.rules.tables
+        for name in set(names) - stated.keys():
+            hints = did_you_mean(name, stated) or [f"they have {listed(stated) or 'none'}"]
+            raise LexcError(f"the rules have no table `{name}`", *hints)
+
+    def tables(self, files: Mapping[str, str | Path]) -> dict[str, pl.DataFrame]:
+        """Each table from its file if one is given, and otherwise as the rules say."""
+        self.check_tables(files)
+        found = {}
+        for name, table in self.rules.tables.items():
+            rows: Any = table.rows
+            if name in files:
+                rows = read_table(Path(files[name]).expanduser(), table.columns)
+                rows = [tuple(row.cells.values()) for row in rows]
+            elif table.pattern:
+                counts = self.each_shard(lambda s, _, t=table: Measuring(s, {}).rows(t))  # type: ignore[misc]
+                rows = derived_rows(table, list(counts)).rows()
+            found[name] = pl.DataFrame(rows, dict.fromkeys(table.columns, pl.String), orient="row")
+        return found

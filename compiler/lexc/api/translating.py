@@ -1,0 +1,65 @@
+"""Which tokens of another language count for a verb."""
+
+import warnings
+from pathlib import Path
+
+import polars as pl
+
+from lexc.acquire.pooling import aligned_tokens, oriented
+from lexc.api.counting import Counting
+from lexc.errors import LexcError, LexcWarning
+from lexc.lexicon.version import open_version
+from lexc.model.frames import JOINT
+from lexc.scripts import folded
+from lexc.textfiles import read_cells
+
+# Rarer links of a verb in a bilingual lexicon are too often wrong.
+_MIN_TRANSLATION_SHARE = 0.05
+
+
+def translation_pairs(source: str | Path, counting: Counting) -> pl.DataFrame:
+    path = Path(source).expanduser()
+    lemmas = counting.occurrences[0]["lemma"].unique()
+    if path.is_file():
+        rows = [[cell for cell in row if cell][:2] for row in read_cells(path)]
+        table = pl.DataFrame(rows, ["verb", "lemma"], orient="row")
+        table = table.with_columns(
+            pl.all().str.extract_all(r"[^\s,;，、；](?:[^,;，、；]*[^\s,;，、；])?")
+        )
+        return oriented(table.explode("verb").explode("lemma").drop_nulls(), lemmas, str(path))
+    version = open_version(source)
+    if not version.manifest.bilingual:
+        raise LexcError(f"{version} is not bilingual", "build one with `lexc align ... -o FOLDER`")
+    counts = version.entries.filter(pl.col("decision").ne_missing("reject")).group_by("lemma")
+    halves = pl.col("lemma").str.split_exact(f" {JOINT} ", 1).struct.rename_fields(["a", "b"])
+    pairs = counts.agg(pl.sum("count")).select(halves.struct.unnest(), "count").sort("a", "b")
+    own = min("ab", key=lambda side: folded(pairs[side]).is_in(folded(lemmas).implode()).sum())
+    common = pl.col("count") >= _MIN_TRANSLATION_SHARE * pl.col("count").sum().over(own)
+    return oriented(pairs.filter(common), lemmas, str(version))
+
+
+def pooled_tokens(
+    counting: Counting, pairs: pl.DataFrame, other_side: Counting | None, window: int
+) -> pl.DataFrame:
+    """Return the `shard`, `word` and `verb` of every token that counts for a verb."""
+    found, names = counting.occurrences
+    tokens = (
+        found.with_columns(folded(found["lemma"])).with_row_index("token").join(pairs, on="lemma")
+    )
+    if other_side is None:
+        return tokens
+    sources, other_names = other_side.occurrences
+    pair = sources["sentence"]
+    if (
+        names.is_unique().all()
+        and not names.has_nulls()
+        and names.sort().equals(other_names.sort())
+    ):
+        pair = other_names.replace_strict(names, range(len(names))).gather(pair).cast(pl.Int64)
+    elif len(names) != len(other_names):
+        message = (
+            f"the sides have {len(other_names):,} and {len(names):,} sentences, paired by order"
+        )
+        warnings.warn(LexcWarning(message), stacklevel=3)
+    sources = pl.DataFrame({"verb": sources["lemma"], "pair": pair}).unique()
+    return aligned_tokens(tokens.rename({"sentence": "pair"}), sources, window)
