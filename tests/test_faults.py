@@ -206,6 +206,19 @@ def test_a_ctrl_c_that_python_drops_still_ends_the_program():
     assert (ended.returncode, ended.stdout, ended.stderr) == (130, b"", b"")
 
 
+def test_what_workers_leave_behind_is_tidied_in_silence(monkeypatch):
+    monkeypatch.delenv("PYTHONWARNINGS", raising=False)
+    program = """if True:
+        import os, loky, lexc.tuning
+        lexc.tuning.tune_process()
+        pool = loky.ProcessPoolExecutor(1)
+        os._exit(0)"""
+    assert (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stderr
+        == b""
+    )
+
+
 def test_a_process_that_is_still_starting_outlives_a_ctrl_c(capfd):
     with pools.processes(1) as (pool, _):
         (starting,) = multiprocessing.active_children()

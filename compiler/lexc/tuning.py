@@ -13,6 +13,8 @@ def tune_process() -> None:
     # Shards are small and already run side by side; more threads only contend.
     os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The process that tidies up after worker processes would say so, after the command has ended.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     # Columns hold no cycles, and each collection stops every thread.
     gc.set_threshold(200_000, 50, 100)
     # Otherwise each shard's arrays go back to the system, and are faulted in again.
