@@ -181,7 +181,9 @@ def test_a_version_from_a_later_format_is_left_alone(lexc):
     assert version_numbers(Path("out")) == [1]
 
 
-def test_a_closed_pipe_and_ctrl_c_end_quietly():
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_and_ctrl_c_end_quietly(unbuffered, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     write("big.conllu", clause("eat", "obj", times=20_000))
     command = [*LEXC, "match", "test.rules", "big.conllu", "--format", "jsonl"]
     for ending in (0, 130):

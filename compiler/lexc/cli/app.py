@@ -101,6 +101,10 @@ def main() -> None:
         try:
             try:
                 app(prog_name="lexc")
+            except SystemExit as ending:
+                # Typer and Rich end a closed pipe with 1, which here means a failed test.
+                if not isinstance(ending.__context__, BrokenPipeError):
+                    raise
             finally:
                 sys.stdout.flush()
         except BrokenPipeError:
