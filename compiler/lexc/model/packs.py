@@ -174,6 +174,7 @@ class _Loader:
                 f"importing `{target.text}` leads back here, or through too many imports",
                 "move what both need into a third file, and import that",
             )
+            self.loaded.import_failed = True
             return []
         imported = self.read(pack, chain)
         known = {name for found in imported for name in found.rule_names}
