@@ -12,7 +12,7 @@ import polars as pl
 from lexc.acquire.bilingual import linking
 from lexc.api.aligning import Alignment, Parallel
 from lexc.api.inputs import Reading
-from lexc.textfiles import read_table
+from lexc.tables import read_table
 
 PENALTY = 0.3
 ROWS = read_table(Path(__file__).with_name("pud-verb-links.tsv"), ["sent_id", "part", "links"])

@@ -77,7 +77,7 @@ def test_chinese_features_pooled_without_alignment():
         translations=write("t.csv", "english,chinese\nopen,打開\nopen,开\nhit,打\nshut,关\n"),
         tables={"specificity": specific},
     )
-    assert found["verb"].tolist() == ["open", "hit", "shut"]
+    assert found["verb"].tolist() == ["open", "hit"]
     assert nonzero(values(found, "open")) == {
         **{
             "freq": 3,
@@ -93,7 +93,6 @@ def test_chinese_features_pooled_without_alignment():
     }
     assert not {"semantic_specificity", "morph:V-V"} & values(found, "hit").keys()
     assert values(found, "hit")["periphrastic_particle"] == 0
-    assert values(found, "shut") == {"freq": 0}
 
 
 def test_chinese_features_pooled_by_alignment():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from lexc.errors import LexcError
-from lexc.textfiles import Row
+from lexc.tables import Row
 
 _MISSING = {"", "?", "-", "–", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?%?", re.I)
@@ -14,6 +14,11 @@ _GROUPED = r"[+-]?[1-9]\d{{0,2}}({0}\d{{3}})+"
 
 def is_missing(cell: str) -> bool:
     return cell.casefold() in _MISSING
+
+
+def without_zero_decimals(cell: str) -> str:
+    """A spreadsheet may save 7 as `7,00`. Three zeros could be thousands, and stay."""
+    return re.sub(r"(?<=\d)[.,]00?$", "", cell)
 
 
 def read_numbers(rows: Sequence[Row], names: Sequence[str]) -> dict[str, list[float | None]]:

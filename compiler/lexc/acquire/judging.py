@@ -8,10 +8,11 @@ import polars as pl
 
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError
-from lexc.textfiles import read_table
+from lexc.numbers import without_zero_decimals
+from lexc.tables import read_table
 
-_MARKS = dict.fromkeys(("1", "1.0", "y", "yes", "true"), True) | dict.fromkeys(
-    ("0", "0.0", "n", "no", "false"), False
+_MARKS = dict.fromkeys(("1", "y", "yes", "true"), True) | dict.fromkeys(
+    ("0", "n", "no", "false"), False
 )
 _CUTS = (10, 25, 50, 100, 150, 200, 500, 1000)
 
@@ -20,7 +21,9 @@ def read_marks(path: Path) -> pl.DataFrame:
     """Return the marked rows, with `rank`, `type`, `construction` and `right`."""
     rows = []
     for row in read_table(path, ["rank", "type", "construction"], ["mark"]):
-        mark, rank = row.cells.get("mark", "").casefold(), row.cells["rank"].removesuffix(".0")
+        mark, rank = (
+            without_zero_decimals(row.cells.get(name, "").casefold()) for name in ("mark", "rank")
+        )
         if not rank.isdecimal() or len(rank) > 9:
             raise LexcError(f"{row.place}: the rank `{rank}` is not a whole number")
         if mark and mark not in _MARKS:

@@ -15,10 +15,7 @@ def oriented(rows: pl.DataFrame, lemmas: pl.Series, name: str) -> pl.DataFrame:
     pairs = pl.DataFrame({"verb": first, "lemma": folded(second)})
     if not pairs["lemma"].is_in(known).any():
         raise LexcError(f"{name}: no translation is a verb of the corpus")
-    is_header = (
-        (pl.int_range(pl.len()) == 0) & ~pl.col("lemma").is_in(known) & pl.col("verb").is_unique()
-    )
-    return pairs.filter(~is_header).unique(maintain_order=True)
+    return pairs.unique(maintain_order=True)
 
 
 def aligned_tokens(tokens: pl.DataFrame, sources: pl.DataFrame, window: int) -> pl.DataFrame:

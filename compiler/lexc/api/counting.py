@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,9 +19,11 @@ from lexc.match.slots import find_predicates
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
+from lexc.model.features import Lookup, Table
 from lexc.model.packs import find_pack
 from lexc.model.tree_rule_reader import Question
-from lexc.textfiles import read_table
+from lexc.numbers import read_numbers
+from lexc.tables import Row, read_table
 
 Result = TypeVar("Result")
 
@@ -70,13 +72,35 @@ class Counting:
         """Each table from its file if one is given, and otherwise as the rules say."""
         self.check_tables(files)
         found = {}
+        means = (rule.measure for rule in self.rules.features if rule.measure.kind == "mean")
+        averaged = {term.table for mean in means for term in mean.value if isinstance(term, Lookup)}
         for name, table in self.rules.tables.items():
-            rows: Any = table.rows
-            if name in files:
-                rows = read_table(Path(files[name]).expanduser(), table.columns)
-                rows = [tuple(row.cells.values()) for row in rows]
-            elif table.pattern:
+            if table.pattern and name not in files:
                 counts = self.each_shard(lambda s, _, t=table: Measuring(s, {}).rows(t))  # type: ignore[misc]
                 rows = derived_rows(table, list(counts)).rows()
+            else:
+                stated = _stated_rows(name, table, files.get(name))
+                has_numbers = name in averaged and (name in files or table.is_from_file)
+                rows = _cells(stated, table.columns[-1] if has_numbers else None)
             found[name] = pl.DataFrame(rows, dict.fromkeys(table.columns, pl.String), orient="row")
         return found
+
+
+def _stated_rows(name: str, table: Table, file: str | Path | None) -> list[Row]:
+    if file:
+        return read_table(Path(file).expanduser(), table.columns, value=table.columns[-1])
+    return [
+        Row(
+            f"table `{name}`, at `{' '.join(row[:-1])}`", dict(zip(table.columns, row, strict=True))
+        )
+        for row in table.rows
+    ]
+
+
+def _cells(rows: list[Row], numeric: str | None) -> list[tuple[str, ...]]:
+    """The `numeric` column is the last. Its numbers are spelled plainly, or their rows left out."""
+    cells = [tuple(row.cells.values()) for row in rows]
+    if not (numeric and (numbers := read_numbers(rows, [numeric]).get(numeric))):
+        return cells
+    pairs = zip(cells, numbers, strict=True)
+    return [(*own[:-1], f"{number:.15g}") for own, number in pairs if number is not None]

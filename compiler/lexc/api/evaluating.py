@@ -1,7 +1,7 @@
 """Score a lexicon or a pack against a gold standard."""
 
 import warnings
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,11 @@ def _evaluation(
     entries: pl.DataFrame, source: str | Path, min_count: int, ignore_markers: bool
 ) -> Evaluation:
     gold = read_gold(source)
+    # A spreadsheet may have given the verbs capitals.
+    lemma, known = pl.col("lemma"), entries["lemma"].unique().implode()
+    lower = lemma.str.to_lowercase()
+    respelled = pl.when(~lemma.is_in(known) & lower.is_in(known)).then(lower).otherwise(lemma)
+    gold = replace(gold, frames=gold.frames.with_columns(lemma=respelled))
     ours, theirs = (_slot_types(table) for table in (entries.select(SHAPE), gold.frames))
     if strangers := sorted(t for t in theirs if t.lower() not in map(str.lower, ours)):
         message = f"{source} has slot types that the lexicon never has: {listed(strangers)}"

@@ -68,6 +68,9 @@ def count_features(counting: Counting, request: Request, reading: Reading) -> pl
             "shard", "word", VERB
         )
         verbs = pairs.select(VERB).unique(maintain_order=True) if verbs is None else verbs
+    # A spreadsheet may have given the verbs capitals.
+    spellings = set() if verbs is None else set(verbs[VERB])
+    as_listed = {verb.lower(): verb for verb in sorted(spellings) if verb.lower() not in spellings}
     with_edges = {rule.name for rule in rules.features if rules.needs_edges(rule)}
 
     def work(tokens: Tokens, place: ShardPlace) -> tuple[pl.DataFrame, int]:
@@ -84,6 +87,7 @@ def count_features(counting: Counting, request: Request, reading: Reading) -> pl
         if pooled is not None:
             found = found.drop(VERB).join(pooled.filter(shard=place.number), on="word")
         if verbs is not None:
+            found = found.with_columns(pl.col(VERB).replace(as_listed))
             found = found.join(verbs, on=VERB, how="semi")
         parsed, measuring = found.filter("parsed"), Measuring(solver, tables)
         parts = [
@@ -109,9 +113,13 @@ def count_features(counting: Counting, request: Request, reading: Reading) -> pl
     if unparsed and (lacking := sorted(with_edges) + [FRAMES] * request.frames):
         message = f"{unparsed:,} sentences are not parsed, and give nothing to {listed(lacking, 8)}"
         warnings.warn(LexcWarning(message), stacklevel=3)
-    return feature_table(
+    table = feature_table(
         {name: summed(pl.concat(sums.pop(name))) for name in list(sums)}, rules.features, verbs
     )
+    if request.verbs and (unseen := table.filter(pl.col(FREQUENCY) == 0)[VERB].to_list()):
+        message = f"{request.verbs}: nothing was counted for {listed(unseen, 8)}"
+        warnings.warn(LexcWarning(message), stacklevel=3)
+    return table
 
 
 def features(

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
+from lexc.acquire.bilingual.translation_tables import TranslationTable
 from lexc.acquire.pooling import aligned_tokens, oriented
 from lexc.api.counting import Counting
 from lexc.errors import LexcError, LexcWarning
 from lexc.lexicon.version import open_version
 from lexc.model.frames import JOINT
 from lexc.scripts import folded
-from lexc.textfiles import read_cells
 
 # Rarer links of a verb in a bilingual lexicon are too often wrong.
 _MIN_TRANSLATION_SHARE = 0.05
@@ -21,12 +21,7 @@ def translation_pairs(source: str | Path, counting: Counting) -> pl.DataFrame:
     path = Path(source).expanduser()
     lemmas = counting.occurrences[0]["lemma"].unique()
     if path.is_file():
-        rows = [[cell for cell in row if cell][:2] for row in read_cells(path)]
-        table = pl.DataFrame(rows, ["verb", "lemma"], orient="row")
-        table = table.with_columns(
-            pl.all().str.extract_all(r"[^\s,;，、；](?:[^,;，、；]*[^\s,;，、；])?")
-        )
-        return oriented(table.explode("verb").explode("lemma").drop_nulls(), lemmas, str(path))
+        return _from_table(path, folded(lemmas))
     version = open_version(source)
     if not version.manifest.bilingual:
         raise LexcError(f"{version} is not bilingual", "build one with `lexc align ... -o FOLDER`")
@@ -36,6 +31,25 @@ def translation_pairs(source: str | Path, counting: Counting) -> pl.DataFrame:
     own = min("ab", key=lambda side: folded(pairs[side]).is_in(folded(lemmas).implode()).sum())
     common = pl.col("count") >= _MIN_TRANSLATION_SHARE * pl.col("count").sum().over(own)
     return oriented(pairs.filter(common), lemmas, str(version))
+
+
+def _from_table(path: Path, lemmas: pl.Series) -> pl.DataFrame:
+    """Rows with no translation in the corpus are left out, and with them any title and header."""
+    table = TranslationTable(path)
+    hits = {n: table.known(n, lemmas).sum() for n in range(len(table.columns))}
+    has_words = [
+        n
+        for n in hits
+        if 2 * table.columns[n]["text"].str.contains(r"\p{L}").sum() > len(table.columns[n])
+    ]
+    best = max(reversed(hits), key=hits.__getitem__, default=0)
+    if not hits.get(best) or not (others := [n for n in has_words if n != best]):
+        raise LexcError(f"{path}: no translation is a verb of the corpus")
+    # Two languages may share some words, so the verbs' own column need not be without hits.
+    own = min(others, key=lambda n: hits[n] > hits[best] / 3)
+    verbs, found = table.pairs([own], table.of_language(best, lemmas, apart_from=own))
+    pairs = pl.DataFrame({"verb": verbs.str.to_lowercase(), "lemma": folded(found)})
+    return pairs.filter(pl.col("lemma").is_in(lemmas.implode())).unique(maintain_order=True)
 
 
 def pooled_tokens(

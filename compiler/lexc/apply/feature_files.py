@@ -13,7 +13,8 @@ from lexc.errors import LexcError, listed
 from lexc.lexicon.exports import INERT_CELLS
 from lexc.model.feature_reader import CLASS, FREQUENCY, VERB
 from lexc.numbers import is_missing, read_numbers
-from lexc.textfiles import MissingHeaderError, Row, read_table, read_text, replace_file
+from lexc.tables import MissingHeaderError, Row, read_list, read_table
+from lexc.textfiles import read_text, replace_file
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".arff")
 _SYNONYMS = {"lemma": VERB, "verbs": VERB}
@@ -102,10 +103,9 @@ def read_verbs(path: Path) -> pl.DataFrame:
     try:
         rows = read_table(path, [VERB], [CLASS], _SYNONYMS)
     except MissingHeaderError:
-        lines = [" ".join(line.split()).strip(",;") for line in read_text(path).split("\n")]
-        if not any(lines) or re.search(r"\w[,;\t] *\w", read_text(path)):
+        if not (verbs := read_list(path)):
             raise
-        rows = [Row(str(path), {VERB: line}) for line in lines if line and line[0] != "#"]
+        rows = [Row(str(path), {VERB: verb}) for verb in verbs]
     return _names(list({tuple(row.cells.values()): row for row in rows}.values()))
 
 

@@ -14,7 +14,8 @@ from lexc.acquire.entries import SHAPE
 from lexc.errors import LexcError
 from lexc.lexicon.version import open_version
 from lexc.model.frames import SLOT_SEPARATOR, VERB_POSITION, shape_of
-from lexc.textfiles import TABLE_SUFFIXES, Row, read_table
+from lexc.numbers import without_zero_decimals
+from lexc.tables import TABLE_SUFFIXES, Row, read_table
 
 _SCHEMA = {"lemma": pl.String, "shape": pl.String, "count": pl.Float64}
 _ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
@@ -56,9 +57,9 @@ def _table_row(row: Row) -> tuple[str, str, float | None]:
             f"{row.place}: the frame `{row.cells['frame']}` has no `{VERB_POSITION}`",
             "write frames as lexc prints them: `NP V NP PP(to)`",
         )
-    count = row.cells.get("count")
+    count = without_zero_decimals(row.cells["count"]) if "count" in row.cells else None
     # `1,204` and `1.204` are a thousand apart, depending on who saved the table.
-    if count is not None and not re.fullmatch(r"[0-9]{1,15}(\.0)?", count):
+    if count is not None and not re.fullmatch(r"[0-9]{1,15}", count):
         raise LexcError(
             f"{row.place}: the count `{count}` is not a whole number",
             "write plain digits in every row, or leave the column out",

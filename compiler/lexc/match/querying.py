@@ -14,7 +14,7 @@ from lexc.match.solver import Solver
 from lexc.model.patterns import LEMMA, Attribute, Field, text_fields
 from lexc.model.rules import Query
 from lexc.model.tree_rule_reader import Question
-from lexc.textfiles import read_table
+from lexc.tables import read_table
 
 _FORM = Attribute(column="form")
 _IDEAL_LENGTH = 7

@@ -49,7 +49,8 @@ class FeatureReader:
             return Table(columns=columns)
         if body[0].kind != "block":
             rows = self._definitions.sets.table(syntax, body[0], columns)
-            return Table(columns=columns, rows=tuple(tuple(v.text for v in row) for row in rows))
+            cells = tuple(tuple(value.text for value in row) for row in rows)
+            return Table(columns=columns, rows=cells, is_from_file=body[0].kind == "STRING")
         pattern, reader = self._pattern(body[0], first_node(syntax))
         terms = tuple(self._term(term, reader) for term in body[1:])
         if len(terms) != len(columns) or any(isinstance(t, Lookup | Source) for t in terms):

@@ -36,6 +36,8 @@ class Table(Frozen):
 
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...] = ()
+    # A spreadsheet's numbers may be written in several ways, unlike those in a rule.
+    is_from_file: bool = False
     pattern: Pattern | None = None
     terms: tuple[Term, ...] = ()
 

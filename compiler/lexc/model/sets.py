@@ -10,7 +10,8 @@ from lexc.model.names import Names
 from lexc.model.packs import Statement
 from lexc.syntax.diagnostics import Code, Source, Span
 from lexc.syntax.tree import Syntax
-from lexc.textfiles import TABLE_SUFFIXES, read_table, read_text
+from lexc.tables import TABLE_SUFFIXES, read_table
+from lexc.textfiles import read_text
 
 MAX_ROWS = 1_000_000
 _MAX_CHAIN = 50
@@ -128,14 +129,16 @@ class Sets:
         if body.kind != "STRING":
             return self.rows(body, len(columns))
         statement = next(s for s in self._names.loaded.statements if s.syntax is syntax)
-        return self._from_file(statement, body, columns)
+        return self._from_file(statement, body, columns, value=columns[-1] if columns else None)
 
-    def _from_file(self, statement: Statement, file: Syntax, columns: Sequence[str]) -> list[Row]:
+    def _from_file(
+        self, statement: Statement, file: Syntax, columns: Sequence[str], value: str | None = None
+    ) -> list[Row]:
         path = statement.file.parent / file.text
         try:
             if path.suffix.lower() not in TABLE_SUFFIXES:
                 raise LexcError(f"{path} is not a table", "save it as .csv or .tsv")
-            rows = read_table(path, columns)
+            rows = read_table(path, columns, value=value)
         except LexcError as error:
             hints = error.hints or (
                 "mend the table" if path.exists() else "a path starts from this file's folder",

@@ -1,6 +1,5 @@
 """Read a bilingual dictionary: CC-CEDICT, or a table of translations."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -8,15 +7,18 @@ from pathlib import Path
 
 import polars as pl
 
+from lexc.acquire.bilingual.translation_tables import TranslationTable
 from lexc.errors import LexcError
 from lexc.scripts import folded
-from lexc.textfiles import read_cells, read_text
+from lexc.textfiles import read_text
 
 _CEDICT_LINE = r"^(\S+)\s+(\S+)\s+\[.*?\]\s*/(.*)/\s*$"
 # CC-CEDICT's cross-references, measure words and notes.
 _NO_TRANSLATION = r"^(CL:|see |surname |abbr\. |\w* ?variant of |used in |also |Taiwan pr)|\(.*?\)"
 # The format's own mark of a verb.
 _VERB_MARK = "^to "
+# Both languages have a column among so many first ones of a table.
+_MAIN_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -39,21 +41,25 @@ def read_dictionary(path: Path, vocabularies: Sequence[pl.Series]) -> Dictionary
     """The two sides' folded words show which language, or which column, is which."""
     lines = pl.Series(read_text(path).split("\n"))
     entries = lines.str.extract_groups(_CEDICT_LINE).struct.unnest().drop_nulls()
-    options = [_cedict(entries)] if len(entries) else _table_readings(path)
-    known = [vocabulary.implode() for vocabulary in vocabularies]
-
-    def hits(glosses: pl.DataFrame, side: int) -> int:
-        found = glosses["headword"].is_in(known[side]) & glosses["word"].is_in(known[1 - side])
-        return int(found.sum())
-
-    readings = [(hits(glosses, side), glosses, side) for glosses in options for side in (1, 0)]
-    found, glosses, side = max(readings, key=lambda reading: reading[0])
+    if len(entries):
+        found, side = _fit(glosses := _cedict(entries), vocabularies)
+    else:
+        found, side, glosses = _from_table(TranslationTable(path), vocabularies)
     if not found:
         raise LexcError(
             f"{path}: no entry joins a word of one corpus to a word of the other",
             "give CC-CEDICT, or a table with a word and its translation in each row",
         )
     return Dictionary(glosses, side)
+
+
+def _fit(glosses: pl.DataFrame, vocabularies: Sequence[pl.Series]) -> tuple[int, int]:
+    """Return how many glosses join the two sides, and the side of the headwords."""
+    known = [vocabulary.implode() for vocabulary in vocabularies]
+    headword, word = glosses["headword"], glosses["word"]
+    return max(
+        (int((headword.is_in(known[n]) & word.is_in(known[1 - n])).sum()), n) for n in (0, 1)
+    )
 
 
 def _cedict(entries: pl.DataFrame) -> pl.DataFrame:
@@ -75,27 +81,25 @@ def _cedict(entries: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _table_readings(path: Path) -> list[pl.DataFrame]:
-    """Any column may gloss any other. A header is one more row, which matches nothing."""
-    rows = read_cells(path)
-    columns = range(min(max(map(len, rows)), 4))
-    schema = {"headword": pl.String, "gloss": pl.String}
-    return [
-        _words(
-            pl.DataFrame(
-                [
-                    (headword, gloss)
-                    for row in rows
-                    if len(row) > max(own, other)
-                    for headword in re.split(r"\s*[;/,；，、]\s*", row[own])
-                    for gloss in re.split(r"\s*[;/,；，、]\s*", row[other])
-                ],
-                schema,
-                orient="row",
-            ).with_columns(pl.col("gloss").str.replace(_VERB_MARK, ""), direct=True)
+def _from_table(
+    table: TranslationTable, vocabularies: Sequence[pl.Series]
+) -> tuple[int, int, pl.DataFrame]:
+    """Any column may gloss any other. Return the best `_fit`, and its glosses."""
+
+    def words(headwords: list[int], glosses: list[int]) -> pl.DataFrame:
+        gloss = pl.col("translation").str.replace(_VERB_MARK, "")
+        return _words(
+            table.pairs(headwords, glosses).select(headword="text", gloss=gloss, direct=True)
         )
-        for other, own in permutations(columns, 2)
-    ]
+
+    columns = permutations(range(min(len(table.columns), _MAIN_COLUMNS)), 2)
+    fits = [(*_fit(words([own], [other]), vocabularies), own, other) for other, own in columns]
+    if not fits:
+        return 0, 0, pl.DataFrame()
+    found, side, own, other = max(fits, key=lambda fit: fit[0])
+    headwords = table.of_language(own, vocabularies[side], apart_from=other)
+    glosses = table.of_language(other, vocabularies[1 - side], apart_from=own)
+    return found, side, words(headwords, [n for n in glosses if n not in headwords])
 
 
 def _words(senses: pl.DataFrame) -> pl.DataFrame:

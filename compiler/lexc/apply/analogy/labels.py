@@ -9,7 +9,7 @@ import polars as pl
 from lexc.corpus.blocks import read_lines
 from lexc.errors import LexcError, did_you_mean
 from lexc.lexicon.exports import INERT_CELLS
-from lexc.textfiles import read_table
+from lexc.tables import read_table
 
 _AGREEMENT = ("ok", "yes", "y", "1", "true", "✓")
 

@@ -1,0 +1,118 @@
+"""Users' tables read the same, however they were saved."""
+
+import pytest
+
+from helpers import clause, pack, sentence, write
+from lexc import api
+from lexc.errors import LexcError, LexcWarning
+
+RATED = "table rated (noun, rating)\nfeature m = mean lookup(rated, n.lemma) { v -[obj]-> n }"
+
+
+@pytest.fixture(autouse=True)
+def _corpus(_own_folder):
+    write("c.conllu", sentence("say/VERB/0/root it/PRON/1/obj"), clause("put", times=2))
+
+
+def features(**options):
+    return api.features(pack(RATED), "c.conllu", **options).set_index("verb")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Verbs,\nverb,class\nsay,a\nput,b\n",
+        "Verbs\nverb,class\nsay,a\nput,b\n",
+        "Verb, draft 2\n\nverb;class\nsay;a\nput;b\n",
+        "sep=;\nLemma;Class;\nsay;a;\nput;b;\n",
+    ],
+)
+def test_a_title_that_holds_a_columns_name_is_no_header(text):
+    assert features(verbs=write("v.csv", text))["class"].to_dict() == {"say": "a", "put": "b"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"say"\n""\n"put"\n',
+        "sep=;\nsay;;\n;;\nput;;\n",
+        "# mine, for now\nsay\nput",
+        "Verbs\nverb\nsay\nput\n",
+        "Verb, draft 2\nverb;note\nsay;x\nput;y\n",
+        "Say\nPUT\n",
+    ],
+)
+def test_a_list_of_verbs(text):
+    found = features(verbs=write("v.csv", text))["freq"]
+    assert {verb.lower(): count for verb, count in found.items()} == {"say": 1, "put": 2}
+
+
+def test_a_listed_verb_that_the_corpus_lacks_is_named():
+    with pytest.warns(LexcWarning, match="nothing was counted for `My list`$"):
+        features(verbs=write("v.csv", "My list\nsay\n"))
+
+
+@pytest.mark.parametrize(
+    ("rows", "mean"),
+    [
+        ('noun,rating\nit,"1,204"\nmoney,4.25\n', 1204),
+        ("noun;rating\nit;1.204\nmoney;4,25\n", 1204),
+        ("noun;rating\nit;1,204\nmoney;4,25\nair;#N/A\nsea;\n", 1.204),
+    ],
+)
+def test_averaged_numbers_take_the_tables_decimal_mark(rows, mean):
+    assert features(tables={"rated": write("r.csv", rows)})["m"]["say"] == mean
+    rules = pack(RATED.replace("rating)", 'rating) = "r.csv"'))
+    assert api.features(rules, "c.conllu").set_index("verb")["m"]["say"] == mean
+
+
+def test_a_number_in_a_rule_has_a_decimal_point():
+    rules = pack(RATED.replace("rating)", "rating) = {(it, 1.204)}"))
+    assert api.features(rules, "c.conllu").set_index("verb")["m"]["say"] == 1.204
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("1,204", "over a thousand"), ("high", "no number")])
+def test_an_averaged_number_in_doubt_is_refused_at_its_line(cell, cause):
+    with pytest.raises(LexcError, match=f"r.csv:3: .*{cause}"):
+        features(tables={"rated": write("r.csv", f"noun;rating\nair;4\nit;{cell}\n")})
+
+
+TRANSLATIONS = [
+    "legen,put,say\nsagen,say\n",
+    "legen\tput/say\nsagen\tsay\n",
+    "Legen,Put\nlegen,say\nSAGEN,say\n",
+    "Table 1,March 2024\nno,german,english,more\n1,legen,put,say\n2,sagen,say,\n",
+    'English;German\n"put; say";legen\nsay;sagen\n',
+]
+
+
+@pytest.mark.parametrize("text", TRANSLATIONS)
+def test_translations_stand_in_one_cell_or_in_several(text):
+    found = features(translations=write("t.csv", text))
+    assert found["freq"].to_dict() == {"legen": 3, "sagen": 1}
+    write("de.conllu", clause("legen"), clause("legen"), clause("sagen"))
+    links = api.align("ud", "de.conllu", "ud", "c.conllu", "t.csv")
+    known = links[links["in_dictionary"]]
+    assert list(zip(known["source.lemma"], known["target.lemma"], strict=True)) == [
+        ("legen", "say"),
+        ("legen", "put"),
+    ]
+
+
+def test_a_column_of_labels_holds_no_translations():
+    rows = "".join(f"{verb},put,say\n" for verb in ("legen", "stellen", "setzen"))
+    assert features(translations=write("t.csv", rows + "sagen,say,say\n"))["freq"]["legen"] == 2
+
+
+def test_a_gold_lexicon_with_capitals_and_decimals():
+    api.build("ud", "c.conllu", "out", filter="none", report=False)
+    rows = api.entries("out")[["lemma", "frame"]].to_numpy()
+    clean = write("clean.csv", "verb,frame,count\n", *(f"{v},{f},7\n" for v, f in rows))
+    saved = write("saved.csv", "Verb;Frame;Count\n", *(f"{v.title()};{f};7,00\n" for v, f in rows))
+    scores = api.evaluate("out", saved).scores
+    assert scores == api.evaluate("out", clean).scores and scores.verbs == 2
+
+
+def test_an_invisible_character_in_a_translation_is_refused():
+    with pytest.raises(LexcError, match=r"t.csv:2: .* control character"):
+        features(translations=write("t.csv", "legen,put\nsagen,say\0\n"))
