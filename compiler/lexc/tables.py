@@ -42,7 +42,7 @@ def read_table(
     The header is a row near the top that holds the required names, in any case. It also shows the
     delimiter, and titles above it are passed over. So is a row with nothing under `value`.
     """
-    text = read_text(path)
+    text = _table_text(path)
     wanted = {name.casefold() for name in required}
 
     def as_names(cells: list[str]) -> list[str]:
@@ -98,7 +98,7 @@ def read_table(
 
 def read_cells(path: Path) -> list[list[str]]:
     """Read a table that may lack a header, with the delimiter that parts the most rows."""
-    text = read_text(path)
+    text = _table_text(path)
 
     def rows(delimiter: str, *, strict: bool) -> dict[int, list[str]]:
         records = _records(path, text, delimiter, strict=strict)
@@ -116,7 +116,7 @@ def read_cells(path: Path) -> list[list[str]]:
 
 def read_list(path: Path) -> list[str] | None:
     """Read one column with no header, leaving out `#` comments. None if there are more."""
-    text = re.sub(r"(?m)^ *#.*", "", read_text(path))
+    text = re.sub(r"(?m)^ *#.*", "", _table_text(path))
 
     def cell_count(delimiter: str) -> int:
         return sum(len(cells) for _, cells in _records(path, text, delimiter, strict=False))
@@ -124,6 +124,10 @@ def read_list(path: Path) -> list[str] | None:
     records = _records(path, text, max(_DELIMITERS, key=cell_count), strict=True)
     rows = [[cell for cell in cells if cell] for _, cells in records]
     return None if any(row[1:] for row in rows) else [row[0] for row in rows if row]
+
+
+def _table_text(path: Path) -> str:
+    return _EXCEL_HINT.sub("", read_text(path))
 
 
 def _check_visible(cells: Iterable[str], place: str) -> None:
@@ -135,10 +139,7 @@ def _records(
     path: Path, text: str, delimiter: str, *, strict: bool
 ) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(
-        io.StringIO(_EXCEL_HINT.sub("", text)),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        strict=strict,
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
     )
     line = 1
     try:

@@ -2,20 +2,7 @@
 
 import polars as pl
 
-from lexc.errors import LexcError
-from lexc.scripts import folded
-
 WINDOW = 30
-
-
-def oriented(rows: pl.DataFrame, lemmas: pl.Series, name: str) -> pl.DataFrame:
-    """Return `verb` and the folded `lemma`, which is the column that the corpus has more of."""
-    known = folded(lemmas).implode()
-    first, second = sorted(rows[:, :2], key=lambda column: folded(column).is_in(known).sum())
-    pairs = pl.DataFrame({"verb": first, "lemma": folded(second)})
-    if not pairs["lemma"].is_in(known).any():
-        raise LexcError(f"{name}: no translation is a verb of the corpus")
-    return pairs.unique(maintain_order=True)
 
 
 def aligned_tokens(tokens: pl.DataFrame, sources: pl.DataFrame, window: int) -> pl.DataFrame:

@@ -16,7 +16,6 @@ from lexc.corpus.tokens import Tokens
 from lexc.match.bindings import Bindings
 from lexc.match.matcher import Matcher
 from lexc.match.querying import count_matches, find_matches, merged_counts, ud_questions
-from lexc.match.rewriting import rewrite
 from lexc.match.scheme import UD
 from lexc.match.slots import Claims, find_predicates
 from lexc.match.solver import Solver
@@ -47,8 +46,9 @@ def audit(rules: str | Path, corpora: Corpora, **reading: Any) -> Audit:
     options, matcher = Reading(**reading), Matcher(rule_set)
 
     def work(tokens: Tokens, place: ShardPlace) -> tuple[pl.Series, Rivals, pl.DataFrame]:
-        fired = matcher(tokens, place).touches().select(pl.format("{} {}", "kind", "name").unique())
-        solver = Solver(Values(rewrite(rule_set, tokens, place.path).tokens), rule_set.patterns)
+        table, matched = matcher.run(tokens, place)
+        fired = table.touches().select(pl.format("{} {}", "kind", "name").unique())
+        solver = Solver(Values(matched.tokens), rule_set.patterns)
         claims, rivals = _observed(rule_set, solver)
         return fired.to_series(), rivals, _unclaimed(asked.queries[0], claims, solver)
 

@@ -11,9 +11,7 @@ from lexc.api.inputs import Corpora, Reading, as_paths
 from lexc.errors import LexcError
 from lexc.lexicon.draft import locked
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.version import (
-    lexicon_folder,
-)
+from lexc.lexicon.version import lexicon_folder
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import find_pack
 

@@ -78,7 +78,7 @@ def count_features(counting: Counting, request: Request, reading: Reading) -> pl
         sentence = table.clauses["sentence"].to_numpy()
         deprel = tokens.column("deprel")
         is_parsed = ~np.logical_or.reduceat(deprel.where(deprel.values.is_null()), tokens.starts)
-        words = tokens.starts[sentence] + table.clauses["id"].to_numpy() - 1
+        words = table.verb_rows(tokens.starts)
         found = table.clauses.select(FRAME, verb="lemma", word=words, parsed=is_parsed[sentence])
         for query in rules.queries:
             found = found.filter(

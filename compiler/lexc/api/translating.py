@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from lexc.acquire.bilingual.translation_tables import TranslationTable
-from lexc.acquire.pooling import aligned_tokens, oriented
+from lexc.acquire.pooling import aligned_tokens
 from lexc.api.counting import Counting
 from lexc.errors import LexcError, LexcWarning
 from lexc.lexicon.version import open_version
@@ -19,18 +19,22 @@ _MIN_TRANSLATION_SHARE = 0.05
 
 def translation_pairs(source: str | Path, counting: Counting) -> pl.DataFrame:
     path = Path(source).expanduser()
-    lemmas = counting.occurrences[0]["lemma"].unique()
+    lemmas = folded(counting.occurrences[0]["lemma"].unique())
     if path.is_file():
-        return _from_table(path, folded(lemmas))
+        return _from_table(path, lemmas)
     version = open_version(source)
-    if not version.manifest.bilingual:
-        raise LexcError(f"{version} is not bilingual", "build one with `lexc align ... -o FOLDER`")
+    version.check_bilingual()
     counts = version.entries.filter(pl.col("decision").ne_missing("reject")).group_by("lemma")
     halves = pl.col("lemma").str.split_exact(f" {JOINT} ", 1).struct.rename_fields(["a", "b"])
     pairs = counts.agg(pl.sum("count")).select(halves.struct.unnest(), "count").sort("a", "b")
-    own = min("ab", key=lambda side: folded(pairs[side]).is_in(folded(lemmas).implode()).sum())
-    common = pl.col("count") >= _MIN_TRANSLATION_SHARE * pl.col("count").sum().over(own)
-    return oriented(pairs.filter(common), lemmas, str(version))
+    own, other = sorted("ab", key=lambda side: folded(pairs[side]).is_in(lemmas.implode()).sum())
+    pairs = pairs.filter(
+        pl.col("count") >= _MIN_TRANSLATION_SHARE * pl.col("count").sum().over(own)
+    )
+    found = pl.DataFrame({"verb": pairs[own], "lemma": folded(pairs[other])})
+    if not found["lemma"].is_in(lemmas.implode()).any():
+        raise LexcError(f"{version}: no translation is a verb of the corpus")
+    return found.unique(maintain_order=True)
 
 
 def _from_table(path: Path, lemmas: pl.Series) -> pl.DataFrame:

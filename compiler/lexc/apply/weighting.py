@@ -10,8 +10,7 @@ from lexc.lexicon.version import Version
 
 def pair_weights(version: Version, weight: float, lines: int | None) -> pl.Series:
     """With `lines`, `sent_id`s are line numbers, and a line with no sentence has the low weight."""
-    if not version.manifest.bilingual:
-        raise LexcError(f"{version} is not bilingual", "build one with `lexc align ... -o FOLDER`")
+    version.check_bilingual()
     if not 0 <= weight <= 1:
         raise LexcError(f"λ is {weight}, and must be from 0 to 1")
     table = version.clause_table(0)

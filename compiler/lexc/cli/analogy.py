@@ -16,6 +16,8 @@ from lexc.cli.options import (
     Report,
     Scheme,
     SkipInvalid,
+    check_new_sheet,
+    comma_parted,
 )
 from lexc.errors import LexcError
 from lexc.textfiles import without_line_ends
@@ -52,7 +54,7 @@ def prototypes(
             labelled=labelled or (),
             column=column,
             reviewed=reviewed or (),
-            verbs=[name.strip() for names in verb or () for name in names.split(",")],
+            verbs=comma_parted(verb),
             roots_only=roots_only,
             by_verb=by_verb,
             model=model,
@@ -108,8 +110,7 @@ def annotate(
     from lexc.apply.analogy.labels import review_table
     from lexc.corpus.files import is_conllu
 
-    if review and (review.exists() or review.suffix.lower() != ".csv"):
-        raise LexcError(f"cannot write {review}", "name a new .csv file, so that no marks are lost")
+    check_new_sheet(review)
     if report and not (column and report.suffix.lower() == ".html"):
         raise LexcError("`--report` needs `--column`, and a name that ends in .html")
     format = format or ("text" if not output else "conllu" if is_conllu(output) else "jsonl")

@@ -25,7 +25,7 @@ from lexc.cli import (
     testing,
 )
 from lexc.cli.console import complain, say
-from lexc.cli.errors import INTERRUPTED, USER_MISTAKE, report_error
+from lexc.cli.errors import USER_MISTAKE, report_error
 from lexc.errors import LexcError, LexcWarning
 from lexc.syntax.diagnostics import Diagnostic
 
@@ -110,8 +110,6 @@ def main() -> None:
         except BrokenPipeError:
             # Python would try to flush again on the way out, and complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except KeyboardInterrupt:
-            sys.exit(INTERRUPTED)
         except (LexcError, OSError, MemoryError) as error:
             report_error(error)
             sys.exit(USER_MISTAKE)

@@ -22,7 +22,6 @@ from lexc.cli.options import (
     Scheme,
     Workers,
 )
-from lexc.corpus.pools import head_start
 from lexc.errors import LexcError
 
 if TYPE_CHECKING:
@@ -62,6 +61,7 @@ def build(
     The lexicon's recipe remembers the rules, corpora and settings. With no RULES, this builds
     again from the recipe at -o, or from every recipe under lexicons/.
     """
+    from lexc.corpus.pools import head_start
 
     def run(lexicon: Path | None) -> "Build":
         with (

@@ -27,6 +27,7 @@ from lexc.cli.options import (
     SkipInvalid,
     TextOrJson,
     Workers,
+    comma_parted,
 )
 from lexc.errors import LexcError
 
@@ -132,11 +133,11 @@ def classify(
         model=model,
         folds=None if leave_one_out else folds,
         repeats=repeats,
-        features=[name.strip() for names in features or () for name in names.split(",")],
+        features=comma_parted(features),
         freq=freq,
         search=search,
         ablation=ablation,
-        groups={name: [own.strip() for own in names.split(",")] for name, names in groups.items()},
+        groups={name: comma_parted([names]) for name, names in groups.items()},
         seed=seed,
     )
     if output:

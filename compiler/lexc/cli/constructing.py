@@ -17,6 +17,7 @@ from lexc.cli.options import (
     SkipInvalid,
     TextOrLines,
     Workers,
+    check_new_sheet,
 )
 from lexc.errors import LexcError
 from lexc.textfiles import replace_file
@@ -57,10 +58,7 @@ def constructions(
     from lexc.api.constructing import find
     from lexc.api.inputs import Reading
 
-    if to_mark and (to_mark.exists() or to_mark.suffix.lower() != ".csv"):
-        raise LexcError(
-            f"cannot write {to_mark}", "name a new .csv file, so that no marks are lost"
-        )
+    check_new_sheet(to_mark)
     with progress("Matching") as advance:
         reading = Reading(
             scheme, parser, False, encoding or "utf-8", skip_invalid, workers, advance
@@ -86,14 +84,13 @@ def constructions(
 def _write_list(table: "pl.DataFrame", path: Path) -> None:
     import polars as pl
 
-    from lexc.lexicon.exports import INERT_CELLS
+    from lexc.lexicon.exports import sheet_to_mark
 
     example = pl.col("examples").list.first().struct.field("text").alias("example")
     sheet = table.select(
         "rank", "type", "construction", pl.lit(None).alias("mark"), "count", example
     )
-    # The byte order mark is what makes Excel read UTF-8.
-    replace_file(path, ("\ufeff" + sheet.with_columns(INERT_CELLS).write_csv()).encode())
+    replace_file(path, sheet_to_mark(sheet).encode())
     say(f"Wrote {counted(len(sheet), 'row')} to {path}. Under `mark`, put 1 if right, 0 if wrong.")
 
 

@@ -8,7 +8,6 @@ from lexc.syntax.diagnostics import RuleError
 
 FOUND_FAILURES = 1
 USER_MISTAKE = 2
-INTERRUPTED = 130
 
 
 _CANNOT_WRITE = "mend the permissions, or choose a folder that you can write to"

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from lexc import api
 from lexc.cli.console import complain, counted, progress, say, say_table, write_data, write_json
-from lexc.cli.options import Corpora, Rules, Scheme, SkipInvalid
+from lexc.cli.options import Corpora, Rules, Scheme, SkipInvalid, comma_parted
 from lexc.errors import LexcError, listed
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def query(
         raise LexcError("the pattern comes first", "lexc query 'v -[obj]-> o' CORPUS")
     reading = Reading(scheme, skip_invalid=skip_invalid)
     if by:
-        fields = [field.strip() for option in by for field in option.split(",")]
+        fields = comma_parted(by)
         table = query_counts(pattern, fields, corpora, rules, reading)
         if format == "text":
             _print_counts(table, limit)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from lexc.errors import LexcError
+
 RULES_HELP = "A bundled pack's name, or the path of a rule file or of a folder of them."
 CORPUS_HELP = "CoNLL-U files, globs or a folder."
 
@@ -59,3 +61,13 @@ OptionalCorpora = Annotated[
     list[str] | None, typer.Argument(metavar="[CORPUS...]", help=CORPUS_HELP)
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+
+def comma_parted(written: list[str] | None) -> list[str]:
+    """The values of an option that may be repeated, or list several."""
+    return [part.strip() for option in written or () for part in option.split(",")]
+
+
+def check_new_sheet(path: Path | None) -> None:
+    if path and (path.exists() or path.suffix.lower() != ".csv"):
+        raise LexcError(f"cannot write {path}", "name a new .csv file, so that no marks are lost")

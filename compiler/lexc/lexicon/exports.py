@@ -27,6 +27,11 @@ class Exported:
     base: str
 
 
+def sheet_to_mark(table: pl.DataFrame) -> str:
+    # The byte order mark is what makes Excel read UTF-8.
+    return "\ufeff" + table.with_columns(INERT_CELLS).write_csv()
+
+
 def label_counts(labels: list[dict[str, Any]]) -> dict[str, int]:
     return {found["label"]: found["count"] for found in labels}
 

@@ -177,6 +177,10 @@ class Version:
                 except DamagedError:
                     yield number, None
 
+    def check_bilingual(self) -> None:
+        if not self.manifest.bilingual:
+            raise LexcError(f"{self} is not bilingual", "build one with `lexc align ... -o FOLDER`")
+
     def clause_table(self, shard: int) -> ClauseTable:
         with self._reading(CLAUSES):
             return ClauseTable.read(self.folder / CLAUSES, shard)

@@ -6,8 +6,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import polars as pl
 
+from lexc.arrays import Rows
 from lexc.model.frames import SLOT_SEPARATOR
 
 FRAME = pl.col("shape").str.replace_all(SLOT_SEPARATOR, " ", literal=True).alias("frame")
@@ -50,6 +52,12 @@ class ClauseTable:
     slots: pl.DataFrame
     labels: pl.DataFrame
     rewrites: pl.DataFrame
+
+    def verb_rows(self, starts: Rows) -> Rows:
+        """Return each clause's verb as a row of the words, given where each sentence `starts`."""
+        return np.asarray(
+            starts[self.clauses["sentence"].to_numpy()] + self.clauses["id"].to_numpy() - 1
+        )
 
     @classmethod
     def paths(cls, folder: Path, shard: int) -> list[Path]:

@@ -22,7 +22,7 @@ def skeleton_slots(rules: RuleSet, table: ClauseTable, solver: Solver) -> pl.Dat
     """
     tokens = solver.tokens
     starts = tokens.starts[table.clauses["sentence"].to_numpy()]
-    verbs = starts + table.clauses["id"].to_numpy() - 1
+    verbs = table.verb_rows(tokens.starts)
     slots = table.slots.with_columns(AS_TEXT).filter(pl.col("type") != VERB_POSITION)
     slots = slots.select("clause", "slot", "type", "marker", "id")
     for rule in rules.construction_rules:

@@ -34,7 +34,7 @@ class Layout:
         ).with_columns(pair=pair_of[sentence], word=np.arange(len(sentence)))
         clauses, starts = side.table.clauses, np.cumsum(side.lengths) - side.lengths
         own = clauses["sentence"].to_numpy()
-        self._verbs = starts[own] + clauses["id"].to_numpy() - 1
+        self._verbs = side.table.verb_rows(starts)
         self._clause_at = np.full(len(sentence) + 1, NO_ROW)
         self._clause_at[self._verbs] = np.arange(len(clauses))
         self._owner = self._nearest_clauses()

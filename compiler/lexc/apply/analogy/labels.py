@@ -8,7 +8,7 @@ import polars as pl
 
 from lexc.corpus.blocks import read_lines
 from lexc.errors import LexcError, did_you_mean
-from lexc.lexicon.exports import INERT_CELLS
+from lexc.lexicon.exports import sheet_to_mark
 from lexc.tables import read_table
 
 _AGREEMENT = ("ok", "yes", "y", "1", "true", "✓")
@@ -48,7 +48,7 @@ def review_table(annotated: pl.DataFrame, files: list[str], path: Path) -> str:
         # The letter keeps a spreadsheet from reading this as a number.
         token=pl.format("w{}-{}", "words_digest", "id"),
     )
-    return "\ufeff" + sheet.with_columns(INERT_CELLS).write_csv()
+    return sheet_to_mark(sheet)
 
 
 def reviewed_labels(path: Path, known: Iterable[str]) -> pl.DataFrame:
