@@ -116,3 +116,9 @@ def test_mangled_corpora_are_refused_or_read():
             api.parse("f.conllu", "again.conllu", scheme="ud", skip_invalid=True)
             built += 1
     assert FUZZ_ROUNDS / 2 < built < FUZZ_ROUNDS
+
+
+def test_an_import_cycle_is_the_only_error_that_it_causes():
+    write("b.rules", 'import "a.rules"')
+    (found,) = api.check(write("a.rules", 'import "b.rules"'))
+    assert "leads back" in found.message

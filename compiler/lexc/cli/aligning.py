@@ -30,7 +30,7 @@ def align(
     corpus_a: Annotated[str, typer.Argument(metavar="CORPUS_A", help=CORPUS_HELP)],
     rules_b: Annotated[str, typer.Argument(metavar="RULES_B")],
     corpus_b: Annotated[str, typer.Argument(metavar="CORPUS_B")],
-    dictionary: Annotated[Path, typer.Option(help="CC-CEDICT, or a table of two columns.")],
+    dictionary: Annotated[Path, typer.Option(help="CC-CEDICT, or a table of translations.")],
     correspondences: Annotated[
         str | None, typer.Option(help="A file of `correspond` rules; en-zh is bundled.")
     ] = None,
