@@ -1,4 +1,7 @@
-"""What released versions of lexc wrote keeps opening. Never write the files in released/ again."""
+"""What released versions of lexc wrote keeps opening.
+
+released/ is of format 1, and released2/ of format 2. Never write their files again.
+"""
 
 import json
 import shutil
@@ -13,15 +16,21 @@ from lexc.analogy.encoder import Encoder
 from lexc.analogy.spaces import open_space
 
 VERSIONS = ["lexicon@v1", "lexicon@v2", "bilingual@v1"]
+FIRST_FORMAT = pytest.mark.parametrize("released", ["released"], indirect=True)
+SECOND_FORMAT = pytest.mark.parametrize("released", ["released2"], indirect=True)
 
 
-@pytest.fixture(autouse=True)
-def _released(_own_folder):
-    shutil.copytree(REPOSITORY / "tests/released", ".", dirs_exist_ok=True)
+@pytest.fixture(autouse=True, params=["released", "released2"])
+def released(request, _own_folder):
+    shutil.copytree(REPOSITORY / "tests" / request.param, ".", dirs_exist_ok=True)
 
 
 def exported(name):
     return Path("exports", name).read_text("utf-8")
+
+
+def records_of(lines):
+    return [json.loads(line) for line in lines.splitlines()]
 
 
 def without_new_fields(found, released):
@@ -40,15 +49,12 @@ def assert_has(found, released):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_export_and_report(version, lexc):
     found = lexc("export", version, "--format", "jsonl", "--all").out
-    assert_has(
-        *([*map(json.loads, text.splitlines())] for text in (found, exported(f"{version}.jsonl")))
-    )
+    assert_has(records_of(found), records_of(exported(f"{version}.jsonl")))
     for name in ("a.xlsx", "a.ttl", "a.parquet"):
         lexc("export", version, "-o", name)
     lexc("report", version, "-o", "site")
-    (lemma,) = (
-        w["lemma"] for w in report_data("site", "search")["headwords"] if "break" in w["lemma"]
-    )
+    lemmas = [word["lemma"] for word in report_data("site", "search")["headwords"]]
+    (lemma,) = (lemma for lemma in lemmas if lemma.split()[0] == "break")
     assert any("broke" in own["form"] for own in on_page("site", lemma, "examples"))
 
 
@@ -68,6 +74,7 @@ def test_diff():
     assert_has(found["groups"], released["groups"])
 
 
+@FIRST_FORMAT
 def test_entries_without_a_certainty_can_be_filtered_again(lexc):
     assert "spray" in lexc("export", "lexicon").out
     lexc("build", "-o", "lexicon", "--filter", "plausible", "--no-report")
@@ -88,6 +95,38 @@ def test_a_rebuild_keeps_every_verdict(lexc):
     lexc("build", "-o", "bilingual", "--filter", "none")
     assert counts("bilingual") == counts("bilingual@v1")
     assert api.diff("bilingual").changes.empty
+
+
+@SECOND_FORMAT
+def test_articles_keep_their_glosses_merges_and_examples(lexc):
+    found = lexc("articles", "lexicon@v2", "--format", "jsonl").out
+    assert_has(records_of(found), records_of(exported("articles.jsonl")))
+    assert lexc("show", "lexicon", "give", "--all").out == exported("show-give.txt")
+
+
+@SECOND_FORMAT
+def test_a_rebuild_keeps_edits_disputes_answers_groups_and_nouns(lexc):
+    printed = lexc("build", "-o", "lexicon").out
+    assert "reviewers differ on the verdict: first: accept, second: reject" in printed
+    assert "reject break NP V PP(into): its clauses went to break NP V" in printed
+    assert set(counts("lexicon@v2")) - set(counts("lexicon@v3")) == {("give", "NP V RP(up)")}
+    for version in ("lexicon@v2", "lexicon@v3"):
+        groups = api.open_lexicon(version).table("groups.parquet")
+        assert set(groups["group"]) == {"story", "letter"}
+    assert "noun" in set(api.entries("lexicon")["category"])
+
+    (give,) = api.articles("lexicon", "give", examples=9)
+    (pattern,) = (pattern for pattern in give.records() if pattern["gloss"] == "hand over")
+    shown = [example["sent_id"] for example in pattern["examples"]]
+    assert shown[0] == "en-3"
+    assert "en-4" not in shown
+    (load,) = api.articles("lexicon", "load")
+    merged = {"NP V NP PP(onto)", "NP V NP PP(with)"}
+    assert any(merged <= set(pattern["frames"]) for pattern in load.records())
+    answered = api.evidence("lexicon").query("decided_by == 'answer'")
+    assert set(answered["verb"]) == {"bake", "eat"}
+    lexc("build", "-o", "bilingual")
+    assert "have a meal" in lexc("articles", "bilingual").out
 
 
 @pytest.mark.parametrize(
