@@ -145,3 +145,54 @@ def test_rules_read_a_workbook_and_a_version_keeps_it():
     api.build(rules, write("a.conllu", clause("eat"), clause("go")), "out", report=False)
     assert api.entries("out")["lemma"].tolist() == ["eat"]
     assert next(Path("out/v1").rglob("verbs.xlsx")).read_bytes() == book.read_bytes()
+
+
+def cells_of(path, **options):
+    return [tuple(row.cells.values()) for row in read_table(path, ["verb"], ["note"], **options)]
+
+
+def test_unicode_text_needs_no_encoding():
+    Path("a.txt").write_bytes('verb\tnote\r\nλέω\t"say, ""tell""\nor ask"\r\n'.encode("utf-16"))
+    assert cells_of(Path("a.txt")) == [("λέω", 'say, "tell" or ask')]
+    assert cells_of(Path("a.txt"), encoding="windows-1252") == cells_of(Path("a.txt"))
+
+
+def test_a_code_page_is_asked_for_and_does_not_garble_utf8():
+    Path("a.csv").write_bytes("verb;note\r\nλέω;ναι\r\n".encode("windows-1253"))
+    with pytest.raises(LexcError, match=r"(?s)a.csv:2: .*--encoding"):
+        cells_of(Path("a.csv"))
+    for path in (Path("a.csv"), write("b.csv", "verb;note\nλέω;ναι\n")):
+        assert cells_of(path, encoding="windows-1253") == [("λέω", "ναι")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("say", '"Yes," she said, "do."'), ("put", "x")],
+        [("say", '"never closed'), ("put", "x")],
+        [("say", '"opened'), ("go", "y"), ("put", 'closed"')],
+        [('"', "opens"), ('"', "closes")],
+        [('"', '"'), ("put", "x")],
+        [("say", '"a, b; c'), ("put", '"d, e; f'), ("go", '"g, h; i')],
+    ],
+)
+def test_a_tsv_cell_may_start_with_a_quote(rows):
+    lines = ("\t".join(row) + "\n" for row in [("verb", "note"), *rows])
+    assert cells_of(write("a.tsv", *lines)) == rows
+
+
+def test_a_quoted_tsv_cell_may_hold_a_tab():
+    assert cells_of(write("a.tsv", 'verb\tnote\nsay\t"a\tb"\nput\tx\n'))[0] == ("say", "a b")
+
+
+def test_a_long_cell_is_read_whole():
+    note = "x" * 200_000
+    assert cells_of(write("a.csv", f"verb,note\nput,x\nsay,{note}\n"))[1] == ("say", note)
+
+
+def test_rows_are_added_to_a_table_in_a_code_page():
+    from lexc.files.sheets import put_rows
+
+    Path("a.csv").write_bytes("verb;note\r\nλέω;ναι\r\n".encode("windows-1253"))
+    put_rows(Path("a.csv"), ["verb"], [{"verb": "être", "note": "x"}], {}, encoding="windows-1253")
+    assert cells_of(Path("a.csv")) == [("λέω", "ναι"), ("être", "x")]

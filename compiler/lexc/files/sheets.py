@@ -9,8 +9,8 @@ from pathlib import Path
 import polars as pl
 
 from lexc.errors import LexcError
-from lexc.files.tables import delimiter_of
-from lexc.files.text import read_text, replace_file
+from lexc.files.tables import read_text_table
+from lexc.files.text import replace_file
 
 SHEET_ROWS = 1_048_575
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
@@ -78,18 +78,19 @@ def put_rows(
     rows: Sequence[Mapping[str, str]],
     usual: Mapping[str, str],
     replaced: Sequence[str] = (),
+    *,
+    encoding: str | None = None,
 ) -> None:
     """Fill the empty cells of the rows that have the same `key`, and append the other rows.
 
     The table keeps its own columns, separator and notes. `usual` has further columns of the key,
     with what an empty cell means; the table gets such a column when a row needs it. The cells
-    of the columns that are `replaced` count as empty.
+    of the columns that are `replaced` count as empty. It is saved as UTF-8, whatever it was.
     """
     if path.suffix.lower() == ".xlsx":
         raise LexcError(f"cannot add rows to the workbook {path}", "save it as .csv")
-    text = read_text(path)
-    delimiter = delimiter_of(text)
-    grid = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+    table = read_text_table(path, encoding)
+    grid = list(table.rows.values())
 
     def plain(cell: str) -> str:
         return re.sub(INERT_START, r"\1", " ".join(cell.split())).casefold()
@@ -113,5 +114,6 @@ def put_rows(
             place = header.index(name)
             kept = "" if name in replaced else cells[place].strip()
             cells[place] = kept or re.sub(_FORMULA_START, r"'\g<0>", row[name])
-    csv.writer(written := io.StringIO(), delimiter=delimiter, lineterminator="\n").writerows(grid)
+    written = io.StringIO()
+    csv.writer(written, delimiter=table.delimiter, lineterminator="\n").writerows(grid)
     replace_file(path, f"\ufeff{written.getvalue()}".encode())

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,7 +13,7 @@ from unicodedata import normalize
 from zipfile import ZipFile
 
 from lexc.errors import LexcError, listed
-from lexc.files.text import MAX_TEXT_BYTES, read_text
+from lexc.files.text import MAX_TEXT_BYTES, read_table_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _EXCEL_HINT = re.compile(r'\A"?sep=."?[\t,;]*$', re.M | re.I)
@@ -27,6 +27,14 @@ Grid = dict[int, list[str]]
 
 class MissingHeaderError(LexcError):
     """No row of a table names the columns that are needed."""
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A CSV or TSV file, with its cells as they are written."""
+
+    delimiter: str
+    rows: Grid
 
 
 @dataclass(frozen=True)
@@ -56,14 +64,16 @@ def read_table(
     may_be_empty: bool = False,
     has_gaps: bool = False,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> list[Row]:
     """Read named columns of a table, and with `others` the rest too.
 
     The header is a row near the top that holds the required names, in any case. Titles above it
     are passed over. So is a row with nothing under `value`. With `has_gaps`, a required column
-    may have empty cells.
+    may have empty cells. `encoding` is for text that is not Unicode.
     """
-    grid, wanted = read_grid(path, sheet), {name.casefold() for name in required}
+    grid = read_grid(path, sheet, encoding=encoding)
+    wanted = {name.casefold() for name in required}
 
     def as_names(cells: list[str]) -> list[str]:
         names = [cell.casefold() for cell in cells]
@@ -113,9 +123,10 @@ def read_table(
     return rows
 
 
-def read_cells(path: Path) -> list[list[str]]:
+def read_cells(path: Path, *, encoding: str | None = None) -> list[list[str]]:
     """Read the rows that have two cells or more, of a table that may lack a header."""
-    found = {line: cells for line, cells in read_grid(path).items() if sum(map(bool, cells)) > 1}
+    grid = read_grid(path, encoding=encoding)
+    found = {line: cells for line, cells in grid.items() if sum(map(bool, cells)) > 1}
     if not found:
         raise LexcError(
             f"{path}: no row has two cells", "part them with tabs, commas or semicolons"
@@ -125,9 +136,9 @@ def read_cells(path: Path) -> list[list[str]]:
     return list(found.values())
 
 
-def read_list(path: Path) -> list[str] | None:
+def read_list(path: Path, *, encoding: str | None = None) -> list[str] | None:
     """Read one column with no header, leaving out `#` comments. None if there are more."""
-    rows = (list(filter(None, cells)) for cells in read_grid(path).values())
+    rows = (list(filter(None, cells)) for cells in read_grid(path, encoding=encoding).values())
     kept = [row for row in rows if row and not row[0].startswith("#")]
     return None if any(row[1:] for row in kept) else [row[0] for row in kept]
 
@@ -137,14 +148,39 @@ def _check_visible(cells: Iterable[str], place: str) -> None:
         raise LexcError(f"{place}: a cell holds an invisible control character")
 
 
-def read_grid(path: Path, sheet: str | None = None) -> Grid:
+def read_grid(path: Path, sheet: str | None = None, *, encoding: str | None = None) -> Grid:
     if path.suffix.lower() in (".ods", ".xls", ".numbers"):
         raise LexcError(f"{path}: lexc cannot read this kind of sheet", "save it as .xlsx or .csv")
-    rows = _workbook_rows(path, sheet) if path.suffix.lower() == ".xlsx" else _text_rows(path)
-    return {line: [" ".join(cell.split()) for cell in cells] for line, cells in rows}
+    if path.suffix.lower() == ".xlsx":
+        rows = _workbook_rows(path, sheet)
+    else:
+        rows = read_text_table(path, encoding).rows
+    return {line: [" ".join(cell.split()) for cell in cells] for line, cells in rows.items()}
 
 
-def delimiter_of(text: str) -> str:
+def read_text_table(path: Path, encoding: str | None = None) -> TextTable:
+    text = _EXCEL_HINT.sub("", read_table_text(path, encoding))
+    delimiter = _delimiter_of(text)
+    if delimiter == "\t" and '"' in text:
+        text = _with_bare_quotes_escaped(text)
+    # The library's own limit on a cell is 128 kB.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = {}
+    line = 1
+    try:
+        for cells in reader:
+            rows[line] = cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise LexcError(
+            f"{path}:{line}: a double quote opens a cell, and none closes it at its end",
+            'put double quotes round the whole cell, and write each one inside it as ""',
+        ) from None
+    return TextTable(delimiter, rows)
+
+
+def _delimiter_of(text: str) -> str:
     from clevercsv import Detector
 
     sample = "\n".join(text[: 1 << 16].replace("\0", "").split("\n")[:_LINES_SAMPLED])
@@ -152,21 +188,26 @@ def delimiter_of(text: str) -> str:
     return (dialect and dialect.delimiter) or "\t"
 
 
-def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    text = _EXCEL_HINT.sub("", read_text(path))
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter_of(text), skipinitialspace=True, strict=True
-    )
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise LexcError(f"{path}:{line}: a double quote opens a cell and never closes it") from None
+def _with_bare_quotes_escaped(text: str) -> str:
+    """Spreadsheets quote the cells of TSV and other programs do not, so a quote may be just text.
+
+    It is text unless another quote ends the same cell.
+    """
+    lines = text.split("\n")
+    tabs = max((line.count("\t") for line in lines if '"' not in line), default=0)
+    quoted = r'"(?:[^"\t]|"")*+"'
+    if any(line.count("\t") > tabs for line in lines):
+        # Only a row that is too long can have a tab inside a cell.
+        quoted += r'|"(?:[^"\n]|"")*+"'
+
+    def escaped(cell: re.Match[str]) -> str:
+        return cell["quoted"] or '"' + cell["bare"].replace('"', '""') + '"'
+
+    cell = rf'(?<![^\t\n]) *(?:(?P<quoted>{quoted}) *(?![^\t\n])|(?P<bare>"[^\t\n]*))'
+    return re.sub(cell, escaped, text)
 
 
-def _workbook_rows(path: Path, name: str | None) -> list[tuple[int, list[str]]]:
+def _workbook_rows(path: Path, name: str | None) -> Grid:
     """Of the sheet of that name, or else of the first."""
     from openpyxl import load_workbook
 
@@ -177,7 +218,7 @@ def _workbook_rows(path: Path, name: str | None) -> list[tuple[int, list[str]]]:
         with closing(load_workbook(path, read_only=True, data_only=True)) as workbook:
             named = (own for own in workbook.worksheets if own.title == name)
             (sheet := cast(Any, next(named, workbook.worksheets[0]))).reset_dimensions()
-            return [(n, list(map(_cell_text, row))) for n, row in enumerate(sheet.values, 1) if row]
+            return {n: list(map(_cell_text, row)) for n, row in enumerate(sheet.values, 1) if row}
     except LexcError:
         raise
     # The library passes on whatever its ZIP and XML readers raise.

@@ -1,5 +1,6 @@
 """Read and replace text files."""
 
+import codecs
 import errno
 import hashlib
 import io
@@ -7,9 +8,10 @@ import os
 import shutil
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import webencodings
 from xopen import xopen
 from xxhash import xxh3_128
 
@@ -18,26 +20,65 @@ from lexc.errors import LexcError
 MAX_TEXT_BYTES = 256 << 20
 
 
+class EncodingError(LexcError):
+    """A table is not in the encoding that it was read with."""
+
+
+def encoding_called(name: str) -> webencodings.Encoding:
+    try:
+        # Browsers know some names, such as `gb2312` for GBK, better than Python does.
+        return webencodings.lookup(name) or webencodings.Encoding(name, codecs.lookup(name))
+    except LookupError:
+        raise LexcError(f"unknown encoding `{name}`", "try `windows-1252` or `gb18030`") from None
+
+
 def read_text(path: Path, *, normalize: bool = True) -> str:
     """Return a UTF-8 file, compressed or not, in NFC, with line feeds for line ends."""
     try:
-        with xopen(path, "rb", threads=0) as file:
-            content = file.read(MAX_TEXT_BYTES + 1)
-        if len(content) > MAX_TEXT_BYTES:
-            raise LexcError(f"{path}: the file has more than {MAX_TEXT_BYTES >> 20} MB of text")
-        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+        text = io.TextIOWrapper(io.BytesIO(_decompressed(path)), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
         raise LexcError(
-            f"{path}:{line}: the file is not UTF-8", "save it again with the encoding UTF-8"
+            f"{path}:{_line_of(error)}: the file is not UTF-8",
+            "save it again with the encoding UTF-8",
         ) from None
-    except LexcError:
-        raise
+    return unicodedata.normalize("NFC", text) if normalize else text
+
+
+def read_table_text(path: Path, encoding: str | None = None) -> str:
+    """Return a file that a spreadsheet saved, as `read_text` does.
+
+    `encoding` is for a file that is neither UTF-8 nor starts with a byte order mark. A command
+    has one `--encoding` for all its files, and that must not garble those in UTF-8.
+    """
+    content = _decompressed(path)
+    named = encoding_called(encoding or "utf-8")
+    with suppress(UnicodeDecodeError):
+        return as_read(content.decode())
+    try:
+        text, _ = webencodings.decode(content, named, "strict")
+    except UnicodeDecodeError as error:
+        raise EncodingError(
+            f"{path}:{_line_of(error)}: the file is not {(encoding or 'utf-8').upper()}",
+            "name its encoding, as in `--encoding windows-1252`, or save it as CSV UTF-8 or .xlsx",
+        ) from None
+    return as_read(text)
+
+
+def _line_of(error: UnicodeDecodeError) -> int:
+    return error.object.count(b"\n", 0, error.start) + 1
+
+
+def _decompressed(path: Path) -> bytes:
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            content: bytes = file.read(MAX_TEXT_BYTES + 1)
     # Each decompressor has an error class of its own.
     except Exception as error:
         problem = getattr(error, "strerror", None) or "the compressed data is damaged"
         raise LexcError(f"{path}: {problem}") from None
-    return unicodedata.normalize("NFC", text) if normalize else text
+    if len(content) > MAX_TEXT_BYTES:
+        raise LexcError(f"{path}: the file has more than {MAX_TEXT_BYTES >> 20} MB of text")
+    return content
 
 
 def as_read(text: str) -> str:

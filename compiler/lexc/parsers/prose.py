@@ -1,6 +1,5 @@
 """Cut a text file into the passages that a parser takes one at a time."""
 
-import codecs
 import io
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from rich.cells import cell_len
 
 from lexc.conllu.chunks import read_blocks
 from lexc.errors import LexcError
+from lexc.files.text import encoding_called
 
 MAX_PASSAGE = 5000
 # No editor wraps wider than this.
@@ -35,14 +35,6 @@ _NEEDS_NO_SPACE = regex.compile(rf"{_UNSPACED}\n|\n{_UNSPACED}|\S-\n")
 class Passage(NamedTuple):
     line: int
     text: str
-
-
-def encoding_called(name: str) -> webencodings.Encoding:
-    try:
-        # Browsers know some names, such as `gb2312` for GBK, better than Python does.
-        return webencodings.lookup(name) or webencodings.Encoding(name, codecs.lookup(name))
-    except LookupError:
-        raise LexcError(f"unknown encoding `{name}`", "try `windows-1252` or `gb18030`") from None
 
 
 def sentences_by_line(path: Path, encoding: str) -> Iterator[Passage]:

@@ -1,0 +1,33 @@
+"""Word the commands that hints ask users to run."""
+
+import re
+import shlex
+from pathlib import PurePath
+
+_BARE = re.compile(r"[\w./:+=-][\w./:+=@-]*")
+# Between double quotes, sh or PowerShell would act on these.
+_UNSAFE_IN_DOUBLE_QUOTES = re.compile(r'["“”„`]|\$(?!$)|!(?![ =]|$)|\\(\\|\$|$)')
+
+
+def shell_command(program: str | PurePath, *arguments: object) -> str:
+    """Return a command that runs alike in cmd.exe, PowerShell and sh.
+
+    Pass each path as a `Path`. A word that has no spelling in all three, such as `a$b`, gets
+    single quotes, which PowerShell and sh both read.
+    """
+    # PowerShell takes a line that starts with a quote for a string, so the root stays outside.
+    root, slash, rest = _as_text(program).partition("/")
+    start = root + slash + _quoted(rest) if rest else root
+    return " ".join([start, *(_quoted(_as_text(word)) for word in arguments)])
+
+
+def _as_text(word: object) -> str:
+    return word.as_posix() if isinstance(word, PurePath) else str(word)
+
+
+def _quoted(word: str) -> str:
+    if _BARE.fullmatch(word):
+        return word
+    if _UNSAFE_IN_DOUBLE_QUOTES.search(word):
+        return shlex.quote(word)
+    return f'"{word}"'
