@@ -145,7 +145,9 @@ def test_a_review_comes_least_certain_first_and_feeds_back(lexc):
     lexc("annotate", "space", corpus, "--review", "r.csv")
     rows = list(csv.DictReader(Path("r.csv").read_text("utf-8-sig").splitlines()))
     assert rows[0]["sentence"] == "[odd] q"
-    assert "no marks are lost" in lexc("annotate", "space", corpus, "--review", "r.csv", code=2).err
+    write("marked.csv", Path("r.csv").read_text("utf-8"), "ok\n")
+    error = lexc("annotate", "space", corpus, "--review", "marked.csv", code=2).err
+    assert "would be lost" in error
 
     def feed(*labels, code=0):
         lines = (

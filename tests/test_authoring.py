@@ -149,6 +149,30 @@ def test_a_save_is_noticed():
     assert noticed.is_set()
 
 
+@pytest.mark.parametrize(
+    "saved", ["shared/source", "shared/data/goals.csv", "shared/recipe", "mine/data/kinds.csv"]
+)
+def test_a_save_behind_a_link_is_noticed(saved):
+    sets = 'set a = table "data/goals.csv" (word)\nset b = table "data/kinds.csv" (word)\n'
+    pack(sets + "slot P { v -[obl]-> arg [lemma in a, lemma in b] }", "shared/source")
+    write("shared/data/goals.csv", "word\nto\n")
+    write("mine/data/kinds.csv", "word\nto\n")
+    Path("mine/data/goals.csv").symlink_to("../../shared/data/goals.csv")
+    Path("between").symlink_to("shared")
+    Path("mine/a.rules").symlink_to("../between/source")
+    built = api.build("mine", "c.conllu", "out", report=False)
+    Path("out/lexicon.toml").rename("shared/recipe")
+    Path("out/lexicon.toml").symlink_to("../shared/recipe")
+    saves = iter(api.Watch(built, Path("scratch"), {}))
+    noticed = threading.Event()
+    threading.Thread(target=lambda: next(saves) and noticed.set(), daemon=True).start()
+    for _ in range(30):
+        write("draft", Path(saved).read_text()).replace(saved)
+        if noticed.wait(0.3):
+            break
+    assert noticed.is_set()
+
+
 def test_highlighting_knows_every_statement_and_leaves_text_alone():
     for keyword in statement_keywords():
         assert f'<span class="k">{keyword}</span>' in highlighted(f"{keyword} x")

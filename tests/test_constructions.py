@@ -146,10 +146,6 @@ def test_the_handdown_filter_strips_adjuncts():
 def test_two_peoples_marks_give_precision_and_kappa(lexc):
     write("s.txt", "\n".join(f"{20 - n}\tv{n} A:=x" for n in range(12)))
     lexc("constructions", "--skeletons", "s.txt", "--to-mark", "list.csv")
-    assert (
-        "no marks are lost"
-        in lexc("constructions", "--skeletons", "s.txt", "--to-mark", "list.csv", code=2).err
-    )
     assert "no row has a `mark`" in lexc("judge", "list.csv", code=2).err
     rows = list(csv.DictReader(Path("list.csv").read_text("utf-8-sig").splitlines()))
     for name, marks in {"a.csv": "1111110000", "b.csv": "yyyyynynnn"}.items():

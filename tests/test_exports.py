@@ -21,7 +21,7 @@ def _lexicon(_own_folder):
 @pytest.mark.parametrize(("name", "delimiter"), [("out.csv", ","), ("out.tsv", "\t")])
 def test_a_formula_stays_text_in_a_table(name, delimiter, lexc):
     lexc("export", "out", "-o", name)
-    with Path(name).open(encoding="utf-8", newline="") as file:
+    with Path(name).open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=delimiter))
     assert [row["lemma"] for row in rows] == ["'=1+1", "'@x", *LEMMAS[2:]]
     assert (rows[0]["frame"], rows[0]["count"]) == ("nsubj V obl(to)", "1")

@@ -132,7 +132,7 @@ def test_translations_come_from_a_bilingual_lexicon():
 def test_a_derived_table_can_be_edited_and_given_back(lexc):
     corpus = write("zh.conllu", CHINESE)
     lexc("features", "zh", corpus, "--print-table", "morphemes", "-o", "m.csv")
-    assert Path("m.csv").read_text("utf-8") == "morpheme,class\n开,A\n开,V\n打,V\n门,N\n"
+    assert Path("m.csv").read_text("utf-8-sig") == "morpheme,class\n开,A\n开,V\n打,V\n门,N\n"
     write("m.csv", "morpheme,class\n開,A\n打,V\n")
     assert (
         values(api.features("zh", corpus, tables={"morphemes": "m.csv"}), "打开")["morph:V-A"] == 1

@@ -1,9 +1,15 @@
 """The commands in hints run in cmd.exe, PowerShell and sh, and any text can be printed."""
 
+import os
 import subprocess
+import sys
 from pathlib import PureWindowsPath
 
 import pytest
+
+from helpers import clause, write
+from lexc import api
+from lexc.errors import LexcError
 
 
 @pytest.mark.parametrize(
@@ -32,3 +38,35 @@ def test_a_command_never_starts_with_a_quote():
 
     python = PureWindowsPath(r"C:\Program Files\python.exe")
     assert shell_command(python, "-V") == 'C:/"Program Files/python.exe" -V'
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        (("build", "my verbs", "c.conllu"), 'lexc build -o "my verbs"'),
+        (("attraction", "my verbs", "zzzzzzzz"), 'lexc frames "my verbs"'),
+        (("match", "en", "c.conllu", "--evidence", "my verbs"), 'lexc evidence "my verbs" -o'),
+    ],
+)
+def test_a_hint_keeps_a_name_with_a_space_whole(command, hint, lexc):
+    api.build("ud", write("c.conllu", clause("eat", "obj", times=3)), "my verbs", report=False)
+    run = lexc(*command, code=None)
+    assert hint in run.out + run.err
+
+
+def test_the_hint_to_install_names_python_as_every_shell_reads_it(monkeypatch):
+    from lexc.runtime.extras import installed_version
+
+    monkeypatch.setattr(sys, "executable", "/my tools/python")
+    with pytest.raises(LexcError, match='/"my tools/python" -m pip install no-such-library'):
+        installed_version("no-such-library")
+
+
+def test_greek_reaches_a_pipe_that_has_a_windows_code_page():
+    def run(*arguments):
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        command = [sys.executable, "-m", "lexc", *arguments]
+        return subprocess.run(command, env=environment, capture_output=True)
+
+    assert "λέω".encode() in run("query", "v", write("c.conllu", clause("λέω"))).stdout
+    assert "λέω".encode() in run("query", "v", "λέω.conllu").stderr

@@ -71,12 +71,63 @@ def test_a_result_replaces_an_earlier_one(name, lexc):
     assert Path(name).read_bytes() != first
 
 
-def test_an_export_that_was_edited_stays_and_a_forgotten_one_is_known_by_its_header(lexc):
-    lexc("export", "out", "-o", "verbs.csv")
-    write("verbs.csv", Path("verbs.csv").read_text(), "my,own,row\n")
-    assert "would be lost" in lexc("export", "out", "-o", "verbs.csv", code=2).err
-    lexc("cache", "--clear")
-    lexc("export", "out", "-o", "verbs.csv")
+OUTPUTS = [
+    *(
+        ("export", "out", "-o", f"x.{ending}")
+        for ending in ("csv", "tsv", "jsonl", "json", "ttl", "html", "xlsx", "parquet")
+    ),
+    ("diff", "out@v1", "out", "-o", "x.json"),
+    ("diff", "out@v1", "out", "-o", "x.html"),
+    ("eval", "out", "out@v1", "--plot", "x.svg"),
+]
+
+
+@pytest.mark.parametrize("command", OUTPUTS, ids=lambda command: f"{command[0]}-{command[-1]}")
+def test_only_an_unedited_result_is_replaced_wherever_the_project_is(command, lexc, monkeypatch):
+    output = Path(command[-1])
+    write(output, "mine")
+    assert "would be lost" in lexc(*command, code=2).err
+    output.unlink()
+    lexc(*command)
+    first = output.read_bytes()
+
+    write("home/private/corpus.conllu", *SENTENCES[:30])
+    lexc("build", "-o", "out", "--no-report")
+    moved = Path.cwd().with_name(f"{Path.cwd().name}-moved")
+    shutil.copytree(".", moved, ignore=shutil.ignore_patterns("cache"))
+    monkeypatch.chdir(moved)
+    output.write_bytes(first + b"my,own,row\n")
+    assert "would be lost" in lexc(*command, code=2).err
+    assert output.read_bytes() == first + b"my,own,row\n"
+
+    # As git checks it out on Windows.
+    output.write_bytes(first.replace(b"\n", b"\r\n"))
+    lexc(*command)
+    assert output.read_bytes() != first
+
+
+def test_a_result_is_known_under_another_name_but_not_by_another_command(lexc):
+    lexc("export", "out", "-o", "a.csv")
+    shutil.copy("a.csv", "b.csv")
+    lexc("features", "en", "home/private", "-o", "b.csv", code=2)
+    lexc("export", "out", "--articles", "-o", "b.csv")
+    assert "pattern" in Path("b.csv").read_text("utf-8")
+
+
+def test_a_report_that_was_written_elsewhere_and_edited_stays(lexc):
+    lexc("report", "out", "-o", "site")
+    lexc("report", "out", "-o", "site")
+    write("site/index.html", "mine")
+    assert "would be lost" in lexc("report", "out", "-o", "site", code=2).err
+    assert Path("site/index.html").read_text() == "mine"
+
+
+def test_a_list_to_mark_is_replaced_until_it_has_marks(lexc):
+    command = "constructions", "en", "home/private", "--to-mark", "list.csv", "--threshold"
+    lexc(*command, 2)
+    lexc(*command, 1)
+    write("list.csv", Path("list.csv").read_text("utf-8").replace(",,", ",1,"))
+    assert "would be lost" in lexc(*command, 2, code=2).err
 
 
 def test_a_build_into_a_folder_of_the_users_leaves_their_files_alone(lexc):

@@ -110,7 +110,7 @@ def test_stanza(stanza_home, lexc):
     assert words("c.conllu") == words(SAMPLE)
     document = stanza_parser._load("en", "", parses.Mode.PROSE)(source.read_text())
     assert [found["frame"] for found in records(api.match("ud", document))] == ["nsubj V obj"] * 2
-    assert 'stanza.download("hu")' in lexc("parse", source, "--parser", "stanza:hu", code=2).err
+    assert "stanza.download('hu')" in lexc("parse", source, "--parser", "stanza:hu", code=2).err
 
 
 def test_stanza_finds_a_language_under_its_other_code(stanza_home):

@@ -1,5 +1,8 @@
 """Users' tables read the same, however they were saved."""
 
+import codecs
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -196,3 +199,67 @@ def test_rows_are_added_to_a_table_in_a_code_page():
     Path("a.csv").write_bytes("verb;note\r\nλέω;ναι\r\n".encode("windows-1253"))
     put_rows(Path("a.csv"), ["verb"], [{"verb": "être", "note": "x"}], {}, encoding="windows-1253")
     assert cells_of(Path("a.csv")) == [("λέω", "ναι"), ("être", "x")]
+
+
+@pytest.mark.parametrize(
+    ("command", "table"),
+    [
+        ("features en c.conllu --verbs t.csv", "verb;class\nsay;é\nput;è\n"),
+        ("features en c.conllu --translations t.csv", "légen;put\nságen;say\n"),
+        ("features test.rules c.conllu --table rated=t.csv", "noun;rating\nit;4\né;1\n"),
+        ("classify t.csv --leave-one-out", "verb;class;x\na;é;1\nb;é;2\nc;è;8\nd;è;9\n"),
+        ("judge t.csv", "rank;type;construction;mark\n1;é;a;1\n2;é;b;0\n"),
+        ("eval out t.csv", "verb;frame\nput;V\nêtre;V\n"),
+        ("eval out t.csv --filters", "verb;frame\nput;V\nêtre;V\n"),
+        ("align ud c.conllu ud c.conllu --dictionary t.csv", "put;put\nsay;say\né;è\n"),
+        ("query v c.conllu --metadata t.csv --by meta.author", "file;author\nc.conllu;Zoë\n"),
+    ],
+)
+def test_every_command_reads_a_table_as_excel_saved_it(command, table, lexc):
+    pack(RATED)
+    api.build("ud", "c.conllu", "out", filter="none", report=False)
+    write("t.csv", table)
+    clean = lexc(*command.split()).out
+    Path("t.csv").write_bytes(table.replace(";", "\t").encode("utf-16"))
+    assert lexc(*command.split()).out == clean
+    Path("t.csv").write_bytes(table.encode("windows-1252"))
+    assert "--encoding" in lexc(*command.split(), code=2).err
+    assert lexc(*command.split(), "--encoding", "windows-1252").out == clean
+
+
+def test_rules_read_unicode_text_and_ask_for_unicode(lexc):
+    rules = pack('set known = table "v.txt" (verb)\npredicate verb { v [lemma=@known] }')
+    Path("v.txt").write_bytes("verb\nsay\nêtre\n".encode("utf-16"))
+    assert api.match(rules, "c.conllu")["lemma"].tolist() == ["say"]
+    Path("v.txt").write_bytes("verb\nêtre\n".encode("windows-1252"))
+    error = lexc("match", rules, "c.conllu", code=2).err
+    assert "CSV UTF-8" in error and "--encoding" not in error
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["export out", "export out --articles", "features en c.conllu", "evidence out"],
+)
+def test_a_csv_file_has_the_mark_that_excel_looks_for(command, lexc):
+    api.build("en", "c.conllu", "out", filter="none", report=False)
+    lexc(*command.split(), "-o", "a.csv")
+    lexc(*command.split(), "-o", "a.tsv")
+    assert Path("a.csv").read_text("utf-8").rfind("\ufeff") == 0
+    assert "\ufeff" not in Path("a.tsv").read_text("utf-8")
+
+
+def test_standard_output_has_the_mark_in_a_file_and_not_in_a_pipe():
+    command = [sys.executable, "-m", "lexc", "query", "v", "c.conllu", "--format", "csv"]
+    with Path("a.csv").open("wb") as file:
+        subprocess.run(command, stdout=file, check=True)
+    assert Path("a.csv").read_bytes() == codecs.BOM_UTF8 + subprocess.check_output(command)
+
+
+@pytest.mark.parametrize("command", ["export out", "export out --articles", "review out"])
+@pytest.mark.parametrize("lemma", ["x" * 32_768, "𐌰" * 16_384], ids=["latin", "gothic"])
+def test_a_cell_that_a_workbook_would_cut_is_refused(command, lemma, lexc):
+    corpus = write("long.conllu", sentence(f"go/VERB/0/root/{lemma}"))
+    api.build("ud", corpus, "out", filter="none", report=False)
+    assert "under `lemma`" in lexc(*command.split(), "-o", "a.xlsx", code=2).err
+    lexc(*command.split(), "-o", "a.csv")
+    assert lemma in Path("a.csv").read_text("utf-8")

@@ -1,25 +1,26 @@
-"""Write the files that users ask for, and never over their own work."""
+"""Write the files that users ask for, and never over their own work.
 
-import json
+CSV and TSV have no place for a mark that says who wrote them. So each output leaves a receipt:
+an empty file that is named for the command and the content, and travels with the project.
+"""
+
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from xopen import xopen
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_128
 
-from lexc.cache.folder import cache_path
 from lexc.errors import LexcError
-from lexc.files.text import file_digest, replace_file, replacing
+from lexc.files.text import replacing
 
 RECIPE_FILE = "lexicon.toml"
 STORE_FOLDER = "store"
 MANIFEST = "manifest.json"
 SPACE_MANIFEST = "space.json"
-# Nobody keeps a corpus, rules or a table of their own under these endings.
-_ONLY_RESULTS = (".html", ".htm", ".json", ".jsonl", ".ttl", ".svg", ".png", ".pdf")
-_WITH_HEADER = (".csv", ".tsv")
+RECEIPTS = ".lexc-outputs"
+_BLOCK_BYTES = 1 << 20
 
 
 def is_version(folder: Path) -> bool:
@@ -41,20 +42,16 @@ def check_outside_versions(path: Path) -> None:
 def guarded(path: Path, command: str, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a draft of what a command gives. It can replace only an earlier result."""
     check_outside_versions(path)
-    if path.exists() and any(own.exists() and path.samefile(own) for own in inputs):
+    if path.exists() and any(file.exists() and path.samefile(file) for file in inputs):
         raise LexcError(f"{path} is also an input, and would be lost", "name another output")
-    note = cache_path("outputs", xxh3_64_hexdigest(bytes(path.resolve())), ".json")
     with replacing(path) as draft:
         yield draft
-        if path.is_file() and not _is_earlier_result(path, draft, command, note):
-            raise LexcError(
-                f"{path} would be lost: it is not a file as `lexc {command}` left it",
-                "name another output, or remove that file first",
-            )
-    if path.is_file():
-        with suppress(OSError):
-            note.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(note, json.dumps([command, file_digest(path)]).encode())
+        # A pipe or a device has no draft.
+        if draft != path:
+            receipt = _receipt_for([draft], command)
+            if path.exists() and _receipt_for([path], command) != receipt:
+                check_replaceable(path, command)
+            _leave(receipt, draft.parent)
 
 
 def write_output(path: Path, command: str, content: bytes, inputs: Iterable[Path] = ()) -> None:
@@ -67,17 +64,48 @@ def write_output(path: Path, command: str, content: bytes, inputs: Iterable[Path
             draft.write_bytes(content)
 
 
-def _is_earlier_result(path: Path, draft: Path, command: str, note: Path) -> bool:
-    suffix, digest = path.resolve().suffix.lower(), file_digest(path)
-    if suffix in _ONLY_RESULTS or not path.stat().st_size or digest == file_digest(draft):
-        return True
-    with suppress(OSError, ValueError):
-        return bool(json.loads(note.read_bytes()) == [command, digest])
-    # The cache has forgotten the file, but a table's header still tells whose it is.
-    with path.open("rb") as old, draft.open("rb") as new:
-        return suffix in _WITH_HEADER and old.readline(1 << 16) == new.readline(1 << 16)
+def check_replaceable(output: Path, command: str, parts: Sequence[Path] | None = None) -> None:
+    """Refuse to go on unless a file, or these `parts` of a folder, are as the command left them."""
+    files = [file for file in ([output] if parts is None else parts) if file.is_file()]
+    if not any(file.stat().st_size for file in files):
+        return
+    receipt = _receipt_for(files, command)
+    folders = (output.resolve(), *output.resolve().parents)
+    if not any((folder / RECEIPTS / receipt).exists() for folder in folders):
+        raise LexcError(
+            f"{output} would be lost: it is not as `lexc {command}` left it",
+            "name another output, or remove that one first",
+        )
 
 
-def check_new_sheet(path: Path | None) -> None:
-    if path and (path.exists() or path.suffix.lower() != ".csv"):
-        raise LexcError(f"cannot write {path}", "name a new .csv file, so that no marks are lost")
+def note_written(folder: Path, command: str, parts: Sequence[Path]) -> None:
+    """Let the command replace these parts of a folder for as long as nobody edits them."""
+    _leave(_receipt_for(parts, command), folder)
+
+
+def _receipt_for(files: Sequence[Path], command: str) -> str:
+    digest = xxh3_128()
+    for path in files:
+        with path.open("rb") as file:
+            while block := file.read(_BLOCK_BYTES):
+                # Git may have changed the line ends.
+                digest.update(block.replace(b"\r", b""))
+    return f"{command}-{digest.hexdigest()}"
+
+
+def _leave(receipt: str, folder: Path) -> None:
+    """Without its receipt an output is merely safe from lexc, so a failure here stops nothing."""
+    receipts = folder / RECEIPTS
+    if not receipts.is_symlink():
+        with suppress(OSError):
+            receipts.mkdir(exist_ok=True)
+            (receipts / receipt).touch(exist_ok=False)
+
+
+def check_sheet_to_mark(path: Path | None, command: str) -> None:
+    """Say before the work is done that the sheet cannot be written."""
+    if path is None:
+        return
+    if path.suffix.lower() != ".csv":
+        raise LexcError(f"cannot write {path}", "name a .csv file")
+    check_replaceable(path, command)

@@ -8,7 +8,7 @@ import polars as pl
 
 from lexc.conllu.blocks import read_lines
 from lexc.errors import LexcError, did_you_mean
-from lexc.files.sheets import sheet_to_mark
+from lexc.files.sheets import as_csv
 from lexc.files.tables import read_table
 
 _AGREEMENT = ("ok", "yes", "y", "1", "true", "✓")
@@ -48,12 +48,12 @@ def review_table(annotated: pl.DataFrame, files: list[str], path: Path) -> str:
         # The letter keeps a spreadsheet from reading this as a number.
         token=pl.format("w{}-{}", "words_digest", "id"),
     )
-    return sheet_to_mark(sheet)
+    return as_csv(sheet)
 
 
-def reviewed_labels(path: Path, known: Iterable[str]) -> pl.DataFrame:
+def reviewed_labels(path: Path, known: Iterable[str], encoding: str | None = None) -> pl.DataFrame:
     """Return the `file`, `words_digest`, `id` and `label` of the rows that a person has marked."""
-    rows = read_table(path, ["token", "file", "proposed"], ["label"])
+    rows = read_table(path, ["token", "file", "proposed"], ["label"], encoding=encoding)
     labels = {_plain(label): label for label in (*known, *(row.cells["proposed"] for row in rows))}
     found = []
     for row in rows:

@@ -97,7 +97,8 @@ def _described(describer: Describer, corpus: Corpus, column: int | None = None) 
 def _reviewed(
     describer: Describer, table: Path, known: Sequence[str], reading: Reading
 ) -> Iterator[pl.DataFrame]:
-    for (path,), marked in reviewed_labels(table, known).group_by("path", maintain_order=True):
+    labels = reviewed_labels(table, known, reading.get("encoding"))
+    for (path,), marked in labels.group_by("path", maintain_order=True):
         reader = describer.shards(Corpus(path, reading), needs_trees=False)
         found = pl.concat(reader.map(describer)).join(marked.drop("path"), on=KEY)
         if lost := len(marked.join(found, on=KEY, how="anti")):

@@ -25,11 +25,16 @@ class Evaluated:
 
 
 def evaluate(
-    lexicon: str | Path, gold: str | Path, *, min_count: int = 1, ignore_markers: bool = False
+    lexicon: str | Path,
+    gold: str | Path,
+    *,
+    min_count: int = 1,
+    ignore_markers: bool = False,
+    encoding: str | None = None,
 ) -> Evaluated:
     """Score the accepted entries, and list the errors, worst first."""
     entries = open_version(lexicon).verb_entries
-    evaluation = Evaluation(gold_for(entries, gold, warn), min_count, ignore_markers)
+    evaluation = Evaluation(gold_for(entries, gold, warn, encoding), min_count, ignore_markers)
     return Evaluated(evaluation.scores(entries), to_pandas(evaluation.misses(entries)))
 
 
@@ -41,10 +46,12 @@ def compare_filters(
     min_count: int = 1,
     ignore_markers: bool = False,
     plot: str | Path | None = None,
+    encoding: str | None = None,
 ) -> pl.DataFrame:
     """Return the scores that each filter would give, at several thresholds."""
     version = open_version(lexicon)
-    evaluation = Evaluation(gold_for(version.verb_entries, gold, warn), min_count, ignore_markers)
+    standard = gold_for(version.verb_entries, gold, warn, encoding)
+    evaluation = Evaluation(standard, min_count, ignore_markers)
     table = filter_scores(version, evaluation)
     if plot:
         from lexc.evaluation.plot import plot_filters

@@ -39,8 +39,8 @@ def constructions(
 
 
 @Tabular
-def judge(marked: Sequence[str | Path]) -> pl.DataFrame:
+def judge(marked: Sequence[str | Path], *, encoding: str | None = None) -> pl.DataFrame:
     """Return the precision of one or two marked copies of a list, by type and n."""
     if not 1 <= len(marked) <= 2:
         raise LexcError("name one marked list, or two people's copies of one")
-    return judge_lists([Path(path).expanduser() for path in marked])
+    return judge_lists([Path(path).expanduser() for path in marked], encoding)

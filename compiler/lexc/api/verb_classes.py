@@ -21,11 +21,13 @@ def classify(
     ablation: bool = False,
     groups: Mapping[str, Sequence[str]] | None = None,
     seed: int = 0,
+    encoding: str | None = None,
 ) -> Classification:
     """`folds=None` is leave-one-out. The result has a `record`, and `html()`."""
     paths = [tables] if isinstance(tables, str | Path) else tables
     freq = freq or "freq" in features
-    data = join_tables([Path(path).expanduser() for path in paths], warn, with_frequency=freq)
+    files = [Path(path).expanduser() for path in paths]
+    data = join_tables(files, warn, with_frequency=freq, encoding=encoding)
     data = data.only(features) if features else data
     tried = data.groups(groups or {}) if ablation or groups else None
     return Classification(

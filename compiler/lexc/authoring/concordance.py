@@ -146,9 +146,7 @@ class Concordance:
             if format == "jsonl":
                 yield table.write_ndjson().encode()
             else:
-                # The byte order mark is what makes Excel read UTF-8.
-                text = as_csv(table, "\t" if format == "tsv" else ",", header=not number)
-                yield text.encode("utf-8" if number or format == "tsv" else "utf-8-sig")
+                yield as_csv(table, "\t" if format == "tsv" else ",", header=not number).encode()
 
 
 class _Pace:

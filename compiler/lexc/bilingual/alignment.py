@@ -81,7 +81,9 @@ class Alignment:
         known = [
             pl.concat([side.words["lemma"], side.clauses["lemma"]]).unique() for side in layouts
         ]
-        return Signs(layouts, read_dictionary(self.inputs.dictionary, known), self.stated.rules)
+        encoding = self.inputs.corpora[0].encoding
+        dictionary = read_dictionary(self.inputs.dictionary, known, encoding)
+        return Signs(layouts, dictionary, self.stated.rules)
 
     @cached_property
     def links(self) -> pl.DataFrame:

@@ -12,7 +12,7 @@ import polars as pl
 from lexc.bilingual.translation_tables import TranslationTable
 from lexc.errors import LexcError
 from lexc.files.tables import read_table
-from lexc.files.text import read_text
+from lexc.files.text import read_table_text
 from lexc.word_forms import folded
 
 _CEDICT_LINE = r"^(\S+)\s+(\S+)\s+\[.*?\]\s*/(.*)/\s*$"
@@ -36,15 +36,17 @@ class Dictionary:
         return pairs.rename(dict(zip(pairs.columns, names, strict=True)))
 
 
-def read_dictionary(path: Path, vocabularies: Sequence[pl.Series]) -> Dictionary:
+def read_dictionary(
+    path: Path, vocabularies: Sequence[pl.Series], encoding: str | None = None
+) -> Dictionary:
     """The two sides' folded words show which language, or which column, is which."""
-    text = "" if path.suffix.lower() == ".xlsx" else read_text(path)
+    text = "" if path.suffix.lower() == ".xlsx" else read_table_text(path, encoding)
     lines = pl.Series(text.split("\n"))
     entries = lines.str.extract_groups(_CEDICT_LINE).struct.unnest().drop_nulls()
     if len(entries):
         found, side = _fit(glosses := _cedict(entries), vocabularies)
     else:
-        found, side, glosses = _from_table(TranslationTable(path), vocabularies)
+        found, side, glosses = _from_table(TranslationTable(path, encoding), vocabularies)
     if not found:
         raise LexcError(
             f"{path}: no entry joins a word of one corpus to a word of the other",

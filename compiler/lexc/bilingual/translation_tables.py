@@ -17,8 +17,8 @@ _LIKE_ENOUGH = 1 / 3
 class TranslationTable:
     """Each column has a `row` and a `text` for each part of a cell. A header is one more row."""
 
-    def __init__(self, path: Path) -> None:
-        rows = pl.Series("text", read_cells(path), pl.List(pl.String))
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        rows = pl.Series("text", read_cells(path, encoding=encoding), pl.List(pl.String))
         cells = rows.to_frame().with_row_index("row")
         columns = (
             cells.with_columns(

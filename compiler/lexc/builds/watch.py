@@ -1,5 +1,6 @@
 """Try each save of a lexicon's rules in a scratch folder."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,32 +13,62 @@ from lexc.diff.comparison import Comparison
 from lexc.files.tables import TABLE_SUFFIXES
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version
-from lexc.model.packs import Pack, find_pack, load
+from lexc.model.packs import Pack, find_pack, load, named_tables
 from lexc.syntax.diagnostics import Findings
 
 _WATCHED = (".rules", ".conllu", ".toml", *TABLE_SUFFIXES)
 
 
-def saves(folders: set[Path]) -> Iterator[object]:
+def _is_input(path: Path) -> bool:
+    return path.suffix.lower() in _WATCHED and not path.name.startswith((".", "~"))
+
+
+def saves(places: set[Path]) -> Iterator[object]:
+    """Yield at each change to one of these files or links, or to an input in these folders."""
     import watchfiles
 
-    def is_input(_: watchfiles.Change, path: str) -> bool:
-        return Path(path).suffix.lower() in _WATCHED and not Path(path).name.startswith((".", "~"))
+    folders = {place for place in places if place.is_dir() and not place.is_symlink()}
 
-    return watchfiles.watch(*folders, watch_filter=is_input, recursive=False, step=150)
+    def matters(_: watchfiles.Change, name: str) -> bool:
+        path = Path(name)
+        is_named = path in places and path not in folders
+        return is_named or (path.parent in folders and _is_input(path))
+
+    # An editor saves by replacing a file, which only its folder shows.
+    watched = folders | {place.parent for place in places - folders if place.parent.is_dir()}
+    return watchfiles.watch(*watched, watch_filter=matters, recursive=False, step=150)
+
+
+def _way_to(path: Path) -> set[Path]:
+    """Return the real place of a path, and of each link that leads there."""
+    places = {Path(os.path.realpath(path))}
+    waiting = [path.absolute()]
+    while waiting:
+        step = waiting.pop()
+        for link in filter(Path.is_symlink, (step, *step.parents)):
+            place = link.parent.resolve() / link.name
+            if place not in places:
+                places.add(place)
+                waiting.append(place.parent / link.readlink())
+    return places
 
 
 def _pack_of(lexicon: Path) -> Pack:
     return find_pack(Recipe(lexicon).settings().rules, lexicon)
 
 
-def _folders(pack: Pack) -> set[Path]:
-    imported = (statement.file for statement in load(pack, Findings()).statements)
-    return {file.parent for file in (*imported, *pack.files)}
+def _places(pack: Pack, lexicon: Path) -> set[Path]:
+    """Where a save can change the rules, their tables and tests, or the recipe."""
+    statements = load(pack, Findings()).statements
+    files = [*pack.files, *(statement.file for statement in statements)]
+    folders = {lexicon, *(file.parent for file in files)}
+    links = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
+    paths = {*folders, *named_tables(statements), *filter(_is_input, links)}
+    return {place for path in paths for place in _way_to(path)}
 
 
 def wait_for_save(rules: str | None, lexicon: Path) -> None:
-    next(saves(_folders(find_pack(rules) if rules else _pack_of(lexicon))))
+    next(saves(_places(find_pack(rules) if rules else _pack_of(lexicon), lexicon)))
 
 
 class Watch:
@@ -46,19 +77,20 @@ class Watch:
     def __init__(self, built: Build, scratch: Path, running: Reading) -> None:
         self._lexicon, self._scratch, self._running = built.lexicon, scratch, running
         self._last = Version(built.lexicon, built.version)
-        self._folders = {built.lexicon, *_folders(_pack_of(built.lexicon))}
+        self._places = _places(_pack_of(built.lexicon), built.lexicon)
 
     def __iter__(self) -> Iterator[object]:
         watched: set[Path] = set()
-        while watched != self._folders:
-            for save in saves(watched := set(self._folders)):
+        while watched != self._places:
+            for save in saves(watched := set(self._places)):
                 yield save
-                if watched != self._folders:
+                if watched != self._places:
                     break
 
     def tested_pack(self) -> Pack | None:
         """Return the pack if it has tests. What it imports now is watched from here on."""
-        self._folders |= _folders(pack := _pack_of(self._lexicon))
+        pack = _pack_of(self._lexicon)
+        self._places |= _places(pack, self._lexicon)
         return pack if test_files(pack) else None
 
     def changes(self) -> Comparison:

@@ -18,7 +18,6 @@ PARTS = {
     "matches": "what each rule found, and the clauses for each state of the rules",
     "rules": "the bundled rules, parsed",
     "stamps": "digests of corpus files",
-    "outputs": "digests of the files that commands wrote",
     "parsed": "parsed texts, as CoNLL-U",
     "documents": "documents given to the Python API",
     "parses": "parsed passages",

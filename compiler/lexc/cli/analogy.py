@@ -20,7 +20,7 @@ from lexc.cli.options import (
 from lexc.errors import LexcError
 from lexc.files.corpus_files import is_conllu
 from lexc.files.text import without_line_ends
-from lexc.outputs import check_new_sheet
+from lexc.outputs import check_sheet_to_mark
 
 if TYPE_CHECKING:
     import polars as pl
@@ -100,7 +100,7 @@ def annotate(
 ) -> None:
     """Rank a space's structures for every verb and copula."""
 
-    check_new_sheet(review)
+    check_sheet_to_mark(review, "annotate")
     if report and not (column and report.suffix.lower() == ".html"):
         raise LexcError("`--report` needs `--column`, and a name that ends in .html")
     format = format or ("text" if not output else "conllu" if is_conllu(output) else "jsonl")

@@ -83,9 +83,16 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
         complain(str(message) if is_located else f"warning: {message}")
 
 
+def _prepare_streams() -> None:
+    """Windows gives a pipe or a file a code page, which has few of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     with warnings.catch_warnings():
         warnings.simplefilter("always", LexcWarning)
         warnings.showwarning = _show_warning

@@ -11,6 +11,7 @@ from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, titled, write_json
 from lexc.cli.options import Lexicon, LinesFormat
 from lexc.errors import LexcError
+from lexc.files.shell import shell_command
 
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 _PROMPT = "  An argument? [y]es, [n]o, [s]kip, [q]uit: "
@@ -37,7 +38,8 @@ def teach(
         say("Under `answer`, put `argument` or `adjunct`.")
     else:
         say(f"Recorded {counted(_ask(teacher, number), 'answer')} in {teacher.path}.")
-    say(f"To apply the answers: lexc build -o {api.open_lexicon(lexicon).lexicon}")
+    command = shell_command("lexc", "build", "-o", api.open_lexicon(lexicon).lexicon)
+    say(f"To apply the answers: {command}")
 
 
 def _ask(teacher: "api.Teacher", number: int) -> int:

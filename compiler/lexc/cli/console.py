@@ -1,6 +1,9 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
+import codecs
+import os
 import re
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -56,11 +59,25 @@ def complain(message: str) -> None:
     _err.print(text)
 
 
-def write_data(text: str) -> None:
-    """Write output for programs, which is UTF-8 whatever the terminal's encoding."""
+def write_data(data: str | bytes) -> None:
+    """Write output for programs, which is UTF-8 whatever the terminal's encoding.
+
+    A byte order mark is for Excel, so it is kept only where the output starts a file.
+    """
     if sys.stdout.isatty():
         _hide_bar()
-    sys.stdout.buffer.write(text.encode())
+    content = data.encode() if isinstance(data, str) else data
+    if not _starts_a_file():
+        content = content.removeprefix(codecs.BOM_UTF8)
+    sys.stdout.buffer.write(content)
+
+
+def _starts_a_file() -> bool:
+    try:
+        status = os.fstat(sys.stdout.fileno())
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and not status.st_size
 
 
 def write_text(lines: str) -> None:

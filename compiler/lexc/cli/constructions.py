@@ -7,8 +7,8 @@ import typer
 
 from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, write_json, write_to
-from lexc.cli.options import LinesFormat, OptionalCorpora, OptionalRules, reads_corpus
-from lexc.outputs import check_new_sheet
+from lexc.cli.options import Encoding, LinesFormat, OptionalCorpora, OptionalRules, reads_corpus
+from lexc.outputs import check_sheet_to_mark
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,7 +38,7 @@ def constructions(
 ) -> None:
     """Find valency and multiword verbs together."""
 
-    check_new_sheet(to_mark)
+    check_sheet_to_mark(to_mark, "constructions")
     method: dict[str, Any] = {"threshold": threshold, "ranking": ranking, "seed": seed, **reading}
     found = api.constructions.polars(rules, corpora or (), skeletons=skeletons, **method)
     most = best or (50 if to_mark else 10 if format == "text" else None)
@@ -71,6 +71,7 @@ def judge(
     lists: Annotated[
         list[Path], typer.Argument(metavar="LIST...", help="One or two marked copies of a list.")
     ],
+    encoding: Encoding = None,
 ) -> None:
     """Give the precision of a marked list by type and n, and the judges' agreement."""
     rows = [
@@ -80,7 +81,7 @@ def judge(
             *(f"{p:.1%}" for p in precisions),
             "" if kappa is None else f"{kappa:.2f}",
         )
-        for kind, n, precisions, kappa in api.judge.polars(lists).rows()
+        for kind, n, precisions, kappa in api.judge.polars(lists, encoding=encoding).rows()
     ]
     header = ("type", "n", *(path.stem for path in lists), "κ" if lists[1:] else "")
     say_table(header, rows, "<" + ">" * (len(header) - 1))

@@ -81,19 +81,22 @@ def eval(
 ) -> None:
     """Score a lexicon against a gold one, or each rule against gold arguments."""
     result: dict[str, Any]
+    scoring: dict[str, Any] = {
+        "min_count": min_count,
+        "ignore_markers": ignore_markers,
+        "encoding": reading.get("encoding"),
+    }
     if is_conllu(Path(gold)):
         if filters or plot or ignore_markers or min_count > 1:
             raise LexcError("those options are for a gold lexicon, and this is a gold corpus")
         result = {"rules": api.evaluate_rules.polars(subject, gold, **reading).to_dicts()}
-    elif flags := as_flags(reading):
+    elif flags := as_flags({**reading, "encoding": None}):
         raise LexcError(f"`{flags[0]}` is for a gold corpus, and this is a gold lexicon")
     elif filters or plot:
-        table = api.compare_filters.polars(
-            subject, gold, min_count=min_count, ignore_markers=ignore_markers, plot=plot
-        )
+        table = api.compare_filters.polars(subject, gold, plot=plot, **scoring)
         result = {"filters": table.to_dicts()}
     else:
-        found = api.evaluate(subject, gold, min_count=min_count, ignore_markers=ignore_markers)
+        found = api.evaluate(subject, gold, **scoring)
         worst = found.misses.groupby("error").head(misses)
         result = asdict(found.scores) | {"misses": worst.to_dict("records")}
         result |= {error: int((found.misses["error"] == error).sum()) for error in _ERRORS}

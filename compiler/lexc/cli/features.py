@@ -16,7 +16,7 @@ from lexc.cli.console import (
     write_json,
     write_to,
 )
-from lexc.cli.options import Corpora, JsonFormat, Rules, comma_parted, reads_corpus
+from lexc.cli.options import Corpora, Encoding, JsonFormat, Rules, comma_parted, reads_corpus
 from lexc.errors import LexcError
 
 _LISTED = 20
@@ -100,6 +100,7 @@ def classify(
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="An .html report.")] = None,
     format: JsonFormat = "text",
+    encoding: Encoding = None,
 ) -> None:
     """Classify verbs by their features, and predict the class of those that have none."""
     if output and output.suffix.lower() not in (".html", ".htm"):
@@ -116,6 +117,7 @@ def classify(
         ablation=ablation,
         groups={name: comma_parted([names]) for name, names in groups.items()},
         seed=seed,
+        encoding=encoding,
     )
     if output:
         write_to(output, "classify", found.html())

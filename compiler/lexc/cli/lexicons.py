@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, marked, say, say_table, titled, write_json
+from lexc.cli.console import counted, marked, say, say_table, titled, write_data, write_json
 from lexc.cli.options import Lexicon, LinesFormat, Output, Verb
 from lexc.errors import LexcError
+from lexc.files.shell import shell_command
 
 ExportFormat = Literal["text", "jsonl", "tsv", "csv", "xlsx", "parquet", "ontolex", "dmlex", "html"]
 Frame = Annotated[str, typer.Argument(metavar="FRAME", help="In quotes: 'NP V NP PP(to)'.")]
@@ -144,7 +145,7 @@ def export(
     elif format in ("xlsx", "parquet") and sys.stdout.isatty():
         raise LexcError(f"{format} cannot be shown in a terminal", f"add `-o entries.{format}`")
     elif format and format != "text":
-        sys.stdout.buffer.write(api.export_bytes(lexicon, format, **options))
+        write_data(api.export_bytes(lexicon, format, **options))
     elif articles:
         raise LexcError("name a file or a format for the articles", "`lexc articles` shows them")
     else:
@@ -198,4 +199,5 @@ def reject(
 
 def say_recorded(lexicon: str, what: str = "") -> None:
     folder = api.open_lexicon(lexicon).lexicon
-    say(f"Recorded{what} in the recipe. To apply it: lexc build -o {folder}")
+    command = shell_command("lexc", "build", "-o", folder)
+    say(f"Recorded{what} in the recipe. To apply it: {command}")

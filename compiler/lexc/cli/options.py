@@ -37,6 +37,9 @@ Message = Annotated[
 Categories = Annotated[
     str | None, typer.Option(help="Any of verb,noun,adjective. By default, verb.")
 ]
+Encoding = Annotated[
+    str | None, typer.Option(help="Of tables that are neither UTF-8 nor UTF-16, as windows-1252.")
+]
 Report = Annotated[bool, typer.Option(help="Write the HTML report.")]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help="By default, standard output.")]
 OptionalRules = Annotated[str | None, typer.Argument(metavar="[RULES]", help=RULES_HELP)]

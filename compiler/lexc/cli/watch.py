@@ -12,6 +12,7 @@ from lexc.cli.diff import print_diff
 from lexc.cli.errors import report_error
 from lexc.cli.rule_tests import print_tests
 from lexc.errors import LexcError
+from lexc.files.shell import shell_command
 
 _DIFF_ROWS = 5
 
@@ -31,7 +32,8 @@ def keep_building(
         with tempfile.TemporaryDirectory() as scratch, suppress(KeyboardInterrupt):
             _follow(api.Watch(built, Path(scratch), reading))
         kept = f"{built.lexicon}@v{built.version}"
-        say(f"\nThe lexicon is still {kept}. To keep your edits: lexc build -o {built.lexicon}")
+        command = shell_command("lexc", "build", "-o", built.lexicon)
+        say(f"\nThe lexicon is still {kept}. To keep your edits: {command}")
 
 
 def _follow(watch: "api.Watch") -> None:

@@ -9,7 +9,7 @@ import polars as pl
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError
 from lexc.files.numbers import without_zero_decimals
-from lexc.files.sheets import sheet_to_mark
+from lexc.files.sheets import as_csv
 from lexc.files.tables import read_table
 
 _MARKS = dict.fromkeys(("1", "y", "yes", "true"), True) | dict.fromkeys(
@@ -21,13 +21,13 @@ _CUTS = (10, 25, 50, 100, 150, 200, 500, 1000)
 def list_to_mark(best: pl.DataFrame) -> str:
     example = pl.col("examples").list.first().struct.field("text").alias("example")
     mark = pl.lit(None).alias("mark")
-    return sheet_to_mark(best.select("rank", "type", "construction", mark, "count", example))
+    return as_csv(best.select("rank", "type", "construction", mark, "count", example))
 
 
-def read_marks(path: Path) -> pl.DataFrame:
+def read_marks(path: Path, encoding: str | None = None) -> pl.DataFrame:
     """Return the marked rows, with `rank`, `type`, `construction` and `right`."""
     rows = []
-    for row in read_table(path, ["rank", "type", "construction"], ["mark"]):
+    for row in read_table(path, ["rank", "type", "construction"], ["mark"], encoding=encoding):
         mark, rank = (
             without_zero_decimals(row.cells.get(name, "").casefold()) for name in ("mark", "rank")
         )
@@ -47,12 +47,12 @@ def read_marks(path: Path) -> pl.DataFrame:
     return table
 
 
-def judge_lists(paths: Sequence[Path]) -> pl.DataFrame:
+def judge_lists(paths: Sequence[Path], encoding: str | None = None) -> pl.DataFrame:
     """Return each judge's `precision` and `kappa` for each `type` and `n`.
 
     A list counts from its top down to the first row that a judge left unmarked.
     """
-    table, *others = map(read_marks, paths)
+    table, *others = (read_marks(path, encoding) for path in paths)
     judges = ["right"]
     for path, other in zip(paths[1:], others, strict=True):
         if set(other["construction"]) != set(table["construction"]):

@@ -118,7 +118,7 @@ class Corpus:
     def _metadata_of(self, paths: list[Path], names: list[str]) -> Metadata:
         table = self.reading.get("metadata")
         path = self.root / Path(table).expanduser() if table else None
-        return Metadata(paths, names, path, self.warn)
+        return Metadata(paths, names, path, self.warn, self.encoding)
 
     def _treebanks(self, language: str | None) -> tuple[list[Path], list[str], Conversion | None]:
         """Return the CoNLL-U files, what the user calls them, and how to convert them."""

@@ -31,11 +31,18 @@ class Metadata:
     """`names` are the files as the user named them. Keys are written without `meta.`."""
 
     def __init__(
-        self, paths: Sequence[Path], names: Sequence[str], table: Path | None, warn: Warn
+        self,
+        paths: Sequence[Path],
+        names: Sequence[str],
+        table: Path | None,
+        warn: Warn,
+        encoding: str | None = None,
     ) -> None:
         self._path, self._names = _cached_comments(paths), names
         self._documents = self._found_documents()
-        self._given = given_metadata(table, self._documents, names, warn) if table else None
+        self._given = None
+        if table:
+            self._given = given_metadata(table, self._documents, names, warn, encoding)
 
     @cached_property
     def keys(self) -> list[str]:

@@ -21,10 +21,10 @@ _SYNONYMS = {
 
 
 def given_metadata(
-    path: Path, documents: pl.DataFrame, names: Sequence[str], warn: Warn
+    path: Path, documents: pl.DataFrame, names: Sequence[str], warn: Warn, encoding: str | None
 ) -> pl.DataFrame:
     """Return a column for each key, beside `documents`. A row for a document beats its file's."""
-    rows = _read(path)
+    rows = _read(path, encoding)
     titles = [title for title in rows[0].cells if title not in ("file", DOCUMENT)]
     if not titles:
         raise LexcError(f"{path}: the table has no column of metadata", "add one, such as `genre`")
@@ -57,10 +57,12 @@ def given_metadata(
     return pl.DataFrame(dict(zip(keys, columns.values(), strict=True))).cast(pl.String)
 
 
-def _read(path: Path) -> list[Row]:
+def _read(path: Path, encoding: str | None) -> list[Row]:
     for required, optional in (("file", DOCUMENT), (DOCUMENT, "file")):
         try:
-            return read_table(path, [required], [optional], _SYNONYMS, others=True)
+            return read_table(
+                path, [required], [optional], _SYNONYMS, others=True, encoding=encoding
+            )
         except MissingHeaderError:
             continue
     raise LexcError(

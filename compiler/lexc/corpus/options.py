@@ -31,7 +31,7 @@ class Remembered(TypedDict, total=False):
         bool | None, Option("Whether each line of text is one sentence.", "--one-per-line/--prose")
     ]
     encoding: Annotated[
-        str | None, Option("Of text that is neither UTF-8 nor UTF-16, as windows-1252.")
+        str | None, Option("Of text or tables in neither UTF-8 nor UTF-16, as windows-1252.")
     ]
     skip_invalid: Annotated[bool | None, Option("Leave out invalid sentences, and list them.")]
     where: Annotated[

@@ -32,13 +32,11 @@ class Gold:
     coarse: bool = False
 
 
-def read_gold(source: str | Path) -> Gold:
+def read_gold(source: str | Path, encoding: str | None = None) -> Gold:
     path = Path(source).expanduser()
     if path.suffix.lower() in TABLE_SUFFIXES:
-        rows = map(
-            _table_row, read_table(path, ["verb", "frame"], ["count"], synonyms={"lemma": "verb"})
-        )
-        return Gold(pl.DataFrame(list(rows), _SCHEMA, orient="row"))
+        rows = read_table(path, ["verb", "frame"], ["count"], {"lemma": "verb"}, encoding=encoding)
+        return Gold(pl.DataFrame(list(map(_table_row, rows)), _SCHEMA, orient="row"))
     if path.name.lower().endswith((".xml", *_ARCHIVE_SUFFIXES)) or any(path.glob("*.xml")):
         return Gold(pl.DataFrame(list(_verbnet_rows(path)), _SCHEMA, orient="row"), coarse=True)
     if path.is_file():
@@ -114,9 +112,11 @@ def _xml_files(path: Path) -> Iterator[tuple[str, bytes]]:
         raise LexcError(f"{path}: the archive is damaged or ends early") from None
 
 
-def gold_for(entries: pl.DataFrame, source: str | Path, warn: Warn) -> Gold:
+def gold_for(
+    entries: pl.DataFrame, source: str | Path, warn: Warn, encoding: str | None = None
+) -> Gold:
     """Read a gold standard, and spell its verbs as these entries do."""
-    gold = read_gold(source)
+    gold = read_gold(source, encoding)
     # A spreadsheet may have given the verbs capitals.
     lemma, known = pl.col("lemma"), entries["lemma"].unique().implode()
     lower = lemma.str.to_lowercase()

@@ -54,7 +54,9 @@ def count_features(counting: Occurrences, request: Request) -> pl.DataFrame:
         raise LexcError(f"`{rules.name}` has no `feature` rule", "add one, or ask for `--frames`")
     if request.aligned_with and not request.translations:
         raise LexcError("`--aligned-with` needs `--translations`")
-    verbs = read_verbs(Path(request.verbs).expanduser()) if request.verbs else None
+    verbs = None
+    if request.verbs:
+        verbs = read_verbs(Path(request.verbs).expanduser(), counting.encoding)
     tables = {name: _indexed(table) for name, table in counting.tables(request.tables).items()}
     pooled = None
     if request.translations:

@@ -48,13 +48,15 @@ class Dataset:
         return groups
 
 
-def join_tables(paths: Sequence[Path], warn: Warn, *, with_frequency: bool) -> Dataset:
+def join_tables(
+    paths: Sequence[Path], warn: Warn, *, with_frequency: bool, encoding: str | None = None
+) -> Dataset:
     """A column that several files have is called `file.column`."""
     if not paths:
         raise LexcError("no table is given")
     tables = []
     for path in paths:
-        table, texts = read_features(path, with_frequency=with_frequency)
+        table, texts = read_features(path, with_frequency=with_frequency, encoding=encoding)
         tables.append(table)
         if texts:
             warn(f"{path}: left out as text: {listed(texts)}")

@@ -12,7 +12,7 @@ from lexc.errors import LexcError, listed
 from lexc.files.numbers import is_missing, read_numbers
 from lexc.files.sheets import as_csv, as_typed
 from lexc.files.tables import MissingHeaderError, Row, read_list, read_table
-from lexc.files.text import read_text
+from lexc.files.text import read_table_text
 from lexc.model.feature_reader import CLASS, FREQUENCY, VERB
 from lexc.outputs import write_output
 
@@ -54,9 +54,9 @@ def _as_arff(table: pl.DataFrame) -> str:
     return str(arff.dumps({"relation": "verbs", "attributes": attributes, "data": table.rows()}))
 
 
-def _arff_rows(path: Path) -> list[Row]:
+def _arff_rows(path: Path, encoding: str | None) -> list[Row]:
     # Weka allows a tab after a keyword, and fractions in an `integer`; the library does not.
-    text = re.sub(r"(?m)^[ \t]*(@\w+)[ \t]+", r"\1 ", read_text(path))
+    text = re.sub(r"(?m)^[ \t]*(@\w+)[ \t]+", r"\1 ", read_table_text(path, encoding))
     text = re.sub(r"(?im)^(@attribute .*\s)integer[ \t]*$", r"\1real", text)
     try:
         table = arff.loads(text)
@@ -93,18 +93,20 @@ def _names(rows: Sequence[Row]) -> pl.DataFrame:
     return pl.DataFrame(columns).with_columns(as_typed(pl.all()))
 
 
-def read_verbs(path: Path) -> pl.DataFrame:
+def read_verbs(path: Path, encoding: str | None = None) -> pl.DataFrame:
     """Read a table with `verb` and perhaps `class`, or a verb on each line."""
     try:
-        rows = read_table(path, [VERB], [CLASS], _SYNONYMS)
+        rows = read_table(path, [VERB], [CLASS], _SYNONYMS, encoding=encoding)
     except MissingHeaderError:
-        if not (verbs := read_list(path)):
+        if not (verbs := read_list(path, encoding=encoding)):
             raise
         rows = [Row(str(path), {VERB: verb}) for verb in verbs]
     return _names(list({tuple(row.cells.values()): row for row in rows}.values()))
 
 
-def read_features(path: Path, *, with_frequency: bool) -> tuple[pl.DataFrame, list[str]]:
+def read_features(
+    path: Path, *, with_frequency: bool, encoding: str | None = None
+) -> tuple[pl.DataFrame, list[str]]:
     """Return `verb`, any `class` and the numbers; and the columns of text, which are left out."""
     if path.suffix.lower() == ".parquet":
         try:
@@ -119,9 +121,11 @@ def read_features(path: Path, *, with_frequency: bool) -> tuple[pl.DataFrame, li
             Row(f"{path}, row {n}", cells) for n, cells in enumerate(stored.to_dicts(), start=1)
         ]
     elif path.suffix.lower() == ".arff":
-        rows = _arff_rows(path)
+        rows = _arff_rows(path, encoding)
     else:
-        rows = read_table(path, [VERB], [CLASS, FREQUENCY], _SYNONYMS, others=True)
+        rows = read_table(
+            path, [VERB], [CLASS, FREQUENCY], _SYNONYMS, others=True, encoding=encoding
+        )
     left_out = {VERB, CLASS, *(() if with_frequency else [FREQUENCY])}
     names = [name for name in rows[0].cells if name not in left_out]
     numbers = read_numbers(rows, names)

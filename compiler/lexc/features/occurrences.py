@@ -37,6 +37,7 @@ class Occurrences:
     def __init__(self, pack: Pack, corpus: Corpus, among: str | None = None) -> None:
         questions = [Question(f"{among}(v)" if among.isidentifier() else among)] if among else []
         self.rules, self.warn = compile_pack(pack, questions).or_raise(), corpus.warn
+        self.encoding = corpus.encoding
         read = self.rules.feature_columns | {"deprel"}
         self.analysis = Analysis(self.rules, corpus, further=read, needs_trees=False)
 
@@ -83,16 +84,17 @@ class Occurrences:
                 counts = self.each_shard(lambda s, _, t=table: Measures(s, {}).rows(t))  # type: ignore[misc]
                 rows = derived_rows(table, list(counts)).rows()
             else:
-                stated = _stated_rows(name, table, files.get(name))
+                stated = _stated_rows(name, table, files.get(name), self.encoding)
                 has_numbers = name in averaged and (name in files or table.is_from_file)
                 rows = _cells(stated, table.columns[-1] if has_numbers else None)
             found[name] = pl.DataFrame(rows, dict.fromkeys(table.columns, pl.String), orient="row")
         return found
 
 
-def _stated_rows(name: str, table: Table, file: str | Path | None) -> list[Row]:
+def _stated_rows(name: str, table: Table, file: str | Path | None, encoding: str) -> list[Row]:
     if file:
-        return read_table(Path(file).expanduser(), table.columns, value=table.columns[-1])
+        path = Path(file).expanduser()
+        return read_table(path, table.columns, value=table.columns[-1], encoding=encoding)
     return [
         Row(
             f"table `{name}`, at `{' '.join(row[:-1])}`", dict(zip(table.columns, row, strict=True))

@@ -19,7 +19,7 @@ def translation_pairs(source: str | Path, counting: Occurrences) -> pl.DataFrame
     path = Path(source).expanduser()
     lemmas = folded(counting.predicates[0]["lemma"].unique())
     if path.is_file():
-        return _from_table(path, lemmas)
+        return _from_table(path, lemmas, counting.encoding)
     version = open_bilingual(source)
     kept = version.entries.filter(pl.col("decision").ne_missing("reject"))
     pairs = kept.group_by(a="source_lemma", b="target_lemma").agg(pl.sum("count")).sort("a", "b")
@@ -33,9 +33,9 @@ def translation_pairs(source: str | Path, counting: Occurrences) -> pl.DataFrame
     return found.unique(maintain_order=True)
 
 
-def _from_table(path: Path, lemmas: pl.Series) -> pl.DataFrame:
+def _from_table(path: Path, lemmas: pl.Series, encoding: str) -> pl.DataFrame:
     """Rows with no translation in the corpus are left out, and with them any title and header."""
-    table = TranslationTable(path)
+    table = TranslationTable(path, encoding)
     hits = {n: table.known(n, lemmas).sum() for n in range(len(table.columns))}
     has_words = [
         n

@@ -13,6 +13,8 @@ from lexc.files.tables import read_text_table
 from lexc.files.text import replace_file
 
 SHEET_ROWS = 1_048_575
+_SHEET_COLUMNS = 16_384
+_CELL_CHARACTERS = 32_767
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA_START = r"^\s*[=+\-@＝＋－＠]"
 _INERT_CELLS = pl.col(pl.String).str.replace(_FORMULA_START, "'$0")
@@ -25,14 +27,35 @@ def as_typed(cells: pl.Expr) -> pl.Expr:
 
 
 def as_csv(table: pl.DataFrame, separator: str = ",", *, header: bool = True) -> str:
+    """CSV starts with the byte order mark that makes Excel read UTF-8. TSV is for programs."""
     return table.with_columns(_INERT_CELLS).write_csv(
-        separator=separator, include_header=header, float_scientific=False
+        separator=separator,
+        include_header=header,
+        include_bom=header and separator == ",",
+        float_scientific=False,
     )
 
 
 def sheet_to_mark(table: pl.DataFrame) -> str:
-    # The byte order mark is what makes Excel read UTF-8.
-    return "\ufeff" + as_csv(table)
+    return as_csv(table)
+
+
+def check_fits_sheet(table: pl.DataFrame) -> None:
+    """Refuse a table of which a workbook would keep only a part."""
+    hint = "write a .csv file, which has no such limit"
+    if len(table) > SHEET_ROWS:
+        raise LexcError(f"a sheet holds {SHEET_ROWS:,} rows", hint)
+    if table.width > _SHEET_COLUMNS:
+        raise LexcError(f"a sheet holds {_SHEET_COLUMNS:,} columns", hint)
+    for column in table.select(pl.col(pl.String)):
+        # Excel counts a character beyond the first 65,536 as two.
+        lengths = column.str.len_chars() + column.str.count_matches(r"[\x{10000}-\x{10FFFF}]")
+        for row in (lengths > _CELL_CHARACTERS).arg_true().head(1):
+            raise LexcError(
+                f"row {row + 2} has {lengths[row]:,} characters under `{column.name}`, "
+                f"and a sheet's cell holds {_CELL_CHARACTERS:,}",
+                hint,
+            )
 
 
 def as_workbook(
@@ -43,8 +66,8 @@ def as_workbook(
     """All text is text. The columns `to_fill` are tinted, and offer any choices in a drop-down."""
     from xlsxwriter import Workbook
 
-    if max(map(len, sheets.values())) > SHEET_ROWS:
-        raise LexcError(f"a sheet holds {SHEET_ROWS:,} rows", "write a .csv file")
+    for table in sheets.values():
+        check_fits_sheet(table)
     with Workbook(buffer := io.BytesIO(), {"in_memory": True}) as workbook:
         plain = {"valign": "top", "text_wrap": True}
         title, usual = workbook.add_format({"bold": True, "bottom": 1}), workbook.add_format(plain)

@@ -22,7 +22,10 @@ def shell_command(program: str | PurePath, *arguments: object) -> str:
 
 
 def _as_text(word: object) -> str:
-    return word.as_posix() if isinstance(word, PurePath) else str(word)
+    if not isinstance(word, PurePath):
+        return str(word)
+    # Otherwise it would be taken for an option.
+    return f"./{word.as_posix()}" if str(word).startswith("-") else word.as_posix()
 
 
 def _quoted(word: str) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import polars as pl
 
 from lexc.errors import LexcError, listed
-from lexc.files.sheets import SHEET_ROWS, as_csv
+from lexc.files.sheets import as_csv, check_fits_sheet
 from lexc.files.text import without_line_ends
 from lexc.lexicon.headwords import selected_entries
 from lexc.lexicon.version import Version
@@ -61,13 +61,13 @@ def _xlsx(lexicon: Exported) -> bytes:
     from xlsxwriter import Workbook
     from xlsxwriter.worksheet import Worksheet
 
-    if len(lexicon.entries) > SHEET_ROWS:
-        raise LexcError(f"a sheet holds {SHEET_ROWS:,} entries", "export Parquet or CSV")
+    table = _flat(lexicon.entries)
+    check_fits_sheet(table)
     buffer = BytesIO()
     with Workbook(buffer) as workbook:
         sheet = workbook.add_worksheet("Entries")
         sheet.add_write_handler(str, Worksheet.write_string)
-        _flat(lexicon.entries).write_excel(
+        table.write_excel(
             workbook,
             sheet,
             dtype_formats={pl.Float64: "0.0%"},

@@ -1,11 +1,11 @@
 """The copy of its rule files that a version keeps."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from lexc.errors import LexcError
+from lexc.files.shell import shell_command
 from lexc.lexicon.version import RULE_FILES, version_numbers
 from lexc.model.packs import Pack, bundled_pack, find_pack
 from lexc.syntax.diagnostics import Source
@@ -46,10 +46,11 @@ def pack_of_recipe(rules: str, lexicon: Path) -> Pack:
         )
         if wanted.exists() or not (stored := next((p for p in places if p[1].exists()), None)):
             raise
-    own, (copy, pack) = f"./{lexicon.resolve().name}-rules", stored
-    build = ["lexc", "build", f"{own}/{pack.relative_to(copy).as_posix()}", "-o", str(lexicon)]
+    copy, pack = stored
+    folder = f"./{lexicon.resolve().name}-rules"
+    copied_pack = f"{folder}/{pack.relative_to(copy).as_posix()}"
     raise LexcError(
         f"the rules of {lexicon} are missing from {wanted}, but it has a stored copy of them",
-        f"take the copy: {shlex.join(['cp', '-r', str(copy), own])}",
-        f"and build with it: {shlex.join(build)}",
+        f"copy the folder {copy} to {folder}",
+        f"and build with it: {shell_command('lexc', 'build', copied_pack, '-o', lexicon)}",
     )

@@ -1,7 +1,7 @@
 """Find a pack's files and follow its imports."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from lexc.errors import LexcError, did_you_mean, listed
+from lexc.files.shell import shell_command
 from lexc.files.text import as_read, read_text
 from lexc.model.frames import HEADS, VERB
 from lexc.outputs import RECIPE_FILE
@@ -123,7 +124,7 @@ def find_pack(rules: str | Path, root: Path = Path()) -> Pack:
         folder = path.parent if path.name == RECIPE_FILE else path
         raise LexcError(
             f"{folder} is a lexicon, not a pack of rules",
-            f"to build it again: lexc build -o {folder}",
+            f"to build it again: {shell_command('lexc', 'build', '-o', folder)}",
         )
     if path.is_file() and not _is_rule_file(path):
         raise LexcError(
@@ -188,6 +189,14 @@ class Loaded:
 def table_file(statement: Syntax) -> Syntax | None:
     table = statement if statement.kind == "table_statement" else statement.find("table")
     return table.find("STRING") if table else None
+
+
+def named_tables(statements: Iterable[Statement]) -> Iterator[Path]:
+    """Yield the files that these statements read tables from."""
+    for statement in statements:
+        name = table_file(statement.syntax)
+        if name and "\0" not in name.text:
+            yield statement.file.parent / name.text
 
 
 def load(pack: Pack, findings: Findings) -> Loaded:

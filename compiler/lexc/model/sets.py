@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from lexc.errors import LexcError
 from lexc.files.tables import TABLE_SUFFIXES, read_table
-from lexc.files.text import read_text
+from lexc.files.text import EncodingError, read_table_text
 from lexc.model.names import Names
 from lexc.model.packs import Statement
 from lexc.syntax.diagnostics import Code, Source, Span
@@ -141,14 +141,22 @@ class Sets:
             if path.suffix.lower() not in TABLE_SUFFIXES:
                 raise LexcError(f"{path} is not a table", "save it as .csv, .tsv or .xlsx")
             rows = read_table(path, columns, value=value)
+        except EncodingError as error:
+            # Rules mean the same to every command, so `--encoding` does not reach their tables.
+            hint = "save it as CSV UTF-8 or .xlsx"
+            self._findings.add(Code.BAD_TABLE, file.span, error.message, hint)
+            return []
         except LexcError as error:
             hints = error.hints or (
                 "mend the table" if path.exists() else "a path starts from this file's folder",
             )
             self._findings.add(Code.BAD_TABLE, file.span, error.message, *hints)
             return []
-        label, is_text = statement.pack.label(path), path.suffix.lower() != ".xlsx"
-        source = Source(label, read_text(path)) if is_text else Source(label, "", path.read_bytes())
+        label = statement.pack.label(path)
+        if path.suffix.lower() == ".xlsx":
+            source = Source(label, "", path.read_bytes())
+        else:
+            source = Source(label, read_table_text(path))
         self._names.loaded.sources.append(source)
         self.table_rows[statement.syntax.span] = [list(row.cells.values()) for row in rows]
         return [tuple(Value(cell, file.span) for cell in row.cells.values()) for row in rows]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from shlex import quote
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from lexc.errors import LexcError
 from lexc.files.text import read_text
 from lexc.parsers.output import sentences_by_passage
 from lexc.parsers.parser import Mode, Parser, words_and_spaces
-from lexc.runtime.extras import PYTHON, installed_version
+from lexc.runtime.extras import install_hint, installed_version
 
 _TEXTS = {
     **{"form": "ORTH", "lemma": "LEMMA", "upos": "POS"},
@@ -38,7 +37,7 @@ class SpacyParser(Parser):
         if not (folder / "meta.json").is_file():
             raise LexcError(
                 f"spaCy has no model `{model}` here",
-                f"install it: {PYTHON} -m spacy download {quote(model)}",
+                install_hint("-m", "spacy", "download", model),
             )
         try:
             meta = json.loads(read_text(folder / "meta.json"))

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from shlex import quote
 from typing import Any, Self
 
 import polars as pl
@@ -20,7 +19,7 @@ from lexc.conllu.tokens import FUSED
 from lexc.errors import LexcError
 from lexc.parsers.output import sentences_by_passage
 from lexc.parsers.parser import Mode, Parser, words_and_spaces
-from lexc.runtime.extras import PYTHON, installed_version
+from lexc.runtime.extras import install_hint, installed_version
 
 _PROCESSORS = "tokenize,pos,lemma,depparse"
 _FIELDS = {
@@ -80,11 +79,9 @@ class StanzaParser(Parser):
 
 
 def _not_installed(language: str, package: str) -> LexcError:
-    arguments = f'"{language}"' + (f', package="{package}"' if package else "")
-    program = quote(f"import stanza; stanza.download({arguments})")
-    return LexcError(
-        f"Stanza has no such model for `{language}` here", f"install it: {PYTHON} -c {program}"
-    )
+    arguments = repr(language) + (f", package={package!r}" if package else "")
+    program = f"import stanza; stanza.download({arguments})"
+    return LexcError(f"Stanza has no such model for `{language}` here", install_hint("-c", program))
 
 
 @cache

@@ -12,7 +12,7 @@ from lexc.lexicon.draft import check_no_links
 from lexc.lexicon.examples import JOINT
 from lexc.lexicon.version import Version
 from lexc.model.frames import HEADS
-from lexc.outputs import MANIFEST, check_outside_versions
+from lexc.outputs import MANIFEST, check_outside_versions, check_replaceable, note_written
 from lexc.report.changes import Changes
 from lexc.report.constructions import construction_file, with_fixed_words
 from lexc.report.data_files import DataFile, data_file
@@ -50,6 +50,10 @@ def write_report(version: Version, changes: Changes | None, folder: Path | None 
     }
     sections = ["index", "verbs", "frames", "rules", *(n for n, has in optional.items() if has)]
     pages.share(has_changes=changes is not None, sections=sections)
+    # Each build writes the lexicon's report anew. One that is elsewhere is the user's to edit.
+    is_elsewhere = folder.resolve() != (version.lexicon / REPORT_FOLDER).resolve()
+    if is_elsewhere and (folder / _MARK).exists():
+        check_replaceable(folder, "report", _editable_files(folder))
     _prepare(folder)
 
     pages.write(folder / "style.css", "style.css")
@@ -73,7 +77,17 @@ def write_report(version: Version, changes: Changes | None, folder: Path | None 
         pages.write(folder / f"{name}.html", f"{name}.html", **values | own)
     pages.write(folder / "index.html", "index.html", **values, **_overview(version, frames))
     put(folder / _MARK, _stamp(version, pages, folder))
+    if is_elsewhere:
+        note_written(folder, "report", _editable_files(folder))
     return folder / "index.html"
+
+
+def _editable_files(folder: Path) -> list[Path]:
+    """The pages, style and script that writing a report would replace."""
+    pages = ("index", "verbs", "verb", "frames", "rules", "constructions", "groups", "changes")
+    names = ("style.css", "report.js", *(f"{page}.html" for page in pages))
+    verb_pages = sorted((folder / _VERB_FOLDER).glob(_OWN_FILES[_VERB_FOLDER]), key=str)
+    return [file for file in (*(folder / name for name in names), *verb_pages) if file.is_file()]
 
 
 def current_report(version: Version) -> Path | None:

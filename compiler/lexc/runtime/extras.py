@@ -2,11 +2,15 @@
 
 import sys
 from importlib import metadata
-from shlex import quote
+from pathlib import Path
 
 from lexc.errors import LexcError
+from lexc.files.shell import shell_command
 
-PYTHON = quote(sys.executable)
+
+def install_hint(*arguments: str) -> str:
+    """Word a command of the Python that runs lexc, which need not be the one on the path."""
+    return f"install it: {shell_command(Path(sys.executable), *arguments)}"
 
 
 def installed_version(library: str) -> str:
@@ -14,5 +18,5 @@ def installed_version(library: str) -> str:
         return metadata.version(library)
     except metadata.PackageNotFoundError:
         raise LexcError(
-            f"{library} is not installed", f"install it: {PYTHON} -m pip install {library}"
+            f"{library} is not installed", install_hint("-m", "pip", "install", library)
         ) from None

@@ -8,6 +8,7 @@ import polars as pl
 
 from lexc.arrays import Floats
 from lexc.errors import LexcError, did_you_mean
+from lexc.files.shell import shell_command
 from lexc.lexicon.version import Version
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.frames import Frame
@@ -82,5 +83,6 @@ def _test_for(version: Version, written: str) -> pl.Expr:
         if entries.select((column == written).any()).item():
             return column.eq_missing(written)
     known = pl.concat([entries["family"], entries["frame"]]).drop_nulls().unique().sort()
-    hints = did_you_mean(written, known) or [f"`lexc frames {version.lexicon}` lists the frames"]
+    listing = shell_command("lexc", "frames", version.lexicon)
+    hints = did_you_mean(written, known) or [f"`{listing}` lists the frames"]
     raise LexcError(f"{version} has no frame or family `{written}`", *hints)

@@ -9,6 +9,7 @@ from lexc.dataframes import as_parquet
 from lexc.errors import LexcError
 from lexc.files.corpus_files import plain_name
 from lexc.files.sheets import as_csv, as_typed
+from lexc.files.shell import shell_command
 from lexc.files.tables import read_table
 from lexc.outputs import write_output
 from lexc.valency.evidence import SHAPES, Evidence
@@ -27,11 +28,13 @@ def write_evidence(table: pl.DataFrame, path: Path) -> None:
     write_output(path, "evidence", content)
 
 
-def read_evidence(path: Path) -> Evidence:
+def read_evidence(path: Path, encoding: str | None = None) -> Evidence:
     if path.is_dir():
-        raise LexcError(f"{path} is a folder", f"save its evidence: lexc evidence {path} -o FILE")
+        command = shell_command("lexc", "evidence", path, "-o", "FILE")
+        raise LexcError(f"{path} is a folder", f"save its evidence: {command}")
     with suppress(pl.exceptions.PolarsError):
-        table = pl.read_parquet(path, glob=False) if path.suffix == ".parquet" else _typed(path)
+        is_parquet = path.suffix == ".parquet"
+        table = pl.read_parquet(path, glob=False) if is_parquet else _typed(path, encoding)
         found = Evidence.from_table(table.with_columns(pl.col("marker").fill_null("")))
         if {"count", "having", "open", *SHAPES} <= {
             *found.pairs.columns
@@ -43,8 +46,8 @@ def read_evidence(path: Path) -> Evidence:
     )
 
 
-def _typed(path: Path) -> pl.DataFrame:
-    rows = [row.cells for row in read_table(path, _TEXTS[:1], _TEXTS[1:], others=True)]
-    table = pl.DataFrame(rows).with_columns(pl.all().replace("", None))
+def _typed(path: Path, encoding: str | None) -> pl.DataFrame:
+    rows = read_table(path, _TEXTS[:1], _TEXTS[1:], others=True, encoding=encoding)
+    table = pl.DataFrame([row.cells for row in rows]).with_columns(pl.all().replace("", None))
     counts = pl.exclude(_TEXTS).str.replace(r"[.,]00?$", "").cast(pl.UInt32)
     return table.with_columns(as_typed(pl.col(_TEXTS)), counts)

@@ -11,8 +11,8 @@ from threading import Lock
 from lexc.authoring.test_run import test_files
 from lexc.editor.folders import is_rule_name
 from lexc.errors import ConflictError, LexcError
-from lexc.files.text import as_read, read_text, replace_file
-from lexc.model.packs import Pack, bundled_pack, load, table_file
+from lexc.files.text import as_read, read_table_text, read_text, replace_file
+from lexc.model.packs import Pack, bundled_pack, load, named_tables
 from lexc.outputs import check_outside_versions
 from lexc.syntax.diagnostics import Findings
 from lexc.workspace.bounds import OUTSIDE_HINT, Bounds
@@ -20,6 +20,7 @@ from lexc.workspace.freshness import Fresh
 
 BUNDLED = "bundled:"
 _NEW_FILE = re.compile(r"\w[\w -]{0,80}\.rules")
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Held from reading a file to replacing it.
 SAVES = Lock()
 
@@ -93,8 +94,12 @@ class PackFiles:
 
     def read(self, name: str) -> str | None:
         """None if there is no such file yet, or any more."""
-        path = self.named(name).path
-        return read_text(path, normalize=False) if path.exists() else None
+        file = self.named(name)
+        if not file.path.exists():
+            return None
+        if file.kind == "table" and file.path.read_bytes().startswith(_UTF16_MARKS):
+            return read_table_text(file.path)
+        return read_text(file.path, normalize=False)
 
     def save(self, name: str, text: str, base: str | None) -> None:
         """Write the text, if the file still has the `base` that it was edited from.
@@ -110,7 +115,8 @@ class PackFiles:
             if self.read(name) not in (base, text):
                 raise ConflictError(f"{name} has changed since you opened it")
             old = file.path.read_bytes() if file.path.exists() else b""
-            mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
+            has_mark = old.startswith((codecs.BOM_UTF8, *_UTF16_MARKS))
+            mark = codecs.BOM_UTF8 if has_mark else b""
             written = text.replace("\n", "\r\n") if b"\r\n" in old else text
             replace_file(file.path, mark + written.encode())
 
@@ -126,11 +132,7 @@ class PackFiles:
     def _listed(self) -> tuple[_Listing, set[Path]]:
         pack = self._find()
         statements = load(pack, Findings()).statements
-        tables = (
-            statement.file.parent / own.text
-            for statement in statements
-            if (own := table_file(statement.syntax)) and "\0" not in own.text
-        )
+        tables = named_tables(statements)
         used = [*pack.files, *(statement.file for statement in statements), *tables]
         folders = Bounds((self._root,)).widened(*[pack.path] * (not pack.bundled))
         files: dict[str, PackFile] = {}
