@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
-from helpers import pack, sentence, write
+from helpers import clause, pack, sentence, write
 from lexc import api
+from workbench_helpers import CORPUS, FILE, project
 
 RULES = """
 slot subject as NP { v -[nsubj]-> arg }
@@ -75,3 +78,53 @@ def test_predicate_type_and_resolve_rules_need_tests_too():
     tested = api.run_tests(pack(RULES + rules))
     assert {"predicate noun", "type S", "resolve relative"} <= set(tested.without_test)
     assert "predicate verb" in set(tested.without_near_miss) - set(tested.without_test)
+
+
+CANDIDATES = """
+import ud/grammar/cues
+adjunct "times" { v -[obl]-> arg [lemma=night] }
+slot oblique as PP candidate { v -[obl]-> arg -[case]-> p } marker p.lemma
+"""
+SLEEP = sentence(
+    "sleep/VERB/0/root in/ADP/3/case bed/NOUN/1/obl on/ADP/5/case bed/NOUN/1/obl "
+    "at/ADP/7/case night/NOUN/1/obl"
+)
+
+
+@pytest.mark.parametrize(
+    ("stated", "frame"),
+    [
+        ("", "V PP(in) PP(on)"),
+        ("# adjunct = sleep: bed\n", "V"),
+        ("# adjunct = sleep#1: bed#3\n", "V PP(on)"),
+        ("# argument = sleep: night\n", "V PP(in) PP(on)"),
+        ("# argument = sleep: night (answered)\n# adjunct = sleep: bed\n", "V PP(at)"),
+    ],
+)
+def test_a_test_says_what_a_candidate_is(lexc, stated, frame):
+    other = "# expect = sleep: V PP(in) PP(on)\n" + SLEEP
+    write("test.tests.conllu", f"# expect = sleep: {frame}\n", stated, SLEEP, other)
+    assert "2 passed" in lexc("test", pack(CANDIDATES)).out
+
+
+def test_a_comment_about_no_phrase_fails_the_test(lexc):
+    write("test.tests.conllu", "# expect = sleep: V PP(in) PP(on)\n# adjunct = sleep: bd\n", SLEEP)
+    assert "names no phrase" in lexc("test", pack(CANDIDATES), code=1).out
+
+
+def test_an_added_test_expects_what_explain_shows(lexc):
+    project()
+    rules = Path(FILE).read_text() + "label told { v; meta.genre = tale }\n"
+    write(FILE, rules)
+    under = "Eva/PROPN/2/nsubj eat/VERB/0/root under/ADP/4/case tree/NOUN/2/obl"
+    twice = f"{under} in/ADP/6/case tree/NOUN/2/obl"
+    others = (clause(f"v{n}", "nsubj", "obl:under") + clause(f"v{n}", times=9) for n in range(30))
+    write("corpus.conllu", *CORPUS, *others, sentence(under, "under"), sentence(twice, "twice"))
+    for name in ("under", "twice", "tea"):
+        (shown,) = api.explain("mine", "corpus.conllu", name).clauses
+        _, comments = api.add_test("mine", "corpus.conllu", name)
+        assert comments[0] == f"# expect = {shown['notation']}"
+    written = Path("mine/tests.conllu").read_text()
+    assert "# expect = eat: NP=eva V\n# adjunct = eat: tree\n" in written
+    assert "# adjunct = eat#2: tree#4" in written and "+told" in written
+    assert "3 passed" in lexc("test", "mine").out

@@ -1,39 +1,81 @@
 """Make a rule test of a corpus's sentence."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from lexc.authoring.explanation import clauses_of, find_sentence
+from lexc.authoring.rule_tests import StatedCandidate, phrases_of
 from lexc.authoring.test_run import main_test_file
 from lexc.conllu.blocks import sentence_lines
 from lexc.conllu.output import word_lines
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
+from lexc.corpus.subcorpus import keys_among
 from lexc.errors import LexcError
 from lexc.files.text import read_text, replace_file
-from lexc.match.matcher import Matcher
+from lexc.match.candidates import without_evidence
 from lexc.model.compiler import compiled
 from lexc.model.packs import Pack
+from lexc.model.patterns import META
 from lexc.outputs import check_outside_versions
+from lexc.shards.tasks import ShardPlace
 from lexc.valency.analysis import Analysis
 
 
 def as_test(analysis: Analysis, sentence: Tokens) -> tuple[str, list[str]]:
-    """Return a sentence with comments that expect what the rules give it, and those comments."""
+    """Return a sentence with comments that expect what `explain` shows, and those comments."""
     name, file = sentence.sentences.select("sent_id", "file").row(0)
     path = Path(analysis.shards.names[file])
-    # A test is run on its own, and so without evidence.
-    clauses = clauses_of(Matcher(analysis.rules), sentence, analysis.shards.names)
+    clauses = clauses_of(analysis.matcher, sentence, analysis.shards.names)
     expected = [f"# expect = {clause['notation']}" for clause in clauses]
+    expected += map(str, _decided_by_corpus(analysis, sentence, path))
     lines = [
         *([f"# sent_id = {name}"] if name else []),
         word_lines(sentence.words_of(np.array([0])))["text"].item(),
         f"# source = {' '.join(path.name.split())}",
+        *_metadata_read(analysis, sentence),
         *expected,
         sentence_lines(sentence, analysis.shards.paths[file]),
     ]
     return "\n".join(lines), expected
+
+
+def _decided_by_corpus(
+    analysis: Analysis, sentence: Tokens, path: Path
+) -> Iterator[StatedCandidate]:
+    """Yield the candidates that a test, which stands alone, would otherwise decide differently."""
+    undecided, _ = analysis.matcher.start(sentence, ShardPlace(0, 0, path))
+    candidates = undecided.candidates
+    if analysis.weighed is None or candidates.is_empty():
+        return
+    phrases = phrases_of(undecided.table)
+    verdicts = candidates.select(
+        "row",
+        "settled",
+        in_corpus=analysis.weighed.decider(candidates)["is_argument"],
+        alone=without_evidence(candidates)["is_argument"],
+    )
+    for row, settled, in_corpus, alone in verdicts.rows():
+        if in_corpus == alone:
+            continue
+        phrase = phrases[row]
+        is_answer = settled is not None
+        stated = StatedCandidate(phrase.verb, phrase.word, in_corpus, is_answer)
+        if sum(map(stated.is_about, phrases)) > 1:
+            stated = StatedCandidate(
+                phrase.numbered_verb, phrase.numbered_word, in_corpus, is_answer
+            )
+        yield stated
+
+
+def _metadata_read(analysis: Analysis, sentence: Tokens) -> Iterator[str]:
+    """Yield a comment for each key of the sentence's metadata that a rule tests."""
+    for key in keys_among(analysis.rules.columns):
+        value = sentence.column(META + key).texts(np.array([0])).item()
+        if value is not None and key != "sent_id":
+            yield f"# {key} = {' '.join(value.split())}"
 
 
 def append_test(pack: Pack, corpus: Corpus, sentence: str) -> tuple[Path, list[str]]:

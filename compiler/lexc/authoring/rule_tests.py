@@ -9,6 +9,7 @@ from typing import Any
 
 from lexc.errors import LexcError, did_you_mean
 from lexc.files.text import read_text
+from lexc.match.clause_table import ClauseTable
 from lexc.model.frames import HEADS, VERB, Frame
 
 UNEXPRESSED = "_"
@@ -88,6 +89,67 @@ class Expectation:
         )
 
 
+@dataclass(frozen=True)
+class StatedCandidate:
+    """What a test says a candidate is, since one sentence has no evidence.
+
+    `verb` and `word` are lemmas, each perhaps with its word's id, as in `day#7`. As in a corpus,
+    a rule overrules the evidence, but not an answer.
+    """
+
+    verb: str
+    word: str
+    is_argument: bool
+    is_answer: bool
+
+    @classmethod
+    def parse(cls, key: str, text: str, place: str) -> "StatedCandidate":
+        found = re.fullmatch(r"(.+?)\s*[:：]\s*(.+?)(\s+\(answered\))?", text)
+        if not found:
+            raise LexcError(
+                f"{place}: `{key}` needs a verb, a colon and the lemma of the phrase's head",
+                f"for `sleep under the bridge`, write `# {key} = sleep: bridge`",
+            )
+        return cls(found[1], found[2], key == "argument", bool(found[3]))
+
+    def __str__(self) -> str:
+        key = "argument" if self.is_argument else "adjunct"
+        ending = " (answered)" if self.is_answer else ""
+        return f"# {key} = {self.verb}: {self.word}{ending}"
+
+    def is_about(self, phrase: "Phrase") -> bool:
+        is_of_verb = self.verb in (phrase.verb, phrase.numbered_verb)
+        return is_of_verb and self.word in (phrase.word, phrase.numbered_word)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A phrase of a clause, by the lemmas and ids of its verb and its head."""
+
+    verb: str
+    verb_id: int
+    word: str
+    word_id: int | None
+
+    @property
+    def numbered_verb(self) -> str:
+        return f"{self.verb}#{self.verb_id}"
+
+    @property
+    def numbered_word(self) -> str:
+        return f"{self.word}#{self.word_id}"
+
+
+def phrases_of(table: ClauseTable) -> list[Phrase]:
+    """Return one for each row of the table's slots."""
+    verbs = table.clauses[table.slots["clause"]].select("lemma", "id")
+    words = table.slots.select("filler", "id")
+    return [
+        Phrase(verb, verb_id, word or UNEXPRESSED, word_id)
+        for (verb, verb_id), (word, word_id) in zip(verbs.rows(), words.rows(), strict=True)
+    ]
+
+
 @dataclass
 class Case:
     """A test sentence, which starts at `line`. A known gap is expected to fail."""
@@ -98,6 +160,7 @@ class Case:
     expectations: list[Expectation] = field(default_factory=list)
     near_misses: list[str] = field(default_factory=list)
     known_gap: str | None = None
+    candidates: list[StatedCandidate] = field(default_factory=list)
 
     def pairs(
         self, clauses: list[ClauseRecord]
@@ -121,7 +184,19 @@ class Case:
                 problems.append(f"expected  {expected.text}\nactual    {actual}")
             fired = set(self.near_misses) & set(clause["rules"] if clause else ())
             problems += [f"{rule} acted on `{expected.lemma}`" for rule in sorted(fired)]
-        return problems
+        return problems + list(self._unfounded(clauses))
+
+    def _unfounded(self, clauses: list[ClauseRecord]) -> Iterator[str]:
+        """A comment about no phrase would otherwise do nothing, unnoticed."""
+        phrases = [
+            Phrase(clause["lemma"], clause["id"], part["filler"] or UNEXPRESSED, part["id"])
+            for clause in clauses
+            for part in (*clause["slots"], *clause["adjuncts"])
+        ]
+        for stated in self.candidates:
+            if not any(map(stated.is_about, phrases)):
+                known = ", ".join(f"`{phrase.verb}: {phrase.word}`" for phrase in phrases)
+                yield f"`{stated}` names no phrase; the rules find {known or 'none'}"
 
 
 def read_cases(path: Path, titles: Collection[str], labels: Collection[str]) -> list[Case]:
@@ -137,7 +212,7 @@ def read_cases(path: Path, titles: Collection[str], labels: Collection[str]) -> 
             raise LexcError(f"{path}:{case.line}: no sentence follows", "remove the blank line")
         if case.expectations:
             cases.append(case)
-        elif case.near_misses or case.known_gap is not None:
+        elif case.near_misses or case.candidates or case.known_gap is not None:
             raise LexcError(f"{path}:{case.line}: the test has no `# expect = VERB: FRAME`")
     return cases
 
@@ -156,6 +231,8 @@ def _read_comment(
         if value not in titles:
             raise LexcError(f"{place}: no rule is called `{value}`", *did_you_mean(value, titles))
         case.near_misses.append(value)
+    elif key in ("argument", "adjunct") and comment[2] == "=":
+        case.candidates.append(StatedCandidate.parse(key, value, place))
     elif key == "known_gap":
         case.known_gap = value
     elif (

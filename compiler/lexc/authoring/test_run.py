@@ -4,17 +4,19 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from lexc.authoring.rule_tests import Case, ClauseRecord, read_cases
+from lexc.authoring.rule_tests import Case, ClauseRecord, phrases_of, read_cases
 from lexc.authoring.trees import draw_tree
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.metadata import Metadata
 from lexc.corpus.subcorpus import keys_among, selection_of
 from lexc.errors import LexcError
+from lexc.match.candidates import Undecided, without_evidence
 from lexc.match.matcher import Matcher
 from lexc.match.rewrites import rewrite
 from lexc.model.frames import HEADS
@@ -67,7 +69,7 @@ def run_cases(rule_set: RuleSet, name: str, files: Sequence[Path] = ()) -> Teste
     for path in files or test_files(pack):
         cases = [case for case in read_cases(path, titles, labels) if name in case.name]
         categories = {expected.category for case in cases for expected in case.expectations}
-        clauses, trees = _match(rule_set.chosen(categories), path) if cases else ({}, {})
+        clauses, trees = _match(rule_set.chosen(categories), path, cases) if cases else ({}, {})
         for case in cases:
             own = clauses.get(case.line, [])
             outcomes.append(_outcome(case, own, trees[case.line]))
@@ -105,8 +107,24 @@ def _outcome(case: Case, clauses: list[ClauseRecord], words: pl.DataFrame) -> Ca
     )
 
 
+def _as_stated(cases: list[Case], undecided: Undecided, candidates: pl.DataFrame) -> pl.DataFrame:
+    """Decide the candidates as their tests' comments say, and the others without evidence."""
+    table = undecided.table
+    phrases = phrases_of(table)
+    lines = table.sentences["line"][table.clauses["sentence"]]
+    stated_at = {case.line: case.candidates for case in cases}
+    verdicts = []
+    for row, clause, settled in candidates.select("row", "clause", "settled").rows():
+        verdict = settled
+        for stated in stated_at.get(lines[clause], []):
+            if stated.is_about(phrases[row]) and (settled is None or stated.is_answer):
+                verdict = stated.is_argument
+        verdicts.append(verdict)
+    return without_evidence(candidates.with_columns(settled=pl.Series(verdicts, dtype=pl.Boolean)))
+
+
 def _match(
-    rules: RuleSet, path: Path
+    rules: RuleSet, path: Path, cases: list[Case]
 ) -> tuple[dict[int, list[ClauseRecord]], dict[int, pl.DataFrame]]:
     """Return the clauses and the words of each sentence, by its first line."""
     # Unlike a corpus, the tests may lack a key that the rules ask for.
@@ -118,7 +136,8 @@ def _match(
     clauses: dict[int, list[ClauseRecord]] = defaultdict(list)
 
     def work(tokens: Tokens, place: ShardPlace) -> pl.DataFrame:
-        table = matcher(tokens, place)
+        undecided, _ = matcher.start(tokens, place)
+        table = Matcher(rules, partial(_as_stated, cases, undecided)).finish(undecided)
         acted = table.touches().group_by("clause").agg(rules=pl.format("{} {}", "kind", "name"))
         return table.nested([str(path)]).join(acted, on="clause", maintain_order="left")
 

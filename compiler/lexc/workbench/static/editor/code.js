@@ -21,7 +21,7 @@ const TOKENS = {
   rules: ruleTokens,
   tests: (line) => [
     {
-      type: /^#\s*(expect|near_miss|known_gap)\b/.test(line)
+      type: /^#\s*(expect|argument|adjunct|near_miss|known_gap)\b/.test(line)
         ? "k"
         : line.startsWith("#")
           ? "c"
