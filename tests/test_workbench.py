@@ -13,7 +13,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from helpers import clause, counts, write
+from helpers import clause, counts, sentence, write
 from lexc import api
 from lexc.match.solver import Solver
 from workbench_helpers import CORPUS, FILE, RULES, Served, project
@@ -234,10 +234,10 @@ def test_pages_and_downloads_have_the_matches_of_a_query(served):
     expected = api.query.polars(pattern, "*.conllu")
     assert [own["form"][own["nodes"]["s"] - 1] for own in shown] == expected["s.form"].to_list()
 
-    given = {"lexicon": "lexicon", "unsaved_keys": [], "pattern": pattern, "format": "csv"}
-    link = f"/{served.token}/search/table?"
+    given = {"lexicon": "lexicon", "unsaved": {}, "pattern": pattern, "format": "csv"}
+    link = f"/{served.token}/search/table"
     for by, rows in (("", 156), ("v.lemma, order(s, v)", 8)):
-        table = served.request("GET", link + urlencode({"given": json.dumps(given | {"by": by})}))
+        table = served.request("POST", link, json.dumps(given | {"by": by}))
         assert len(table.content.splitlines()) == rows + 1
         assert ",=SUM" not in table.content.decode() and "'=sum(1)" in table.content.decode()
 
@@ -248,11 +248,46 @@ def test_a_search_knows_unsaved_sets_slots_and_metadata_and_sees_a_changed_corpu
         return served.call("search/lines", **given)["total"]
 
     assert total("v [lemma in rest]", RULES + "set rest = {sleep}\n") == 17
-    assert total("v [lemma=sleep]", RULES + "slot {") == 17
     assert total("filled(object, o)") == 62
     assert total("v [upos=VERB]; meta.genre = tale") == 1
     write("corpus.conllu", *CORPUS, clause("sleep", "nsubj"))
     assert total("v [lemma=sleep]") == 18
+
+
+VARIED = [
+    sentence("a/NOUN/2/nsubj/a/Case=Acc go/VERB/0/root in/ADP/4/case b/NOUN/2/obl"),
+    sentence("go/VERB/0/root a/NOUN/1/nsubj/a/Case=Acc,Dat b/NOUN/1/obl"),
+    sentence("go/VERB/0/root c/NOUN/1/nsubj") * 2,
+]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "v [lemma=go] -[nsubj]-> s; maybe { v -[obl]-> n; maybe { n -[case]-> p } }",
+        "{ v [lemma=go] -[nsubj]-> s; either { v -[obl]-> n -[case]-> p } or { s << v } } # so",
+    ],
+)
+def test_each_count_opens_its_own_matches(served, pattern):
+    write("corpus.conllu", *VARIED)
+    page = {"unsaved": {}, "start": 0, "size": 40}
+    for by in ("p.lemma", "n.lemma", "s.Case", "order", "order(s, n)", "distance(v, n)"):
+        rows = served.call("search/counts", pattern=pattern, by=by, **page)["rows"]
+        assert rows
+        for row in rows:
+            only = {by: None if row[by] is None else str(row[by])}
+            narrowed = served.call("search/narrowed", pattern=pattern, values=only)
+            given = {"pattern": narrowed, "only": only, **page}
+            assert served.call("search/lines", **given)["total"] == row["count"]
+            assert served.call("search/counts", by=by, **given)["rows"] == [row]
+
+
+def test_a_search_does_not_count_with_other_rules_than_those_typed(served):
+    given = {"pattern": "v -[obj]-> o", "start": 0, "size": 1}
+    failure = served.failure("search/lines", unsaved={FILE: RULES + "slot {"}, **given)
+    assert failure["mistakes"][0]["file"].endswith("frames.rules")
+    write(FILE, RULES + "slot {")
+    assert served.failure("search/lines", unsaved={}, **given)["mistakes"]
 
 
 def test_work_stops_when_its_page_no_longer_waits(served, monkeypatch):

@@ -5,10 +5,12 @@ import shutil
 from contextlib import chdir
 
 import pytest
+from benches import Bench
 from reading import MARKUP
 
 from helpers import REPOSITORY, clause, pack, sentence, write
 from lexc import api
+from workbench_helpers import project
 
 SAMPLES = REPOSITORY / "lexicons"
 
@@ -39,6 +41,21 @@ def page(browser):
     yield page
     page.close()
     assert errors == []
+
+
+@pytest.fixture
+def empty(browser):
+    yield (own := Bench(browser))
+    own.context.close()
+    own.served.stop()
+    assert own.faults == []
+
+
+@pytest.fixture
+def bench(empty):
+    project()
+    empty.start()
+    return empty
 
 
 def shared(make):

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from benches import expect, press, replace, saved, search, text_of
 
 from helpers import counts, write
 from lexc import api
@@ -14,78 +15,6 @@ from workbench_helpers import CORPUS, FILE, MARKUP, OBJECT, RULES, Served, proje
 
 pytestmark = pytest.mark.browser
 NO_OBJECT = OBJECT.replace("[obj]", "[iobj]")
-
-
-def expect(locator):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=20_000)
-    return expect(locator)
-
-
-class Bench:
-    """A server, and tabs that must have no error and ask nothing of any other place."""
-
-    def __init__(self, browser):
-        self.context, self.served, self.faults = browser.new_context(), None, []
-        self.context.set_default_timeout(20_000)
-        self.context.on("weberror", lambda error: self.faults.append(error.error.stack))
-        self.context.on(
-            "console", lambda m: "Security Policy" in m.text and self.faults.append(m.text)
-        )
-        self.context.on(
-            "request",
-            lambda r: re.match("http://127.0.0.1:|data:", r.url) or self.faults.append(r.url),
-        )
-
-    def start(self, **options):
-        self.served = Served(**options)
-
-    def tab(self, view=None):
-        page = self.context.new_page()
-        page.goto(self.served.address + (f"#lexicon=lexicon&view={view}" if view else ""))
-        if view == "rules":
-            expect(page.locator("#effect")).to_contain_text("would move")
-        return page
-
-
-@pytest.fixture
-def empty(browser):
-    yield (own := Bench(browser))
-    own.context.close()
-    own.served.stop()
-    assert own.faults == []
-
-
-@pytest.fixture
-def bench(empty):
-    project()
-    empty.start()
-    return empty
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-
-
-def text_of(page, editor="editor"):
-    return page.evaluate("(id) => ace.edit(id).getValue()", editor)
-
-
-def replace(page, old, new):
-    page.evaluate("(old) => { ace.edit('editor').find(old); ace.edit('editor').focus() }", old)
-    page.keyboard.insert_text(new)
-
-
-def search(page, pattern):
-    page.locator("#pattern").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(pattern)
-
-
-def saved(page):
-    page.keyboard.press("ControlOrMeta+s")
-    expect(page.get_by_role("button", name="Save")).to_be_disabled()
 
 
 def test_from_a_treebank_to_a_reviewed_lexicon(empty, tmp_path, monkeypatch):

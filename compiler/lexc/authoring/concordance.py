@@ -49,12 +49,12 @@ class ResultPage:
 
 
 class HeldSearch(Search):
-    """It sees the trees that any `rules` see. Their pack is compiled again only if it is needed."""
+    """It sees the trees that the `rules` see. Their pack is compiled again only if it is needed."""
 
     def __init__(
         self,
         question: Question,
-        rules: RuleSet | None,
+        rules: RuleSet,
         trees: HeldTrees,
         labels: Callable[[], Labels],
     ) -> None:
@@ -64,8 +64,8 @@ class HeldSearch(Search):
         plain = compile_pack(UD_LABELS, [question])
         if (own := plain.rules) is None:
             declared = declarations_for(plain.diagnostics, labels)
-            own = compile_pack(rules.pack if rules else UD_LABELS, [question], declared).or_raise()
-            own = own.chosen(rules.categories if rules else ())
+            own = compile_pack(rules.pack, [question], declared).or_raise()
+            own = own.chosen(rules.categories)
         super().__init__(own, question.by, trees.corpus)
         self._rewriter, self._trees = rules, trees
 

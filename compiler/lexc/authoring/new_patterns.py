@@ -8,8 +8,11 @@ from typing import Self
 from pydantic import BaseModel, model_validator
 
 from lexc.errors import LexcError
+from lexc.model.change_reader import node_names
+from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.patterns import FILLER, META, PREDICATE
-from lexc.syntax.parser import is_attribute, is_name, literal
+from lexc.syntax.diagnostics import Findings, RuleError, Source
+from lexc.syntax.parser import is_attribute, is_name, literal, parse_piece
 
 
 class WordTree(BaseModel):
@@ -114,16 +117,26 @@ def without_braces(pattern: str) -> str:
 
 
 def narrowed_pattern(pattern: str, values: Mapping[str, str | None]) -> str:
-    """Add that each field, such as `v.lemma` or `order(s, v)`, has its value; None is none."""
-    clauses = [without_braces(pattern)]
+    """Add that each field, such as `v.lemma` or `order(s, v)`, has its value; None is none.
+
+    No pattern can test a distance, or a node that some matches lack. Those are left out, so the
+    result has all the matches with these values, and perhaps others.
+    """
+    findings = Findings()
+    parsed = parse_piece(Source(QUERY_SOURCE, pattern), "query", findings)
+    if parsed is None:
+        raise RuleError(findings.found)
+    braced = parsed.find("block")
+    plain = [part for part in braced or parsed if part.kind in ("chain", "call", "filled")]
+    certain = {name for part in plain for name in node_names(part)}
+    clauses = [without_braces(braced.span.text if braced else pattern)]
     for field, value in values.items():
         node, dot, attribute = field.partition(".")
         if field.startswith(META):
             clauses.append(f"not {field}" if value is None else f"{field} = {literal(value)}")
-        elif dot:
+        elif dot and node in certain and value != "":
             clauses.append(f"{node} [{_test(attribute, value)}]")
-        elif field.startswith("order"):
-            clauses += (f"{a} << {b}" for a, b in pairwise((value or "").split()))
-        else:
-            raise LexcError(f"a pattern cannot test `{field}`")
+        elif not dot and field.startswith("order"):
+            in_order = [name for name in (value or "").split() if name in certain]
+            clauses += (f"{a} << {b}" for a, b in pairwise(in_order))
     return "\n".join(clauses)

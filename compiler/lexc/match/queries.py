@@ -35,7 +35,17 @@ def find_matches(query: Query, solver: Solver) -> Bindings:
     with blaming(query):
         matches = solver.solve(query.pattern, Bindings.of({}))
     named = Bindings(matches.origin, {name: matches.words(name) for name in query.nodes})
-    return named.take(first_of_each(*named.nodes.values()))
+    found = named.take(first_of_each(*named.nodes.values()))
+    for key, value in query.only:
+        has_value = _values_of(key, found, solver).eq_missing(value)
+        found = found.take(np.flatnonzero(has_value.to_numpy()))
+    return found
+
+
+def _values_of(key: Field | Position, matches: Bindings, solver: Solver) -> pl.Series:
+    if isinstance(key, Position):
+        return _measured(key, matches)
+    return solver.values.texts(key, matches)
 
 
 def match_table(query: Query, matches: Bindings, solver: Solver) -> pl.DataFrame:
@@ -108,12 +118,7 @@ def count_matches(query: Query, matches: Bindings, solver: Solver) -> pl.DataFra
     tokens, anchor = solver.tokens, matches.nodes[query.nodes[0]]
     nodes = np.stack([np.where(words == NO_ROW, anchor, words) for words in matches.nodes.values()])
     length = tokens.lengths[tokens.sentence[anchor]]
-    fields = {
-        str(place): _measured(key, matches)
-        if isinstance(key, Position)
-        else solver.values.texts(key, matches)
-        for place, key in enumerate(query.by)
-    }
+    fields = {str(place): _values_of(key, matches, solver) for place, key in enumerate(query.by)}
     groups = (
         pl.DataFrame(fields)
         .with_columns(

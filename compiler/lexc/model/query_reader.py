@@ -24,6 +24,7 @@ class Question(NamedTuple):
     pattern: str
     by: tuple[str, ...] = ()
     name: str = "query"
+    only: tuple[tuple[str, str | None], ...] = ()
 
 
 class QueryReader:
@@ -39,7 +40,8 @@ class QueryReader:
         errors, is_where = self._findings.error_count, question.name == WHERE
         source = Source(WHERE if is_where else QUERY_SOURCE, question.pattern)
         block = parse_piece(source, "query", self._findings)
-        by = [parse_piece(Source("--by", own), "counted_by", self._findings) for own in question.by]
+        fields = [*question.by, *(field for field, _ in question.only)]
+        by = [parse_piece(Source("--by", field), "counted_by", self._findings) for field in fields]
         if block is None or self._findings.error_count > errors:
             return None
         block = block.find("block") or block
@@ -52,8 +54,16 @@ class QueryReader:
         nodes = tuple(name for name in every if not is_anonymous(name))
         keys = tuple(self._key(own[0], reader, nodes) for own in by if own)
         text = tuple(key for key in keys if isinstance(key, Field))
+        counted = len(question.by)
+        values = [value for _, value in question.only]
         return Query(
-            name=question.name, span=block.span, pattern=pattern, text=text, nodes=nodes, by=keys
+            name=question.name,
+            span=block.span,
+            pattern=pattern,
+            text=text,
+            nodes=nodes,
+            by=keys[:counted],
+            only=tuple(zip(keys[counted:], values, strict=True)),
         )
 
     def _named(self, block: Syntax) -> list[str]:

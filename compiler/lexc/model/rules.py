@@ -206,12 +206,16 @@ class Position(Frozen):
 
 
 class Query(TreeRule):
-    """A pattern on its own, and what to count its matches `by`. `text` has the fields of that."""
+    """A pattern on its own, and what to count its matches `by`.
+
+    `only` keeps the matches of one row of counts. `text` has the fields of both.
+    """
 
     kind = "query"
     stage = Stage.OTHER
     nodes: tuple[str, ...]
     by: tuple[Field | Position, ...]
+    only: tuple[tuple[Field | Position, str | None], ...] = ()
 
     @property
     def needs_slots(self) -> bool:

@@ -57,10 +57,9 @@ def workbench(workspace: api.Workspace, jobs: Jobs, token: str, port: int) -> AS
 
 def _calls(workspace: api.Workspace, jobs: Jobs) -> Iterator[BaseRoute]:
     for part in _PARTS:
-        for method, functions in (("POST", part.CALLS), ("GET", getattr(part, "DOWNLOADS", ()))):
-            for function in functions:
-                path = f"/{part.__name__.rpartition('.')[2]}/{function.__name__}"
-                yield Route(path, RemoteCall(function, workspace, jobs), methods=[method])
+        for function in part.CALLS:
+            path = f"/{part.__name__.rpartition('.')[2]}/{function.__name__}"
+            yield Route(path, RemoteCall(function, workspace, jobs), methods=["POST"])
 
 
 def _borrowed_files() -> Iterator[BaseRoute]:

@@ -115,9 +115,7 @@ class RemoteCall:
 
 
 async def _arguments_of(request: Request) -> bytes | None:
-    """A download is a link, so its arguments are in the address. None is too much."""
-    if request.method != "POST":
-        return request.query_params.get("given", "{}").encode()
+    """Return the request's body, or None if it is too large."""
     body = bytearray()
     async for part in request.stream():
         body += part

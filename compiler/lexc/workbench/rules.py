@@ -34,12 +34,18 @@ def unsaved_texts(desk: api.Desk) -> list[api.UnsavedText]:
     return desk.unsaved.all()
 
 
-def keep(desk: api.Desk, file: str, text: str, base: str | None, replaces: str | None) -> str:
-    return desk.unsaved.keep(file, text, base, replaces)
+def keep(
+    desk: api.Desk, file: str, text: str, base: str | None, replaces: str | None, tab: str = ""
+) -> str:
+    return desk.unsaved.keep(file, text, base, replaces, tab)
 
 
-def drop(desk: api.Desk, key: str) -> None:
-    desk.unsaved.drop(key)
+def drop(desk: api.Desk, key: str, tab: str = "") -> None:
+    desk.unsaved.drop(key, tab)
+
+
+def leave(desk: api.Desk, tab: str) -> None:
+    desk.unsaved.leave(tab)
 
 
 def own_pack(desk: api.Desk, as_copy: bool) -> str:
@@ -103,6 +109,6 @@ def _placed(desk: api.Desk, extent: api.Extent) -> dict[str, Any]:
 
 
 CALLS = (
-    *(read, save, new_name, merge, unsaved_texts, keep, drop, own_pack),
+    *(read, save, new_name, merge, unsaved_texts, keep, drop, leave, own_pack),
     *(trial, completions, hover, definitions, place_of),
 )

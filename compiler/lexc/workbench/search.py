@@ -10,30 +10,42 @@ from lexc.workbench.calls import Download
 from lexc.workbench.rules import Place, Unsaved
 
 PageSize = Annotated[int, Field(ge=1, le=1000)]
+# The fields of a row of counts, with their values.
+Row = dict[str, str | None]
 
 
 def lines(
-    desk: api.Desk, unsaved: Unsaved, pattern: str, start: Place, size: PageSize
+    desk: api.Desk,
+    unsaved: Unsaved,
+    pattern: str,
+    start: Place,
+    size: PageSize,
+    only: Row | None = None,
 ) -> Iterator[api.ResultPage]:
-    return desk.concordance(unsaved, pattern).lines(start, size)
+    return desk.concordance(unsaved, pattern, "", only).lines(start, size)
 
 
 def counts(
-    desk: api.Desk, unsaved: Unsaved, pattern: str, by: str, start: Place, size: PageSize
+    desk: api.Desk,
+    unsaved: Unsaved,
+    pattern: str,
+    by: str,
+    start: Place,
+    size: PageSize,
+    only: Row | None = None,
 ) -> Iterator[api.ResultPage]:
-    return desk.concordance(unsaved, pattern, by).counts(start, size)
+    return desk.concordance(unsaved, pattern, by, only).counts(start, size)
 
 
 def table(
     desk: api.Desk,
-    unsaved_keys: list[str],
+    unsaved: Unsaved,
     pattern: str,
-    by: str,
     format: Literal["csv", "tsv", "jsonl"],
+    by: str = "",
+    only: Row | None = None,
 ) -> Download:
-    """Unsaved texts would not fit in a link, so it names those that are kept."""
-    unsaved = {own.file: own.text for own in desk.unsaved.all() if own.key in unsaved_keys}
-    found = desk.concordance(unsaved, pattern, by)
+    found = desk.concordance(unsaved, pattern, by, only)
     return Download(f"{'counts' if by else 'matches'}.{format}", found.as_table(format))
 
 
@@ -52,7 +64,7 @@ def from_words(
     return api.pattern_of_words(tree, dict(picks), in_order=in_order)
 
 
-def narrowed(pattern: str, values: dict[str, str | None]) -> str:
+def narrowed(pattern: str, values: Row) -> str:
     return api.narrowed_pattern(pattern, values)
 
 
@@ -72,6 +84,7 @@ def rule_place(desk: api.Desk, unsaved: Unsaved, kind: str) -> dict[str, Any]:
 CALLS = (
     lines,
     counts,
+    table,
     attributes,
     completions,
     from_words,
@@ -80,4 +93,3 @@ CALLS = (
     rule_text,
     rule_place,
 )
-DOWNLOADS = (table,)

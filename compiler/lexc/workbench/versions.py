@@ -66,5 +66,4 @@ def export(
     return Download(name, iter([content]))
 
 
-CALLS = (build, unbuilt, history, compare)
-DOWNLOADS = (export,)
+CALLS = (build, unbuilt, history, compare, export)

@@ -111,7 +111,7 @@ class Desk:
         """Name what has been saved since the latest version, and a build would apply."""
         latest, (recipe, settings) = self.latest, self._recipe()
         built = latest.manifest
-        if not built.bilingual and (rules := self._any_rules({})):
+        if not built.bilingual and (rules := self._saved_rules()):
             if rules.digest() != built.rules_sha256:
                 yield "rules"
             chosen = str(recipe.filter() or rules.filter), settings.reading.get("where")
@@ -142,11 +142,18 @@ class Desk:
             for own, (path, _, line) in zip(outcomes, places, strict=True)
         ]
 
-    def concordance(self, unsaved: Unsaved, pattern: str, by: str = "") -> Concordance:
-        """`by` has the fields to count by, parted by commas."""
+    def concordance(
+        self,
+        unsaved: Unsaved,
+        pattern: str,
+        by: str = "",
+        only: dict[str, str | None] | None = None,
+    ) -> Concordance:
+        """`by` has the fields to count by, parted by commas. `only` is a row of such counts."""
         fields = (own.strip() for own in re.split(r",(?![^(]*\))", by))
-        question = Question(pattern, tuple(dict.fromkeys(filter(None, fields))))
-        opened, rules = self._opened(), self._any_rules(unsaved)
+        counted_by = tuple(dict.fromkeys(filter(None, fields)))
+        question = Question(pattern, counted_by, only=tuple((only or {}).items()))
+        opened, rules = self._opened(), self.typed.rules(unsaved)
         made = partial(HeldSearch, question, rules, opened.trees, opened.labels)
         return opened.concordance((question, self._inputs(rules)), lambda: Concordance(made()))
 
@@ -213,7 +220,7 @@ class Desk:
         ].to_list()
 
     def clause_pages(self) -> ClausePages:
-        return ClausePages(self.latest, self._opened().corpus, self._any_rules({}))
+        return ClausePages(self.latest, self._opened().corpus, self._saved_rules())
 
     def _read_recipe(self) -> tuple[tuple[Recipe, RecipeSettings], list[Path]]:
         if not (recipe := Recipe(self.lexicon)).path.exists():
@@ -224,11 +231,10 @@ class Desk:
         pack = pack_of_recipe(self.settings.rules, self.lexicon)
         return pack if pack.bundled else Pack(pack.path.resolve())
 
-    def _any_rules(self, unsaved: Unsaved) -> RuleSet | None:
-        """A mistake that is being typed, or was saved, should not stop a search."""
-        for texts in (unsaved, {}):
-            with suppress(LexcError):
-                return self.typed.rules(texts)
+    def _saved_rules(self) -> RuleSet | None:
+        """Return the rules on disk, or None while they have a mistake."""
+        with suppress(LexcError):
+            return self.typed.rules({})
         return None
 
     def _corpus(self) -> Corpus:

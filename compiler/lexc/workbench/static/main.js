@@ -4,10 +4,11 @@ import { restoreBuffers } from "./editor/buffers.js";
 import { address, LEXICON, linkTo, visit } from "./page/address.js";
 import { buildButton, buildNotice } from "./page/builds.js";
 import { connectionNotice } from "./page/connection.js";
-import { drawer, sentenceActions } from "./page/drawer.js";
-import { helpButton, onKeys } from "./page/keys.js";
+import { drawer, followSavedWork, sentenceActions } from "./page/drawer.js";
+import { helpButton, ignoreRepeats, onKeys } from "./page/keys.js";
 import { refresh, status, watch } from "./page/status.js";
 import { failureBox, fill } from "./page/widgets.js";
+import { unsavedMarks } from "./review/unsaved_marks.js";
 import { reviewView } from "./views/review.js";
 import { rulesView } from "./views/rules.js";
 import { searchView } from "./views/search.js";
@@ -43,6 +44,7 @@ function showLexicon() {
   );
   header.append(name, el("nav", { "aria-label": "Views" }, links), buildButton(), helpButton());
   main.after(drawer);
+  followSavedWork();
 
   lexc.configure({
     actions: sentenceActions,
@@ -57,14 +59,21 @@ function showLexicon() {
     },
   );
 
+  const viewCalled = (title) => {
+    if (!made.has(title)) main.append(made.set(title, VIEWS[title]()).get(title).node);
+    return made.get(title);
+  };
+  // Review says in every view what it has not saved.
+  if (unsavedMarks.failed.length) viewCalled("review");
+
   let current;
   function route() {
     const chosen = Object.hasOwn(VIEWS, address().view ?? "") ? address().view : "search";
-    if (!made.has(chosen)) main.append(made.set(chosen, VIEWS[chosen]()).get(chosen).node);
+    current = viewCalled(chosen);
     for (const [own, view] of made) view.node.hidden = own !== chosen;
     for (const link of links) link.ariaCurrent = link.dataset.view === chosen ? "page" : null;
     document.title = `${LEXICON}: ${chosen} · lexc`;
-    (current = made.get(chosen)).show(address());
+    current.show(address());
   }
   addEventListener("hashchange", route);
   onKeys(
@@ -75,6 +84,7 @@ function showLexicon() {
 }
 
 async function start() {
+  ignoreRepeats();
   notices.append(connectionNotice());
   await refresh();
   if (!LEXICON && status.first && location.hash !== "#start")
@@ -96,6 +106,7 @@ async function start() {
       (isOpen) => isOpen && resolve(),
     ),
   );
+  unsavedMarks.restore();
   await restoreBuffers();
   showLexicon();
 }

@@ -3,7 +3,7 @@
 import { call, Failure, Queue } from "../page/server.js";
 import { refresh, status, watch } from "../page/status.js";
 import { newSession } from "./code.js";
-import { keepInBrowser, keptRecords, send } from "./keeper.js";
+import { drop, keepInBrowser, keptRecords, send } from "./keeper.js";
 
 const KEEP_MS = 300;
 // `text` tells of an edit, and `state` of anything else that a view of a buffer shows.
@@ -17,6 +17,8 @@ class Buffer {
   others = [];
   #steps = new Queue();
   #timer;
+  // A file that is not on disk stays open when it is discarded, so that Ctrl-Z can bring it back.
+  #isDiscarded = false;
 
   // `base` is the text that the edits started from, and `disk` the file's now. Null is no file.
   constructor(name, disk, kept) {
@@ -47,6 +49,7 @@ class Buffer {
   }
 
   get isDirty() {
+    if (this.#isDiscarded && this.base === null) return this.text !== "";
     return this.text !== this.base;
   }
 
@@ -79,13 +82,14 @@ class Buffer {
   async #send() {
     const { record, isDirty } = this;
     if (isDirty) this.key = await send(record);
-    else if (this.key) this.key = await call("rules/drop", { key: this.key });
+    else if (this.key) this.key = await drop(this.key);
     keepInBrowser(this.name, this.isDirty && this.record, { isSent: record.text === this.text });
   }
 
   // Go on from the file as it is now, with this text. Ctrl-Z brings back the one before.
   restartWith(text) {
     this.base = this.disk;
+    this.session.markUndoGroup();
     if (text !== this.text) this.session.doc.setValue(text);
     this.keep();
   }
@@ -116,10 +120,19 @@ class Buffer {
   }
 
   discard() {
+    this.#isDiscarded = true;
     this.restartWith(this.disk ?? "");
-    if (this.disk !== null) return;
-    this.base = "";
-    closeBuffer(this);
+    tell("text");
+  }
+
+  // Edit one of the `others`. The two texts change places, so neither is lost.
+  swapWith(kept) {
+    return this.#steps.add(async () => {
+      const mine = this.isDirty ? [{ ...this.record, changed: Date.now() }] : [];
+      this.others.splice(this.others.indexOf(kept), 1, ...mine);
+      Object.assign(this, { base: kept.base, key: kept.key }).session.doc.setValue(kept.text);
+      for (const record of mine) record.key = await send(record);
+    });
   }
 }
 
@@ -153,7 +166,7 @@ export async function restoreBuffers() {
       const isFirst = !buffers.has(kept.file);
       const buffer = await openBuffer(kept.file, kept);
       if (isFirst) await buffer.reread();
-      else if (kept.text === buffer.disk) await call("rules/drop", { key: kept.key });
+      else if (kept.text === buffer.disk) await drop(kept.key);
       else buffer.others.push(kept);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -161,7 +174,10 @@ export async function restoreBuffers() {
       keepInBrowser(kept.file, null, { isSent: true });
     }
   }
-  for (const buffer of buffers.values()) buffer.keep();
+  const keepAll = () => buffers.forEach((buffer) => buffer.keep());
+  keepAll();
+  // A page that Back returns to has told the server that it left.
+  addEventListener("pageshow", keepAll);
 
   watch(
     ({ desk }) => desk.files,

@@ -1,8 +1,9 @@
 // Ask what to do when a file and its unsaved text have both changed, or there are several texts.
 
 import { call } from "../page/server.js";
-import { button, row, when } from "../page/widgets.js";
+import { button, row, toast, when } from "../page/widgets.js";
 import { changes, strays } from "./buffers.js";
+import { drop, send } from "./keeper.js";
 
 const { el } = lexc;
 const notice = (...children) => el("div", { class: "notice conflict" }, children);
@@ -40,27 +41,20 @@ async function conflictNotice(buffer) {
 }
 
 async function dropFrom(list, kept) {
-  if (kept.key) await call("rules/drop", { key: kept.key });
+  async function bringBack() {
+    if (list.includes(kept)) return;
+    list.push(kept);
+    changes.dispatchEvent(new Event("state"));
+    kept.key = await send(kept);
+  }
+  if (kept.key) await drop(kept.key);
   list.splice(list.indexOf(kept), 1);
   changes.dispatchEvent(new Event("state"));
+  toast(`An unsaved text of ${kept.file} is discarded. `, button("Bring it back", bringBack));
 }
 
 async function otherNotice(buffer, kept) {
   const { theirs } = await merged(buffer.text, buffer.text, kept.text);
-
-  // The two change places, so neither is lost.
-  async function swap() {
-    const mine = buffer.isDirty ? [{ ...buffer.record, changed: Date.now() }] : [];
-    for (const own of mine)
-      own.key = await call("rules/keep", {
-        file: own.file,
-        text: own.text,
-        base: own.base,
-        replaces: own.key ?? null,
-      });
-    buffer.others.splice(buffer.others.indexOf(kept), 1, ...mine);
-    Object.assign(buffer, { base: kept.base, key: kept.key }).session.doc.setValue(kept.text);
-  }
   return notice(
     el(
       "details",
@@ -73,7 +67,7 @@ async function otherNotice(buffer, kept) {
       lexc.ruleDiff("other", theirs),
     ),
     row(
-      button("Edit that one", swap),
+      button("Edit that one", () => buffer.swapWith(kept)),
       button("Discard it", () => dropFrom(buffer.others, kept)),
     ),
   );

@@ -5,7 +5,7 @@
 // `base` that this was edited from, and the `key` under which the server has an earlier state.
 
 import { address, LEXICON, note } from "../page/address.js";
-import { call } from "../page/server.js";
+import { call, callOnLeaving } from "../page/server.js";
 import { status } from "../page/status.js";
 
 const PAGE = crypto.randomUUID();
@@ -27,7 +27,11 @@ function stored(storage) {
 }
 
 export const send = ({ file, text, base, key }) =>
-  call("rules/keep", { file, text, base, replaces: key ?? null });
+  call("rules/keep", { file, text, base, replaces: key ?? null, tab: PAGE });
+
+// The server keeps a text that another open tab has too.
+export const drop = (key) => call("rules/drop", { key, tab: PAGE });
+addEventListener("pagehide", () => LEXICON && callOnLeaving("rules/leave", { tab: PAGE }));
 
 // With no record, the file has no unsaved text.
 export function keepInBrowser(file, record, { isSent }) {

@@ -19,34 +19,56 @@ const SETTINGS = {
 // The build that this page has started or seen running. An older one is no news.
 let followed = Number(sessionStorage.getItem("lexc build"));
 
+// What was typed in the dialog and has not reached a version: a `message`, changed `settings`, and
+// the number of any `job` that is trying them.
+const draftName = () => `lexc build draft ${JSON.stringify([status.root, LEXICON])}`;
+const readDraft = () => JSON.parse(sessionStorage.getItem(draftName())) ?? { settings: {} };
+const keepDraft = (draft) => sessionStorage.setItem(draftName(), JSON.stringify(draft));
+
+function settleDraft(job) {
+  const draft = readDraft();
+  if (draft.job !== job.number || job.state === "running") return;
+  if (!job.built) keepDraft({ ...draft, job: null });
+  else keepDraft({ message: job.built.is_new ? "" : draft.message, settings: {} });
+}
+
 export async function follow(started) {
   followed = (await started).number;
   await refresh();
 }
 
 export function askToBuild() {
+  const draft = readDraft();
   const message = el("input", {
+    value: draft.message,
     autofocus: true,
     placeholder: "What is new in this version",
     size: 48,
   });
   const written = (name) => [status.desk.settings[name] ?? ""].flat().join(", ");
   const inputs = Object.entries(SETTINGS).map(([name, [, placeholder]]) =>
-    el("input", { name, placeholder, value: written(name), size: 36 }),
+    el("input", { name, placeholder, value: draft.settings[name] ?? written(name), size: 36 }),
   );
+  const retyped = Object.keys(draft.settings).join(", ");
   const unsaved = dirtyBuffers().map((buffer) => buffer.title);
 
-  async function build() {
+  function typed() {
     const changed = inputs.filter((input) => input.value.trim() !== written(input.name));
-    const settings = Object.fromEntries(
-      changed.map(({ name, value }) => [
-        name,
-        name === "categories" ? (value.match(/\w+/g) ?? ["verb"]) : value.trim(),
-      ]),
-    );
+    const settings = Object.fromEntries(changed.map(({ name, value }) => [name, value.trim()]));
+    return { message: message.value.trim(), settings };
+  }
+
+  async function build() {
+    const given = typed();
+    if ("categories" in given.settings)
+      given.settings.categories = given.settings.categories.match(/\w+/g) ?? ["verb"];
+    const tried = typed();
     box.close();
     await saveAll();
-    await follow(call("versions/build", { message: message.value.trim(), settings }));
+    const job = await call("versions/build", given);
+    keepDraft({ ...tried, job: job.number });
+    await follow(job);
+    settleDraft(status.job);
   }
   const box = dialog(
     "Build the next version",
@@ -56,13 +78,14 @@ export function askToBuild() {
       el(
         "details",
         {},
-        el("summary", {}, "Settings"),
+        el("summary", {}, "Settings", retyped && lexc.small(`, with your changes to ${retyped}`)),
         inputs.map((input) => field(SETTINGS[input.name][0], input)),
       ),
       unsaved.length > 0 && lexc.quiet(`This saves ${unsaved.join(", ")} first.`),
       row(el("button", { class: "primary" }, "Build")),
     ),
   );
+  box.addEventListener("input", () => keepDraft(typed()));
 }
 
 export function buildButton() {
@@ -155,6 +178,7 @@ export function buildNotice() {
   watch(
     ({ job, isStopped }) => !isStopped && job,
     (job) => {
+      if (job) settleDraft(job);
       if (job?.state === "running") followed = job.number;
       if (!job || job.number !== followed) return fill(place);
       if (job.state === "running") {

@@ -1,6 +1,7 @@
-// When the server has stopped, take this page's unsaved text to the next one.
+// When the server has stopped, take this page's unsaved text and marks to the next one.
 
 import { dirtyRecords } from "../editor/buffers.js";
+import { unsavedMarks } from "../review/unsaved_marks.js";
 import { address, linkTo } from "./address.js";
 import { Failure } from "./server.js";
 import { watch } from "./status.js";
@@ -15,7 +16,8 @@ function moveTo(written) {
     url && url.protocol === "http:" && ["127.0.0.1", "localhost"].includes(url.hostname);
   if (!isHere || !url.searchParams.has("token"))
     throw new Failure({ message: "this is not an address that `lexc serve` printed" });
-  url.hash = linkTo({ ...address(), carried: JSON.stringify(dirtyRecords()) });
+  const carried = JSON.stringify(dirtyRecords());
+  url.hash = linkTo({ ...address(), carried, marks: JSON.stringify(unsavedMarks.handOver()) });
   location.assign(url);
 }
 

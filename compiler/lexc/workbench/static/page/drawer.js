@@ -5,7 +5,7 @@ import { offerOwnPack } from "../editor/own_pack.js";
 import { wordPicker } from "../search/word_picker.js";
 import { linkTo } from "./address.js";
 import { call, Latest } from "./server.js";
-import { refresh, status } from "./status.js";
+import { refresh, status, watch } from "./status.js";
 import { button, failureBox, fill, row, toast } from "./widgets.js";
 
 const { el, word, withCode } = lexc;
@@ -159,6 +159,13 @@ export function explain(example) {
   opener.scrollIntoView({ block: "nearest" });
   load({ withTree: true });
 }
+
+// An answer or a saved rule may change what is shown, and so what a test would expect.
+export const followSavedWork = () =>
+  watch(
+    ({ desk }) => [desk.answers, desk.files, desk.corpus],
+    () => drawer.hidden || load({ withTree: !picker.querySelector(".picks") }),
+  );
 
 // The explanation follows the rules as they are typed, once the typing pauses.
 changes.addEventListener("text", () => {

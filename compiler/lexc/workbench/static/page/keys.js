@@ -7,6 +7,8 @@ const { el } = lexc;
 const IS_MAC = navigator.platform.startsWith("Mac");
 const onThisMachine = (name) =>
   IS_MAC ? name.replace(/Ctrl(?! Space)/, "⌘").replace("Alt", "⌃⌥") : name;
+// Only these keys work again while they are held, since they record nothing.
+const MOVES = /^(arrow.*|j|k)$/;
 const KEYS = {
   Everywhere: {
     "Alt 1 … 5": "Go to a view",
@@ -37,7 +39,8 @@ const KEYS = {
     R: "Reject",
     U: "Withdraw the verdict",
     Z: "Undo",
-    "N G M": "Note, gloss, merge",
+    N: "Note; straight after A or R, on that entry",
+    "G M": "Gloss, merge",
     E: "Every sentence",
     "/": "Find a word",
   },
@@ -68,6 +71,24 @@ export const helpButton = () =>
 const letterOf = (event) =>
   (/^[^\p{ASCII}]$/u.test(event.key) ? event.code.replace("Key", "") : event.key).toLowerCase();
 
+// One gesture is one act. After the first click or Enter, the same place may hold another entry,
+// question or button, which nobody has read yet. A button with `data-repeats` only moves about.
+export function ignoreRepeats() {
+  function ignore(event) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+  function onClick(event) {
+    if (event.detail > 1 && event.target.closest("a, button:not([data-repeats])")) ignore(event);
+  }
+  function onKey(event) {
+    if (event.repeat && event.key === "Enter" && !event.target.closest(".ace_editor"))
+      ignore(event);
+  }
+  addEventListener("click", onClick, { capture: true });
+  addEventListener("keydown", onKey, { capture: true });
+}
+
 // `keysOfView()` returns the work for each key.
 export function onKeys(keysOfView, goToView) {
   function withAlt({ code }) {
@@ -85,15 +106,16 @@ export function onKeys(keysOfView, goToView) {
     return event.key === "?" ? showHelp : keysOfView()?.[letterOf(event)];
   }
 
-  addEventListener(
-    "keydown",
-    (event) => {
-      const work = workFor(event);
-      if (!work) return;
-      event.preventDefault();
-      event.stopPropagation();
-      attempt(work)();
-    },
-    { capture: true },
-  );
+  // A key that has led into a field must not go on to type there.
+  let held = null;
+  function onKey(event) {
+    const isHeld = event.repeat && event.code === held;
+    const work = workFor(event);
+    if (!event.repeat) held = work && event.code;
+    if (!work && !isHeld) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (work && (!event.repeat || MOVES.test(letterOf(event)))) attempt(work)();
+  }
+  addEventListener("keydown", onKey, { capture: true });
 }

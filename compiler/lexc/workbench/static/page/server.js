@@ -30,10 +30,15 @@ function resultOf(line) {
   return result;
 }
 
+async function responseTo(path, options) {
+  const response = await fetch(new URL(path, BASE), options);
+  if (response.status === 403) throw stopped();
+  return response;
+}
+
 async function* linesOf(path, options) {
   try {
-    const response = await fetch(new URL(path, BASE), options);
-    if (response.status === 403) throw stopped();
+    const response = await responseTo(path, options);
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let rest = "";
     for (let part; !(part = await reader.read()).done;) {
@@ -68,8 +73,23 @@ export async function upload(file) {
     return resultOf(line);
 }
 
-export const downloadLink = (name, given) =>
-  new URL(`${name}?${new URLSearchParams({ given: asJson(given) })}`, BASE).href;
+// Return the `name` and `content` of the file that a function makes, once it is whole.
+export async function fetchFile(name, given) {
+  let response, content;
+  try {
+    response = await responseTo(name, { method: "POST", body: asJson(given) });
+    content = await response.blob();
+  } catch {
+    throw response ? new Failure({ message: "the download broke off" }) : stopped();
+  }
+  if (!response.ok) resultOf(await content.text());
+  const written = response.headers.get("content-disposition").split("''").at(-1);
+  return { name: decodeURIComponent(written), content };
+}
+
+// A call that still goes out when its page is closing.
+export const callOnLeaving = (name, given) =>
+  responseTo(name, { method: "POST", body: asJson(given), keepalive: true }).catch(() => {});
 
 // Only the latest work counts: starting some cancels that before it, on the server too.
 export class Latest {

@@ -1,9 +1,10 @@
 // Small parts that every view uses.
 
-import { Failure } from "./server.js";
+import { Failure, fetchFile } from "./server.js";
 
 const { el, nodes, withCode } = lexc;
 const TOAST_MS = 7000;
+const DOWNLOAD_MS = 60_000;
 
 export const fill = (node, ...children) => node.replaceChildren(...nodes(children));
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -25,9 +26,19 @@ export function failureBox({ message, hints = [] }, ...more) {
   );
 }
 
+// Say that `what` is not saved, and why.
+export function notSavedBox(what, { message, hints }, ...more) {
+  const box = failureBox({ message: capitalised(message), hints }, more);
+  box.prepend(el("p", {}, el("b", {}, what, " is not saved.")));
+  return box;
+}
+
 export function toast(...content) {
   const box = el("div", { class: "toast" }, content);
-  document.querySelector("#toasts").replaceChildren(box);
+  // Outside an open dialog it would lie behind the backdrop.
+  const front = document.querySelector("dialog[open]");
+  document.querySelector(".toast")?.remove();
+  (front ?? document.querySelector("#toasts")).append(box);
   setTimeout(() => box.remove(), TOAST_MS);
 }
 
@@ -43,13 +54,15 @@ export const attempt =
     }
   };
 
-// It cannot be pressed again while its work goes on.
+// Do the work of a control, unless it is still at its last.
+async function busyWith(control, work) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = "true";
+  await attempt(work)().finally(() => (control.ariaBusy = null));
+}
+
 export function button(title, work, attributes = {}) {
-  async function onclick() {
-    if (made.ariaBusy) return;
-    made.ariaBusy = "true";
-    await attempt(work)().finally(() => (made.ariaBusy = null));
-  }
+  const onclick = () => busyWith(made, work);
   const made = el("button", { type: "button", onclick, ...attributes }, title);
   return made;
 }
@@ -57,9 +70,26 @@ export function button(title, work, attributes = {}) {
 export function form(work, ...children) {
   function onsubmit(event) {
     event.preventDefault();
-    attempt(work)();
+    busyWith(made, work);
   }
-  return el("form", { onsubmit }, children);
+  const made = el("form", { onsubmit }, children);
+  return made;
+}
+
+// A link that saves the file which the server's function makes of `given`.
+export function downloadLink(title, functionName, given) {
+  async function save() {
+    const { name, content } = await fetchFile(functionName, given);
+    const href = URL.createObjectURL(content);
+    el("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+  }
+  function onclick(event) {
+    event.preventDefault();
+    busyWith(link, save);
+  }
+  const link = el("a", { href: location.hash, onclick }, title);
+  return link;
 }
 
 // `choices` are pairs of a value and its title, or values alone.

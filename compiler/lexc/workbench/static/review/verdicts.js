@@ -1,7 +1,8 @@
-// The recipe's verdicts, and the marks that change them.
+// The lexicon's verdicts, and the marks that change them.
 
-import { call, Latest } from "../page/server.js";
+import { call, Failure, Latest } from "../page/server.js";
 import { Steps } from "../page/undo.js";
+import { unsavedMarks } from "./unsaved_marks.js";
 
 export const keyOf = ({ lemma, frame }) => JSON.stringify([lemma, frame]);
 
@@ -19,6 +20,12 @@ export class Verdicts {
     return this.#all.get(keyOf(entry));
   }
 
+  // A part of the entry's verdict, as it will be once the marks on their way are saved.
+  written(entry, part) {
+    const isOfPart = (mark) => !mark.failure && mark.part === part && keyOf(mark) === keyOf(entry);
+    return unsavedMarks.all.findLast(isOfPart)?.value ?? this.of(entry)?.[part] ?? "";
+  }
+
   get decided() {
     return [...this.#all.values()].filter((verdict) => verdict.decision).length;
   }
@@ -29,10 +36,17 @@ export class Verdicts {
         this.#all = new Map(
           (await call("review/verdicts", {}, signal)).map((verdict) => [keyOf(verdict), verdict]),
         );
+        this.#forgetThoseInForce();
         this.onChange();
       },
       () => {},
     );
+  }
+
+  // A mark may have been saved although its answer never came.
+  #forgetThoseInForce() {
+    for (const mark of unsavedMarks.failed)
+      if ((this.of(mark)?.[mark.part] ?? "") === mark.value) unsavedMarks.remove(mark);
   }
 
   // A list that was asked for before this change would bring the old verdicts back.
@@ -42,16 +56,40 @@ export class Verdicts {
     this.onChange(undone);
   }
 
-  mark(entry, part, value) {
+  // Any `seen` is the verdict that the reviewer had before them, if it has changed since.
+  mark({ lemma, frame }, part, value, seen) {
+    const mark = { lemma, frame, part, value };
+    unsavedMarks.add(mark);
     return this.steps.take(async () => {
-      if (!value && !this.of(entry)?.[part]) return null;
-      const mark = { lemma: entry.lemma, frame: entry.frame, part, value };
-      const change = await call("review/mark", { mark, seen: this.of(entry) ?? null });
-      this.#put(change.after);
-      return async () => {
-        await call("review/undo", { change });
-        this.#put(change.before, entry);
-      };
+      try {
+        return await this.#save(mark, seen);
+      } catch (failure) {
+        if (!(failure instanceof Failure)) throw failure;
+        unsavedMarks.fail(mark, failure);
+        this.onChange();
+        await this.load();
+      }
     });
+  }
+
+  async #save(mark, seen = this.of(mark) ?? null) {
+    if (!mark.value && !this.of(mark)?.[mark.part]) return unsavedMarks.remove(mark);
+    const change = await call("review/mark", { mark, seen });
+    unsavedMarks.remove(mark);
+    this.#put(change.after);
+    return async () => {
+      await call("review/undo", { change });
+      this.#put(change.before, mark);
+    };
+  }
+
+  giveUp(mark) {
+    unsavedMarks.remove(mark);
+    this.onChange();
+  }
+
+  tryAgain(mark) {
+    this.giveUp(mark);
+    return this.mark(mark, mark.part, mark.value);
   }
 }

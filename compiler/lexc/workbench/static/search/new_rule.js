@@ -29,9 +29,11 @@ const FIELDS_OF = {
   label: ["name"],
 };
 
-async function insert(text, kind) {
+// `onPlaced` is called once nothing can fail any more.
+async function insert(text, kind, onPlaced) {
   const { file, line } = await call("search/rule_place", { unsaved: unsaved(), kind });
   const { session } = await openBuffer(file);
+  onPlaced();
   if (line >= session.getLength()) session.insert({ row: line, column: 0 }, "\n");
   const gap = (number) => (session.getLine(number).trim() ? "\n" : "");
   const before = line ? gap(line - 1) : "";
@@ -104,8 +106,7 @@ export async function askForRule(pattern) {
 
   async function submit() {
     const rule = await text();
-    box.close();
-    await insert(rule, kind.value);
+    await insert(rule, kind.value, () => box.close());
   }
 
   const box = dialog(

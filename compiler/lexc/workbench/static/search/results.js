@@ -41,15 +41,12 @@ export function countTable({ rows, total }, narrow) {
   const fields = Object.keys(rows[0]).filter(
     (name) => !["count", "example", "sent_id"].includes(name),
   );
-  const canNarrow = !fields.some((name) => name.startsWith("distance"));
   const count = (row) => {
-    const values = Object.fromEntries(fields.map((name) => [name, row[name]]));
-    return canNarrow
-      ? button(lexc.number(row.count), () => narrow(values), {
-          class: "link line",
-          title: "Show these matches",
-        })
-      : lexc.number(row.count);
+    const values = Object.fromEntries(fields.map((name) => [name, row[name]?.toString() ?? null]));
+    return button(lexc.number(row.count), () => narrow(values), {
+      class: "link line",
+      title: "Show these matches",
+    });
   };
   const columns = [
     ...fields.map((name) => ({ title: name, cell: (row) => lexc.word(String(row[name] ?? "_")) })),

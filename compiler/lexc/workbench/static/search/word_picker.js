@@ -11,7 +11,7 @@ const ADVICE = "Click words to search for others like them.";
 function search(pattern, isFirst) {
   if (isFirst || address().view !== "search")
     return visit({ view: "search", q: pattern, keep: "focus" });
-  note({ q: pattern, by: null, page: null, keep: "focus" });
+  note({ q: pattern, by: null, only: null, page: null, keep: "focus" });
   dispatchEvent(new Event("hashchange"));
 }
 

@@ -4,13 +4,43 @@ import { note, visit } from "../page/address.js";
 import { firstBuild } from "../page/builds.js";
 import { call, Latest } from "../page/server.js";
 import { status, watchWhileShown } from "../page/status.js";
-import { button, failureBox, fill, form, row, suggesting } from "../page/widgets.js";
+import {
+  button,
+  failureBox,
+  fill,
+  form,
+  notSavedBox,
+  row,
+  suggesting,
+  toast,
+} from "../page/widgets.js";
 import { entryCard } from "../review/entry.js";
+import { unsavedMarks } from "../review/unsaved_marks.js";
 import { keyOf, Verdicts } from "../review/verdicts.js";
 
 const { el, number } = lexc;
 const BATCH = 100;
+const ALL = 1e6;
 const SIGNS = { accept: ["✓", "gained"], reject: ["✕", "lost"] };
+
+function markInWords({ part, value }) {
+  if (part === "decision") return value ? `The verdict “${value}”` : "Withdrawing the verdict";
+  if (["pin", "ban", "unmark"].includes(part)) return `The ${part} of a sentence`;
+  return value ? [`The ${part} “`, lexc.word(value), "”"] : `Removing the ${part}`;
+}
+
+const entryInWords = ({ lemma, frame }) => [lexc.word(lemma), " ", lexc.frameText(frame)];
+
+function unsavedNotice(mark, verdicts) {
+  return notSavedBox(
+    [markInWords(mark), " on ", entryInWords(mark)],
+    mark.failure,
+    row(
+      button("Try again", () => verdicts.tryAgain(mark), { class: "primary" }),
+      button("Give it up", () => verdicts.giveUp(mark)),
+    ),
+  );
+}
 
 export function reviewView() {
   const [listing, opening, suggestions] = [new Latest(), new Latest(), new Latest()];
@@ -40,6 +70,24 @@ export function reviewView() {
   );
   const node = el("div", { class: "review" }, side, place);
   let [entries, total, limit, lemma, current, card] = [[], 0, BATCH, "", null, null];
+  // The entry that was judged last, for as long as the reviewer has done nothing else.
+  let justJudged = null;
+  // Where the queue goes on after a note on that entry.
+  let afterNote = null;
+  const unsaved = el("div", { id: "unsaved" });
+  let noticed = [];
+  document.querySelector("#notices").append(unsaved);
+  drawUnsaved();
+
+  function drawUnsaved() {
+    const { failed } = unsavedMarks;
+    if (failed.length === noticed.length && failed.every((mark) => noticed.includes(mark))) return;
+    noticed = failed;
+    fill(
+      unsaved,
+      failed.map((mark) => unsavedNotice(mark, verdicts)),
+    );
+  }
 
   function suggest() {
     const start = find.input.value.trim();
@@ -70,7 +118,7 @@ export function reviewView() {
           { class: kind, role: sign && "img", "aria-label": review ? "look again" : decision },
           sign,
         ),
-        el("span", {}, lexc.word(entry.lemma), " ", lexc.frameText(entry.frame)),
+        el("span", {}, entryInWords(entry)),
         lexc.small(number(entry.count)),
       );
     }
@@ -83,20 +131,35 @@ export function reviewView() {
     );
   }
 
+  function close(instead) {
+    card?.saveTexts();
+    opening.cancel();
+    current = card = justJudged = afterNote = null;
+    fill(place, instead);
+  }
+
   function open(entry) {
+    close(!entry && el("p", { class: "empty" }, "No entry is left here."));
     current = entry;
     drawList();
-    if (!entry) return fill(place, el("p", { class: "empty" }, "No entry is left here."));
+    if (!entry) return;
     list.querySelector("[aria-selected=true]").scrollIntoView({ block: "nearest" });
     note({ lemma, frame: lemma && entry.frame, all: null });
     const show = (other) => visit({ view: "review", lemma: other.lemma, frame: other.frame });
-    card = entryCard(entry, verdicts, { decide, show, leave: () => list.focus() });
+    card = entryCard(entry, verdicts, { decide, show, leave });
     fill(place, card.node);
     opening.run(card.load, (failure) => place.append(failureBox(failure)));
   }
 
+  function leave(part) {
+    if (part === "note" && afterNote) open(entries[indexOf(afterNote)] ?? current);
+    list.focus();
+  }
+
   function onVerdicts(undone) {
-    if (indexOf(undone) >= 0) return open(entries[indexOf(undone)]);
+    drawUnsaved();
+    if (indexOf(undone) >= 0 && !card?.isBeingEdited()) return open(entries[indexOf(undone)]);
+    if (undone) toast("Undone on ", entryInWords(undone), ".");
     drawList();
     card?.update();
   }
@@ -109,23 +172,67 @@ export function reviewView() {
     list.focus();
   }
 
-  // The next entry opens at once, and the verdicts are saved in order.
+  // The next entry opens at once, and the verdicts are saved in order. If one fails, the queue waits.
   function decide(decision) {
     if (!current) return;
-    const saved = verdicts.mark(current, "decision", decision);
+    if (unsavedMarks.failed.length) return toast("First save what is listed above, or give it up.");
+    const judged = current;
+    const saved = verdicts.mark(judged, "decision", decision);
     if (decision) move(1);
+    justJudged = judged === current ? null : judged;
     return saved;
   }
 
+  // A note says why, so straight after a verdict it is about that verdict.
+  function goToNote() {
+    const next = current;
+    if (indexOf(justJudged) >= 0) {
+      open(entries[indexOf(justJudged)]);
+      afterNote = next;
+    }
+    card?.focus("note");
+  }
+
+  function goTo(part) {
+    justJudged = null;
+    card?.focus(part);
+  }
+
+  function showSentences() {
+    justJudged = null;
+    card?.showAll();
+  }
+
+  // The open entry stays open, in the queue and as it is being edited, whatever has become of it.
+  async function renewCurrent(signal) {
+    const given = { lemma: current.lemma, undecided: false, limit: ALL };
+    const entry = current;
+    const shown = card;
+    const found = await call("review/queue", given, signal).catch(() => ({ entries: [] }));
+    const renewed = found.entries.find((other) => keyOf(other) === keyOf(entry));
+    Object.assign(entry, renewed);
+    drawList();
+    await shown.load(signal, entry);
+  }
+
+  function keepCurrent() {
+    const index = indexOf(current);
+    if (index < 0) entries.unshift(current);
+    else entries[index] = current;
+    drawList();
+    opening.run(renewCurrent, (failure) => place.append(failureBox(failure)));
+  }
+
   // A longer list keeps the entries that are shown, in their order.
-  function load({ limit: wanted = BATCH, frame } = {}) {
-    if (!status.desk.version) return fill(place, firstBuild());
+  function load({ limit: wanted = BATCH, frame, isUnasked = false } = {}) {
+    if (!status.desk.version) return close(firstBuild());
     list.ariaBusy = "true";
+    const keepsCurrent = () => card && (isUnasked || card.isBeingEdited());
     listing.run(
       async (signal) => {
         const found = await call(
           "review/queue",
-          { lemma, undecided: undecided.checked, limit: lemma ? 1e6 : wanted },
+          { lemma, undecided: undecided.checked, limit: lemma ? ALL : wanted },
           signal,
         );
         const isLonger = wanted > BATCH;
@@ -140,18 +247,25 @@ export function reviewView() {
           null,
         ];
         if (isLonger) drawList();
+        else if (keepsCurrent()) keepCurrent();
         else open(entries[indexOf(chosen)] ?? entries[0]);
       },
       (failure) => {
-        [entries, current, list.ariaBusy] = [[], null, null];
+        list.ariaBusy = null;
+        if (keepsCurrent()) return toast(failureBox(failure));
+        entries = [];
+        close(failureBox(failure));
         drawList();
-        fill(place, failureBox(failure));
       },
     );
   }
 
   const catchUp = [
-    watchWhileShown(node, (desk) => desk.version, load),
+    watchWhileShown(
+      node,
+      (desk) => desk.version,
+      () => load({ isUnasked: true }),
+    ),
     watchWhileShown(
       node,
       (desk) => desk.recipe,
@@ -161,7 +275,12 @@ export function reviewView() {
 
   function show({ lemma: wanted = "", frame, all }) {
     const isOther = Boolean(wanted || all);
-    if (isOther) [lemma, find.input.value, current] = [wanted, wanted, null];
+    if (isOther) {
+      lemma = find.input.value = wanted;
+      entries = [];
+      close();
+      drawList();
+    }
     for (const own of catchUp) own();
     if (isOther) load({ frame });
     if (wanted || !all) list.focus();
@@ -176,10 +295,10 @@ export function reviewView() {
     r: () => decide("reject"),
     u: () => decide(""),
     z: () => verdicts.steps.undo(),
-    n: () => card?.focus("note"),
-    g: () => card?.focus("gloss"),
-    m: () => card?.focus("merge"),
-    e: () => card?.showAll(),
+    n: goToNote,
+    g: () => goTo("gloss"),
+    m: () => goTo("merge"),
+    e: showSentences,
     "/": () => find.input.select(),
   };
   return { node, show, keys };

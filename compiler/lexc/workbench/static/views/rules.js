@@ -1,6 +1,14 @@
 // The editor of the pack, with the effect of each edit beside it.
 
-import { buffers, changes, dirtyBuffers, openBuffer, saveAll, unsaved } from "../editor/buffers.js";
+import {
+  buffers,
+  changes,
+  dirtyBuffers,
+  openBuffer,
+  saveAll,
+  strays,
+  unsaved,
+} from "../editor/buffers.js";
 import { completeWith, cursorOf, newEditor, positionOf } from "../editor/code.js";
 import { noticesOf } from "../editor/conflicts.js";
 import { fileList, firstFile } from "../editor/file_list.js";
@@ -42,7 +50,7 @@ export function rulesView() {
   ];
   const [save, discard] = [
     button("Save", saveAll, { title: "Ctrl-S" }),
-    button("Discard", () => buffer.discard(), { title: "Ctrl-Z brings it back" }),
+    button("Discard", discardText, { title: "Ctrl-Z brings it back" }),
   ];
   const [editor, trial, noticing] = [newEditor(code, "Rules"), trialPanel(goTo), new Latest()];
   const node = el(
@@ -54,6 +62,11 @@ export function rulesView() {
   );
   let buffer, drawn;
 
+  function discardText() {
+    buffer.discard();
+    editor.focus();
+  }
+
   function draw() {
     if (!buffer) return;
     if (!buffers.has(buffer.name)) return attempt(goTo)({ file: firstFile() });
@@ -63,6 +76,7 @@ export function rulesView() {
       signs,
       buffer.isInConflict && buffer.disk,
       buffer.others.map(({ key }) => key),
+      strays.length,
       status.desk.files,
     ]);
     if (state === drawn) return;

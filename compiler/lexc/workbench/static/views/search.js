@@ -1,11 +1,11 @@
 // Search the corpus as a pattern is typed.
 
-import { dirtyRecords, unsaved } from "../editor/buffers.js";
+import { changes, unsaved } from "../editor/buffers.js";
 import { completeWith, markProblems, newEditor, newSession, Range } from "../editor/code.js";
 import { linkTo, note, visit } from "../page/address.js";
-import { call, downloadLink, Latest, stream } from "../page/server.js";
+import { call, Latest, stream } from "../page/server.js";
 import { watchWhileShown } from "../page/status.js";
-import { button, failureBox, field, fill, row, suggesting } from "../page/widgets.js";
+import { button, downloadLink, failureBox, field, fill, row, suggesting } from "../page/widgets.js";
 import { askForRule } from "../search/new_rule.js";
 import { countTable, lineList } from "../search/results.js";
 
@@ -42,6 +42,16 @@ function introduction() {
   );
 }
 
+function rowInWords(values) {
+  const parts = Object.entries(values).map(([name, value], n) => [
+    n ? ", " : "",
+    el("code", {}, name),
+    " is ",
+    value === null ? "missing" : lexc.word(value),
+  ]);
+  return lexc.quiet("Only the matches where ", parts, ", until you edit the pattern.");
+}
+
 export function searchView() {
   const code = el("div", { id: "pattern" });
   const editor = newEditor(code, "Pattern", {
@@ -63,8 +73,8 @@ export function searchView() {
     el("div", { id: "results" }),
   ];
   const [back, forth] = [
-    button("←", () => turn(-1), { "aria-label": "Previous page" }),
-    button("→", () => turn(1), { "aria-label": "Next page" }),
+    button("←", () => turn(-1), { "aria-label": "Previous page", "data-repeats": true }),
+    button("→", () => turn(1), { "aria-label": "Next page", "data-repeats": true }),
   ];
   const stop = button("Stop", cancel, { class: "stop", hidden: true });
   const makeRule = button("Make a rule…", () => askForRule(editor.getValue()));
@@ -78,6 +88,13 @@ export function searchView() {
     results,
   );
   let [page, nodes, attributes, isQueued] = [0, [], null, false];
+  // The row of counts whose matches are shown. It holds until the pattern is edited.
+  let only = null;
+  let ignoresUnsaved = false;
+  changes.addEventListener("text", () => {
+    ignoresUnsaved = false;
+    if (!node.hidden) queue(page);
+  });
 
   editor.setSession(newSession("", "rules"));
   editor.commands.removeCommands({ indent: {}, outdent: {} });
@@ -85,7 +102,10 @@ export function searchView() {
     "search/completions",
     { before: session.getTextRange(new Range(0, 0, line, column)) },
   ]);
-  editor.session.on("change", () => queue(0));
+  editor.session.on("change", () => {
+    only = null;
+    queue(0);
+  });
 
   // Ace tells of each part of an edit, and the last page that is asked for counts.
   function queue(wanted) {
@@ -118,14 +138,12 @@ export function searchView() {
       : summary.textContent.replace("so far", "when it was stopped");
   }
 
-  async function narrow(values) {
-    visit({
-      view: "search",
-      q: await call("search/narrowed", { pattern: editor.getValue(), values }),
-    });
+  async function narrow(asked, values) {
+    const q = await call("search/narrowed", { pattern: asked.pattern, values });
+    visit({ view: "search", q, only: JSON.stringify({ ...asked.only, ...values }) });
   }
 
-  function showPage(found, given) {
+  function showPage(found, asked) {
     const size = found.groups ?? found.total;
     const shown =
       size > PAGE
@@ -143,34 +161,45 @@ export function searchView() {
     markProblems(editor.session, []);
     fill(
       trouble,
+      ignoresUnsaved && lexc.quiet("This is by the saved rules, without your unsaved edits."),
+      asked.only && rowInWords(asked.only),
       found.absent.length > 0 &&
         lexc.quiet("No word of the corpus has ", el("code", {}, found.absent.join(", ")), "."),
     );
     fill(
       downloads,
       "Download",
-      ["csv", "tsv", "jsonl"].map((format) => downloadOf(format, given)),
+      ["csv", "tsv", "jsonl"].map((format) =>
+        downloadLink(format.toUpperCase(), "search/table", { ...asked, format }),
+      ),
     );
     if (!found.rows) return;
     const hadFocus = results.contains(document.activeElement);
-    fill(results, given.by ? countTable(found, narrow) : lineList(found));
+    fill(
+      results,
+      asked.by ? countTable(found, (values) => narrow(asked, values)) : lineList(found),
+    );
     if (hadFocus) move(1);
   }
 
-  const downloadOf = (format, { pattern, by: fields }) =>
-    el(
-      "a",
-      {
-        href: downloadLink("search/table", {
-          pattern,
-          by: fields ?? "",
-          format,
-          unsaved_keys: dirtyRecords().flatMap(({ key }) => key ?? []),
-        }),
-        download: true,
-      },
-      format.toUpperCase(),
+  function useSavedRules() {
+    ignoresUnsaved = true;
+    run(page);
+  }
+
+  // The rules rewrite the trees, so no count can be trusted while they have a mistake.
+  function brokenRules(failure) {
+    const { file, line } = failure.mistakes[0];
+    const place = `${file.split(/[\\/]/).at(-1)}:${line}`;
+    const canIgnore = !ignoresUnsaved && Object.keys(unsaved()).length > 0;
+    return failureBox(
+      { message: `The rules have a mistake, at ${place}: ${failure.message}` },
+      row(
+        el("a", { href: linkTo({ view: "rules" }) }, "Mend it"),
+        canIgnore && button("Search with the saved rules", useSavedRules),
+      ),
     );
+  }
 
   function showFailure(failure) {
     const own = failure.mistakes.filter(({ file }) => file === "PATTERN");
@@ -182,14 +211,19 @@ export function searchView() {
         end: [m.end_line - 1, m.end_column - 1],
       })),
     );
-    fill(trouble, failureBox(failure));
+    const isOfRules = failure.mistakes.some(({ file }) => !["PATTERN", "--by"].includes(file));
+    fill(trouble, isOfRules ? brokenRules(failure) : failureBox(failure));
+    // The lines of the last good pattern stay, dimmed, but nothing claims that they answer this one.
+    for (const part of [summary, downloads]) fill(part);
+    back.disabled = forth.disabled = true;
     stop.hidden = makeRule.disabled = true;
   }
 
   function run(wanted) {
     const [pattern, fields] = [editor.getValue(), by.input.value.trim()];
     [page, isQueued, tools.hidden] = [wanted, false, !pattern.trim()];
-    if (!node.hidden) note({ q: pattern, by: fields, page: page && page + 1, keep: null });
+    const shown = { q: pattern, by: fields, only: only && JSON.stringify(only) };
+    if (!node.hidden) note({ ...shown, page: page && page + 1, keep: null });
     if (tools.hidden) {
       searching.cancel();
       [makeRule.disabled, results.ariaBusy] = [true, null];
@@ -197,16 +231,16 @@ export function searchView() {
       return fill(results, introduction());
     }
     [results.ariaBusy, stop.hidden] = ["true", false];
-    const given = {
-      unsaved: unsaved(),
+    const asked = {
+      unsaved: ignoresUnsaved ? {} : unsaved(),
       pattern,
-      start: page * PAGE,
-      size: PAGE,
+      only,
       ...(fields && { by: fields }),
     };
+    const given = { ...asked, start: page * PAGE, size: PAGE };
     searching.run(async (signal) => {
       for await (const found of stream(fields ? "search/counts" : "search/lines", given, signal))
-        showPage(found, given);
+        showPage(found, asked);
     }, showFailure);
   }
 
@@ -217,7 +251,7 @@ export function searchView() {
 
   const catchUp = watchWhileShown(
     node,
-    (desk) => [desk.corpus, desk.files],
+    (desk) => [desk.corpus, desk.files, desk.answers, desk.settings],
     () => {
       attributes = null;
       queue(page);
@@ -227,11 +261,12 @@ export function searchView() {
     capture: true,
   });
 
-  function show({ q, by: fields = "", page: wanted = 1, keep }) {
+  function show({ q, by: fields = "", only: values = "null", page: wanted = 1, keep }) {
     catchUp();
     if (q !== undefined) {
       if (q !== editor.getValue()) editor.setValue(q, 1);
       by.input.value = fields;
+      only = JSON.parse(values);
     }
     queue(q === undefined ? page : Math.max(0, Math.floor(wanted) - 1 || 0));
     if (!keep) editor.focus();

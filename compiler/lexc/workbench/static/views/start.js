@@ -77,13 +77,13 @@ function newLexicon({ corpora, packs, schemes, lexicons }) {
       ...named,
       [OTHER, "Another language, with a pack written for it"],
     ],
-    { onchange: describe },
+    { onchange: choose },
   );
   const code = el("input", {
     size: 6,
     pattern: "\\w[\\w\\-]*",
     placeholder: "sv",
-    oninput: describe,
+    oninput: choose,
   });
   const [codeField, about] = [field("Its code", code), quiet()];
   const name = el("input", { required: true, oninput: () => (name.dataset.isTyped = true) });
@@ -94,9 +94,15 @@ function newLexicon({ corpora, packs, schemes, lexicons }) {
   const chooser = corpusChooser(corpora, guess);
   const language = () => (pack.value === OTHER ? code.value.trim() : pack.value);
 
+  let isChosen = false;
+  function choose() {
+    isChosen = true;
+    describe();
+  }
+
   function guess() {
     const found = chooser.chosen()[0]?.language;
-    if (found)
+    if (found && !isChosen)
       [pack.value, code.value] = Object.hasOwn(packs, found) ? [found, ""] : [OTHER, found];
     describe();
   }

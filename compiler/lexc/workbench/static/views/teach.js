@@ -1,10 +1,19 @@
 // The questions of `lexc teach`: is this verb's marker that of an argument?
 
 import { askToBuild, firstBuild } from "../page/builds.js";
-import { call, Latest } from "../page/server.js";
+import { call, Failure, Latest } from "../page/server.js";
 import { status, watchWhileShown } from "../page/status.js";
 import { Steps } from "../page/undo.js";
-import { button, capitalised, failureBox, fill, key, moreOnDemand, row } from "../page/widgets.js";
+import {
+  button,
+  capitalised,
+  failureBox,
+  fill,
+  key,
+  moreOnDemand,
+  notSavedBox,
+  row,
+} from "../page/widgets.js";
 
 const { el, counted, quiet, word } = lexc;
 const SENTENCES = 5;
@@ -39,42 +48,69 @@ export function teachView() {
     button(["Skip ", key("S")], skip),
   ];
   const controls = row(choices, steps.button);
-  const node = el("div", { class: "page", tabindex: -1 }, card, controls, sentences, answered);
-  let current, isAnswering;
+  const trouble = el("div", {});
+  const parts = [card, controls, trouble, sentences, answered];
+  const node = el("div", { class: "page", tabindex: -1 }, parts);
+  let current;
+  // The steps that are under way, each of which may bring another question.
+  let underWay = 0;
 
   const record = (pair, seen, given, examples = []) =>
     call("teach/answer", { pair: pairOf(pair), seen, answer: given, examples });
 
   // A key counts only for the question that is on the screen.
   async function answer(isArgument) {
-    if (!current || isAnswering) return;
+    if (!current || underWay) return;
     const [pair, examples] = [
       current,
       [...sentences.querySelectorAll("summary .sentence")]
         .slice(0, 3)
         .map((own) => own.textContent.trim()),
     ];
-    isAnswering = true;
-    await change(pair, null, isArgument, examples).finally(() => (isAnswering = false));
+    await change(pair, null, isArgument, examples);
+  }
+
+  function waitingFor(step) {
+    underWay += 1;
+    return step.finally(() => (underWay -= 1));
+  }
+
+  // After a failure the question stays, unless someone else has answered it.
+  async function save(pair, seen, given, examples) {
+    try {
+      await record(pair, seen, given, examples);
+    } catch (failure) {
+      if (failure.isConflict) await load();
+      throw failure;
+    }
+    await load();
   }
 
   function change(pair, seen, given, examples) {
-    return steps.take(async () => {
-      await record(pair, seen, given, examples).finally(load);
-      return () => record(pair, given, seen).finally(load);
+    const step = steps.take(async () => {
+      fill(trouble);
+      try {
+        await save(pair, seen, given, examples);
+      } catch (failure) {
+        if (!(failure instanceof Failure)) throw failure;
+        return fill(trouble, notSavedBox(["The answer on ", title(pair)], failure));
+      }
+      return () => waitingFor(save(pair, given, seen));
     });
+    return waitingFor(step);
   }
 
   function skip() {
-    return steps.take(async () => {
-      if (!current) return null;
+    if (!current || underWay) return;
+    const step = steps.take(async () => {
       skipped.push(pairOf(current));
       await load();
-      return async () => {
+      return () => {
         skipped.pop();
-        await load();
+        return waitingFor(load());
       };
     });
+    return waitingFor(step);
   }
 
   function answerTable(rows) {
@@ -136,21 +172,28 @@ export function teachView() {
     fill(card, content);
   }
 
-  function load() {
+  // The question on the screen is never changed unasked, or a key would answer an unread one.
+  async function load({ keepsQuestion = false } = {}) {
     if (!status.desk.version) return instead(firstBuild());
-    return asking.run(
-      async (signal) => draw(await call("teach/question", { skipped }, signal)),
+    await asking.run(
+      async (signal) => {
+        const found = await call("teach/question", { skipped }, signal);
+        draw(keepsQuestion && current ? { ...found, question: current } : found);
+      },
       (failure) => instead(failureBox({ ...failure, message: capitalised(failure.message) })),
     );
   }
 
+  let isOpening = false;
   const catchUp = watchWhileShown(
     node,
     (desk) => [desk.version, desk.answers],
-    () => isAnswering || load(),
+    () => underWay || (isOpening ? waitingFor(load()) : load({ keepsQuestion: true })),
   );
   function show() {
+    isOpening = true;
     catchUp();
+    isOpening = false;
     node.focus();
   }
   return {

@@ -3,9 +3,9 @@
 import { note } from "../page/address.js";
 import { firstBuild } from "../page/builds.js";
 import { entrySummary, entryTable, idleRules } from "../page/changes.js";
-import { call, downloadLink, Latest } from "../page/server.js";
+import { call, Latest } from "../page/server.js";
 import { status, watchWhileShown } from "../page/status.js";
-import { failureBox, fill, row, when } from "../page/widgets.js";
+import { downloadLink, failureBox, fill, row, when } from "../page/widgets.js";
 
 const { el, number } = lexc;
 const FORMATS = {
@@ -29,12 +29,16 @@ function comparisonView({ groups, idle, statuses, entries }, { before, after }) 
       rows.filter(({ lemma, frame }) => `${lemma} ${frame}`.includes(find.value.trim())),
     ),
   );
+  const total = Object.values(statuses).reduce((sum, count) => sum + count, 0);
+  const rest =
+    total > entries.length &&
+    lexc.quiet(`These are the first ${number(entries.length)} of ${number(total)}.`);
   return [
     el("h2", {}, `From v${before} to v${after}`),
     el("p", { class: "lead" }, entries.length ? `${entrySummary(statuses)}.` : "No entry changed."),
     lexc.causes(groups, { key: `v${before}-${after}:` }),
     idleRules(idle),
-    entries.length > 0 && [el("h2", {}, "Entries"), find, table],
+    entries.length > 0 && [el("h2", {}, "Entries"), rest, find, table],
   ];
 }
 
@@ -89,14 +93,7 @@ export function versionsView() {
     const exports = (own) =>
       row(
         Object.entries(FORMATS).map(([format, title]) =>
-          el(
-            "a",
-            {
-              href: downloadLink("versions/export", { version: own.number, format }),
-              download: true,
-            },
-            title,
-          ),
+          downloadLink(title, "versions/export", { version: own.number, format }),
         ),
       );
     const columns = [
