@@ -107,6 +107,14 @@ def test_translations_stand_in_one_cell_or_in_several(text):
     ]
 
 
+def test_no_translation_of_a_wide_row_is_left_out():
+    assert (
+        features(translations=write("t.csv", "legen," + "x," * 40 + "put\n"))["freq"]["legen"] == 2
+    )
+    with pytest.raises(LexcError, match="1,002 cells"):
+        features(translations=write("t.csv", "legen," + "x," * 1000 + "put\n"))
+
+
 def test_a_column_of_labels_holds_no_translations():
     rows = "".join(f"{verb},put,say\n" for verb in ("legen", "stellen", "setzen"))
     assert features(translations=write("t.csv", rows + "sagen,say,say\n"))["freq"]["legen"] == 2

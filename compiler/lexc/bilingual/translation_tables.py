@@ -5,11 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
+from lexc.errors import LexcError
 from lexc.files.tables import read_cells
 from lexc.word_forms import folded
 
 _PART = r"[^\s;/,；，、](?:[^;/,；，、]*[^\s;/,；，、])?"
-_MAX_COLUMNS = 30
+_MAX_COLUMNS = 1000
 # Of the share of known words in a language's best column, another of its columns has this much.
 _LIKE_ENOUGH = 1 / 3
 
@@ -19,6 +20,12 @@ class TranslationTable:
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         rows = pl.Series("text", read_cells(path, encoding=encoding), pl.List(pl.String))
+        width = max(rows.list.len())
+        if width > _MAX_COLUMNS:
+            raise LexcError(
+                f"{path}: a row has {width:,} cells, and lexc reads up to {_MAX_COLUMNS:,}",
+                "put a word's translations into one cell, parted by slashes",
+            )
         cells = rows.to_frame().with_row_index("row")
         columns = (
             cells.with_columns(
@@ -26,7 +33,7 @@ class TranslationTable:
             )
             .explode("text")
             .drop_nulls()
-            for number in range(min(max(rows.list.len()), _MAX_COLUMNS))
+            for number in range(width)
         )
         self.columns = [column for column in columns if len(column)]
 

@@ -35,7 +35,7 @@ class Remembered(TypedDict, total=False):
     ]
     skip_invalid: Annotated[bool | None, Option("Leave out invalid sentences, and list them.")]
     where: Annotated[
-        str | None, Option("Read only these sentences, as 'meta.genre = news'.", metavar="TEST")
+        str | None, Option('Read only these sentences, as "meta.genre = news".', metavar="TEST")
     ]
     metadata: Annotated[
         str | None, Option("A table with a row for each `file` or `doc`.", metavar="FILE")
