@@ -52,7 +52,9 @@ def replace(page, old, new):
 
 
 def search(page, pattern):
-    page.locator("#pattern").click()
+    # A click could come before Ace has drawn itself, and miss.
+    expect(page.locator("#pattern")).to_be_visible()
+    page.evaluate("ace.edit('pattern').focus()")
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.insert_text(pattern)
 
