@@ -1,8 +1,10 @@
 """Metadata: where it comes from, subcorpora, and how widely an entry is spread."""
 
 import re
+from datetime import date, datetime
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from helpers import clause, counts, pack, records, sentence, write
@@ -168,6 +170,137 @@ def test_a_table_adds_metadata_by_file_or_by_document(corpus):
     assert values("Period", both, metadata="files.csv") == {"old": 7, "new": 1}
     expected = {"news": 4, "blog": 2, "letter": 1, "_": 1}
     assert values("genre", both, metadata="documents.tsv") == expected
+
+
+def table(header, *cells):
+    """Write a column for the documents n1, b1 and n2, which have 4, 2 and 1 clauses."""
+    rows = (f"{name}\t{cell}\n" for name, cell in zip(("n1", "b1", "n2"), cells, strict=False))
+    return write("t.tsv", f"doc\t{header}\n", *rows)
+
+
+def chosen(corpus, test, metadata=None):
+    return len(api.query(f"v [upos=VERB]; {test}", corpus, metadata=metadata))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("23/12/2021", "01/03/2019"),
+        ("12/23/2021", "3/1/2019"),
+        ("23.12.2021", "1. 3. 2019"),
+        ("23-12-2021 00:00", "01-03-2019 00:00"),
+        ("12/23/2021 12:00:00 AM", "3/1/2019 12:00:00 AM"),
+        ("2021/12/23", "2019-3-1"),
+        ("2021. 12. 23.", "2019年3月1日"),
+        ("23-Dec-2021", "March 1, 2019"),
+        ("Thursday, 23rd December 2021", "1 Mar 2019"),
+        ("2021-12-23 00:00:00", "2019-03-01T00:00:00Z"),
+        ("20211223", "20190301"),
+    ],
+)
+def test_a_date_is_the_same_however_it_is_typed(corpus, cells):
+    metadata = table("date", *cells, "n/a")
+    assert values("date", corpus, metadata=metadata) == {"2021-12-23": 4, "2019-03-01": 2, "_": 1}
+    assert chosen(corpus, "meta.date < 2020", metadata) == 2
+    assert chosen(corpus, 'meta.date >= "2019-04"', metadata) == 4
+    assert chosen(corpus, 'meta.date > "22/12/2021"', metadata) == 4
+    assert chosen(corpus, 'meta.date = "23/12/2021"', metadata) == 4
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("3,5", "1234"),
+        ("3,50", "1.234"),
+        ("3.50", "1,234"),
+        ("3,5", "1 234,00"),
+        ("3.5", "1'234"),
+        ("３．５", "１２３４"),
+        ("3,50 €", "$1.234,00"),
+        ("3.5E+00", "1.234E+03"),
+    ],
+)
+def test_a_number_is_the_same_however_it_is_typed(corpus, cells):
+    metadata = table("score", *cells, "-")
+    assert values("score", corpus, metadata=metadata) == {"3.5": 4, "1234": 2, "_": 1}
+    assert chosen(corpus, "meta.score < 3.2", metadata) == 0
+    assert chosen(corpus, "meta.score > 1000", metadata) == 2
+
+
+def test_a_workbooks_dates_and_numbers_are_as_they_look(corpus):
+    book = openpyxl.Workbook()
+    book.active.append(["Doc", "Date", "Score"])
+    book.active.append(["n1", date(2020, 3, 1), 1.234])
+    book.active.append(["b1", datetime(2020, 3, 1, 9, 30), 7.0])
+    book.save("t.xlsx")
+    assert chosen(corpus, 'meta.date = "2020-03-01"', "t.xlsx") == 4
+    assert chosen(corpus, 'meta.date <= "2020-03-01"', "t.xlsx") == 6
+    assert values("score", corpus, metadata="t.xlsx") == {"1.234": 4, "7": 2, "_": 1}
+    assert chosen(corpus, "meta.score < 2", "t.xlsx") == 4
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (("01/02/2021", "03/04/2021"), "may be 2021-01-02 or 2021-02-01"),
+        (("01/02/2021", "23/12/2021", "12/23/2021"), "may be 2021-01-02 or 2021-02-01"),
+        (("1,234", "987"), "may be 1.234 or 1234"),
+        (("1.234", "987"), "may be 1.234 or 1234"),
+        (("23/12/21",), "is no date"),
+        (("1-Mar-20",), "is no date"),
+        (("31/02/2021",), "is no date"),
+        (("23 décembre 2021",), "is no date"),
+        (("c. 1850",), "starts with no number"),
+        (("0.5-",), "may be a negative number"),
+        (("43891",), "may be a spreadsheet's number for 2020-03-01"),
+    ],
+)
+def test_an_unclear_value_is_not_compared_but_can_be_counted(corpus, cells, cause, lexc):
+    metadata = table("date", *cells)
+    message = f"t.tsv:2: `date` has `{cells[0]}`, which {cause}"
+    options = ("--metadata", metadata, "--where", "meta.date < 2020")
+    assert message in lexc("match", pack(RULES), corpus, *options, code=2).err
+    with pytest.raises(LexcError, match=re.escape(message)):
+        api.match(pack("label old { v; meta.date < 2020 }"), corpus, metadata=metadata)
+    api.build(pack(RULES), corpus, "out", metadata=metadata, by="meta.date", report=False)
+    assert cells[0] in api.compare("out", "say")["group"].tolist()
+
+
+@pytest.mark.parametrize(
+    "cells", [("1.1", "1.10", "2"), ("3,5", "1,2,3", "NA"), ("007", "7", "1e5")]
+)
+def test_sections_lists_and_codes_stay_as_they_are(corpus, cells):
+    found = values("x", corpus, metadata=table("x", *cells))
+    assert found == dict(zip(cells, (4, 2, 1), strict=True))
+
+
+def test_comments_are_compared_as_dates_and_numbers_too():
+    corpus = write(
+        "c.conllu",
+        document("a", clause("go"), date="23/12/2021", size="3,5 kg", day="01/02/2021"),
+        document("b", clause("go", times=2), date="unknown", size="3.125"),
+    )
+    assert chosen(corpus, "meta.date < 2020") == 0
+    assert chosen(corpus, 'meta.date >= "2020-03"') == 1
+    assert chosen(corpus, "meta.size < 3.2") == 2
+    with pytest.raises(LexcError, match=r"`meta\.day` has `01/02/2021`, which may be"):
+        chosen(corpus, "meta.day < 2020")
+    with pytest.raises(LexcError, match="compared with `01/02/2021`, which may be"):
+        chosen(corpus, 'meta.date < "01/02/2021"')
+
+
+@pytest.mark.parametrize(
+    "header", ["Genre", "GENRE", " Genre: ", "Genre *", "Meta.Genre", "meta::genre"]
+)
+def test_a_header_names_its_key_in_any_case_and_overrules_comments(corpus, header):
+    metadata = table(header, "verse")
+    for key in ("genre", "Genre"):
+        assert values(key, corpus, metadata=metadata) == {"verse": 4, "blog": 2, "news": 1}
+
+
+def test_two_headers_of_one_key_are_refused(corpus):
+    with pytest.raises(LexcError, match="`Text type` and `text_type` are both"):
+        values("text_type", corpus, metadata=table("Text type\ttext_type", "a\tb"))
 
 
 def test_a_table_that_does_not_fit_the_corpus_is_noticed(corpus):

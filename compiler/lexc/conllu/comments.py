@@ -1,6 +1,6 @@
 """The comments of a corpus that say something of a sentence or of its document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,17 @@ _OF_DOCUMENT = r"^(?:meta::|newdoc\s+)"
 def as_key(name: pl.Expr) -> pl.Expr:
     """Spell a comment's or a column's name so that a pattern can."""
     return name.str.replace_all(r"[^\w:-]+", "_").str.replace_all("-([0-9])", "_$1")
+
+
+def folded_key(key: pl.Expr) -> pl.Expr:
+    """Keys that differ only in capitals, or in the signs around them, are one key."""
+    return key.str.to_lowercase().str.strip_chars("_:")
+
+
+def folded_keys(keys: Iterable[str]) -> list[str]:
+    return (
+        pl.select(folded_key(pl.lit(pl.Series(list(keys), dtype=pl.String)))).to_series().to_list()
+    )
 
 
 def read_comments(paths: Sequence[Path]) -> Iterator[pl.DataFrame]:

@@ -15,11 +15,12 @@ from lexc.arrays import Rows
 from lexc.cache.folder import cache_path
 from lexc.cache.identity import code_digest
 from lexc.cache.stamps import Stamps, stamp
-from lexc.conllu.comments import DOCUMENT, read_comments
+from lexc.conllu.comments import DOCUMENT, folded_key, folded_keys, read_comments
 from lexc.conllu.tokens import Tokens
-from lexc.corpus.metadata_table import given_metadata
+from lexc.corpus.metadata_table import GivenMetadata, given_metadata
 from lexc.errors import LexcError, Warn, did_you_mean, listed
 from lexc.files.text import replacing
+from lexc.match.bounds import DOUBT
 from lexc.model.patterns import META
 
 _SENTENCE = ["file", "line"]
@@ -28,7 +29,7 @@ _KEY = pl.col("key")
 
 
 class Metadata:
-    """`names` are the files as the user named them. Keys are written without `meta.`."""
+    """`names` are the files as the user named them. Keys lack `meta.`, and are in any case."""
 
     def __init__(
         self,
@@ -40,18 +41,22 @@ class Metadata:
     ) -> None:
         self._path, self._names = _cached_comments(paths), names
         self._documents = self._found_documents()
-        self._given = None
+        self._given = GivenMetadata(pl.DataFrame(), {})
         if table:
             self._given = given_metadata(table, self._documents, names, warn, encoding)
 
     @cached_property
     def keys(self) -> list[str]:
         commented = _scan(self._path).select(_KEY.unique()).collect()["key"]
-        given = () if self._given is None else self._given.columns
-        return list(dict.fromkeys([*_OF_ANY_CORPUS, *sorted({*commented, *given})]))
+        written = [*_OF_ANY_CORPUS, *commented.sort(), *self._given.values.columns]
+        spellings: dict[str, str] = {}
+        for folded, key in zip(folded_keys(written), written, strict=True):
+            spellings.setdefault(folded, key)
+        return [*_OF_ANY_CORPUS, *sorted({*spellings.values()} - {*_OF_ANY_CORPUS})]
 
     def require(self, keys: Collection[str]) -> None:
-        for key in sorted({*keys} - {*self.keys}):
+        present = folded_keys(self.keys)
+        for key in sorted(key for key, folded in _folded(keys).items() if folded not in present):
             known = [META + own for own in self.keys]
             raise LexcError(
                 f"the corpus has no `{META}{key}`",
@@ -60,13 +65,13 @@ class Metadata:
             )
 
     def values(self, key: str) -> pl.Series:
-        own = _scan(self._path).filter(key=key).select("value").unique().collect().to_series()
+        own = _comments_on(self._path, [key]).select("value").unique().collect().to_series()
         columns = self.columns([key])
         given = columns.given.get_column(key, default=own.clear())
         return pl.concat([own, given, columns.documents[key]]).drop_nulls().unique().sort()
 
     def columns(self, keys: Sequence[str]) -> "MetadataColumns":
-        comments = _scan(self._path).filter(_KEY.is_in(keys))
+        comments = _comments_on(self._path, keys)
         # A key that other sentences have too, such as a speaker, is the first sentence's own.
         is_shared = pl.col("leads") & pl.col("in_opening").all().over("file", "key")
         shared = comments.filter(pl.col("of_document") | is_shared).drop_nulls("value").collect()
@@ -75,13 +80,18 @@ class Metadata:
         usual = {"file": names[self._documents["file"]], DOCUMENT: self._documents[DOCUMENT]}
         none = pl.Series(dtype=pl.String).extend_constant(None, len(self._documents))
         documents = {}
-        for key in keys:
-            own = shared.filter(key=key).unique("index", keep="first").sort("index")
-            documents[key] = usual.get(key, none).clone().scatter(own["index"], own["value"])
-        given = pl.DataFrame() if self._given is None else self._given
-        wanted = [key for key in keys if key in given]
+        given = {}
+        doubts = {}
+        for key, folded in _folded(keys).items():
+            own = shared.filter(key=folded).unique("index", keep="first").sort("index")
+            documents[key] = usual.get(folded, none).clone().scatter(own["index"], own["value"])
+            if folded in self._given.values:
+                given[key] = self._given.values[folded]
+            if folded in self._given.doubts:
+                doubts[key] = self._given.doubts[folded]
+        starts = self._documents[_SENTENCE]
         return MetadataColumns(
-            self._path, self._documents[_SENTENCE], pl.DataFrame(documents), given[wanted]
+            self._path, starts, pl.DataFrame(documents), pl.DataFrame(given), doubts
         )
 
     def _found_documents(self) -> pl.DataFrame:
@@ -104,34 +114,46 @@ class MetadataColumns:
     """Gives sentences a column for each key. It is sent to other processes.
 
     The three tables have a row for each document: where it `starts`, what its comments say, and
-    what the user's table has `given`, which overrules any comment.
+    what the user's table has `given`, which overrules any comment. `doubts` say why some keys of
+    that table cannot be compared with a date or a number.
     """
 
     comments: Path
     starts: pl.DataFrame
     documents: pl.DataFrame
     given: pl.DataFrame
+    doubts: dict[str, str]
 
     @property
     def digest(self) -> str:
         tables = (table.write_ndjson() for table in (self.documents, self.given) if table.width)
-        return xxh3_128_hexdigest("".join(tables).encode())
+        return xxh3_128_hexdigest("".join([*tables, *self.doubts]).encode())
 
     def __call__(self, tokens: Tokens) -> Tokens:
         sentences, keys = tokens.sentences, self.documents.columns
         rows = _documents_of(self.starts, sentences)
         ranges = (pl.col(n).is_between(sentences[n].min(), sentences[n].max()) for n in _SENTENCE)
-        comments = _scan(self.comments).filter(_KEY.is_in(keys), *ranges).collect()
+        comments = _comments_on(self.comments, keys).filter(*ranges).collect()
         columns = {"document": self.starts["line"][rows]}
-        for key in keys:
-            own = comments.filter(key=key).unique(_SENTENCE, keep="last")
+        for key, folded in _folded(keys).items():
+            own = comments.filter(key=folded).unique(_SENTENCE, keep="last")
             found = sentences[_SENTENCE].join(own, _SENTENCE, "left", maintain_order="left")
             values = found["value"].fill_null(self.documents[key][rows])
-            values = sentences["sent_id"] if key == "sent_id" else values
+            values = sentences["sent_id"] if folded == "sent_id" else values
             columns[META + key] = (
                 self.given[key][rows].fill_null(values) if key in self.given else values
             )
-        return replace(tokens, sentences=sentences.with_columns(**columns))
+        doubts = {DOUBT + META + key: pl.lit(doubt) for key, doubt in self.doubts.items()}
+        return replace(tokens, sentences=sentences.with_columns(**columns, **doubts))
+
+
+def _folded(keys: Collection[str]) -> dict[str, str]:
+    return dict(zip(keys, folded_keys(keys), strict=True))
+
+
+def _comments_on(path: Path, keys: Collection[str]) -> pl.LazyFrame:
+    """Return the comments that have these keys, under their folded names."""
+    return _scan(path).with_columns(folded_key(_KEY)).filter(_KEY.is_in(folded_keys(keys)))
 
 
 def _documents_of(documents: pl.DataFrame, places: pl.DataFrame) -> Rows:

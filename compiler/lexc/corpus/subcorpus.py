@@ -9,6 +9,7 @@ from xxhash import xxh3_128_hexdigest
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.metadata import Metadata, MetadataColumns
 from lexc.errors import LexcError, did_you_mean, listed
+from lexc.files.typed_values import spellings
 from lexc.match.bindings import Bindings
 from lexc.match.label_schemes import UD_LABELS
 from lexc.match.solver import Solver
@@ -62,7 +63,8 @@ def absent_values(metadata: Metadata, test: Pattern) -> list[str]:
     for condition in (own for node in nodes for own in node.conditions if own.values):
         (key,) = keys_among([condition.attribute.column])
         known = metadata.values(key).to_list()
-        for value in sorted((condition.values or set()) - {*known}) if key != "sent_id" else ():
+        absent = [value for value in condition.values or () if spellings(value).isdisjoint(known)]
+        for value in sorted(absent) if key.lower() != "sent_id" else ():
             hints = did_you_mean(value, known) or [f"there are {listed(known, 20)}"]
             doubts.append(f"no `{META}{key}` is `{value}`; {hints[0]}")
     return doubts

@@ -1,21 +1,30 @@
-"""The numbers in users' tables, with a decimal point or a decimal comma."""
+"""Numbers as people read and type them: percentages, decimal points and decimal commas."""
 
 import math
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from lexc.errors import LexcError
 from lexc.files.tables import Row
 
+_MOST_DECIMALS = 9
 _MISSING = {"", "?", "-", "–", "na", "n/a", "#n/a", "nan", "null", "none"}
-_LOOKS_NUMERIC = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?%?", re.I)
+_LOOKS_NUMERIC = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d{1,3})?", re.I)
 # By its decimal mark, a number whose thousands may be parted by the other mark.
 _STYLES = {
     mark: re.compile(
-        rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}]\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?%?", re.I
+        rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}]\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?", re.I
     )
     for mark, other in (".,", ",.")
 }
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Print a share, with more decimals if it would otherwise pass for none or for all."""
+    while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < _MOST_DECIMALS:
+        decimals += 1
+    return f"{share:.{decimals}%}"
 
 
 def is_missing(cell: str) -> bool:
@@ -59,10 +68,16 @@ def read_numbers(rows: Sequence[Row], names: Sequence[str]) -> dict[str, list[fl
 
 
 def _readings(cell: str) -> dict[str, float]:
-    """Return the cell's value with each decimal mark that it could be written with."""
-    cell = re.sub(r"(?<=\d)[ '’](?=\d{3}|%)", "", cell).replace("−", "-")
+    """As `number_readings`, with a percentage as a fraction."""
+    found = number_readings(cell.removesuffix("%").rstrip())
+    return {mark: float(number) / (100 if "%" in cell else 1) for mark, number in found.items()}
+
+
+def number_readings(cell: str) -> dict[str, Decimal]:
+    """Return a number's exact value with each decimal mark that it could be written with."""
+    cell = re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", cell).replace("−", "-")
     return {
-        mark: float(re.sub(f"[^\\deE{mark}+-]", "", cell).replace(",", ".")) / 100 ** ("%" in cell)
+        mark: Decimal(re.sub(f"[^\\deE{mark}+-]", "", cell).replace(",", "."))
         for mark, style in _STYLES.items()
         if _LOOKS_NUMERIC.fullmatch(cell) and style.fullmatch(cell)
     }

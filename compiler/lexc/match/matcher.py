@@ -8,6 +8,7 @@ from xxhash import xxh3_64_intdigest
 
 from lexc.arrays import NO_ROW, Mask, Rows
 from lexc.conllu.tokens import Tokens
+from lexc.match.bounds import without_doubts
 from lexc.match.candidates import (
     Judge,
     Undecided,
@@ -82,7 +83,7 @@ class Matcher:
         # A rewritten tree is another tree, and is stored under another digest.
         digests = tokens.sentences["digest"].to_numpy(writable=True)
         digests[rewritten["sentence"].to_numpy()] ^= self._rewrites_digest
-        sentences = tokens.sentences.hstack([pl.Series("tree_digest", digests)])
+        sentences = without_doubts(tokens.sentences).hstack([pl.Series("tree_digest", digests)])
         names = [rule.name for rule in self.rules.rewrites]
         rewrites = clauses.join(rewritten, on="sentence").sort("clause", "rule")
         rewrites = rewrites.select("clause", rule=self._pick(names, rewrites["rule"].to_numpy()))

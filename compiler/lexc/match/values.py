@@ -21,11 +21,13 @@ from lexc.arrays import (
 )
 from lexc.conllu.tokens import Column, Tokens
 from lexc.match.bindings import Bindings
+from lexc.match.bounds import check_comparable, with_table_spellings, within
 from lexc.match.derived_column import DerivedColumn
 from lexc.match.texts import leaves_of, spelled
 from lexc.model.patterns import (
     ANY_SUBTYPE,
     DEPREL,
+    META,
     Attribute,
     Condition,
     Field,
@@ -35,10 +37,8 @@ from lexc.model.patterns import (
     Text,
     text_fields,
 )
-from lexc.model.rules import COMPARISONS
 
 _FEW_SELECTIONS = 4
-_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 
 
 def _row_hashes(cells: Iterable[Digests]) -> Digests:
@@ -56,16 +56,6 @@ def _is_among(wanted: Digests, ordered: Digests) -> Mask:
         return np.zeros(len(wanted), dtype=bool)
     found: Mask = ordered.take(ordered.searchsorted(wanted), mode="clip") == wanted
     return found
-
-
-def _within(values: pl.Series, comparison: str, limit: str) -> Mask:
-    """A number is compared with the number that a value starts with, so a year with any date."""
-    if re.fullmatch(_NUMBER, limit):
-        numbers = values.str.extract(f"^{_NUMBER}", 0).cast(pl.Float64)
-        passes = COMPARISONS[comparison](numbers, float(limit))
-    else:
-        passes = COMPARISONS[comparison](values.str.head(len(limit)), limit)
-    return np.asarray(passes.fill_null(False))
 
 
 def _has_several_values(attribute: Attribute) -> bool:
@@ -127,14 +117,18 @@ class ValueIndex:
     def passing(self, condition: Condition) -> Mask:
         passes = np.full(self.count, condition.negated)
         if condition.values is not None:
-            (hashes, positions), wanted = self._sorted, _hashes(condition.values)
+            is_metadata = self._attribute.column.startswith(META)
+            wanted = _hashes(
+                with_table_spellings(condition.values) if is_metadata else condition.values
+            )
+            hashes, positions = self._sorted
             starts = hashes.searchsorted(wanted)
             hits = positions[ranges(starts, hashes.searchsorted(wanted, "right") - starts)[1]]
         elif condition.regex is not None:
             matches = self._values.str.contains(f"^(?:{condition.regex})$").fill_null(False)
             hits = self._owner[matches.to_numpy()]
         elif condition.bound is not None:
-            hits = self._owner[_within(self._values, *condition.bound)]
+            hits = self._owner[within(self._attribute.column, self._values, *condition.bound)]
         else:
             hits = self._owner[self._is_present]
         passes[hits] = not condition.negated
@@ -236,6 +230,9 @@ class Values:
         column = self.column(condition.attribute, words)
         passes = self._tests.get(condition)
         if passes is None or len(passes) < len(column.values):
+            if condition.bound:
+                _, limit = condition.bound
+                check_comparable(condition.attribute.column, limit, self.tokens.sentences)
             passes = self._index(condition.attribute, column).passing(condition)
             self._tests[condition] = passes
         return passes, column.codes
