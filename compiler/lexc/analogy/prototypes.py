@@ -99,7 +99,7 @@ def _reviewed(
 ) -> Iterator[pl.DataFrame]:
     labels = reviewed_labels(table, known, reading.get("encoding"))
     for (path,), marked in labels.group_by("path", maintain_order=True):
-        reader = describer.shards(Corpus(path, reading), needs_trees=False)
+        reader = describer.shards(Corpus(path, reading, may_repeat=True), needs_trees=False)
         found = pl.concat(reader.map(describer)).join(marked.drop("path"), on=KEY)
         if lost := len(marked.join(found, on=KEY, how="anti")):
             raise LexcError(

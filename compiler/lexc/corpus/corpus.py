@@ -39,7 +39,7 @@ class Corpus:
         may_repeat: bool = False,
     ) -> None:
         self.named: list[str | Path] = _as_paths(corpora)
-        self.reading, self.root, self._may_repeat = reading, root, may_repeat
+        self.reading, self.root, self.may_repeat = reading, root, may_repeat
         self.workers = reading.get("pool") or Workers(
             reading.get("workers"), reading.get("scheduler")
         )
@@ -98,7 +98,7 @@ class Corpus:
             conversion=conversion,
             selection=selection,
             needs_trees=needs_trees,
-            may_repeat=self._may_repeat,
+            may_repeat=self.may_repeat,
             skip_invalid=bool(self.reading.get("skip_invalid")),
             workers=self.workers,
             on_progress=self.reading.get("on_progress"),
@@ -122,7 +122,7 @@ class Corpus:
 
     def _treebanks(self, language: str | None) -> tuple[list[Path], list[str], Conversion | None]:
         """Return the CoNLL-U files, what the user calls them, and how to convert them."""
-        paths = self.files if self._may_repeat else without_copies(self.files, self.warn)
+        paths = self.files if self.may_repeat else without_copies(self.files, self.warn)
         conversion = find_conversion(self.reading.get("scheme"), self.root, self.warn)
         names = list(map(str, paths))
         if parser := self.reading.get("parser"):

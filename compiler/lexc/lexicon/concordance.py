@@ -34,6 +34,8 @@ def corpus_words(version: Version, digests: pl.Series) -> pl.DataFrame:
     corpus = Recipe(version.lexicon).corpus({})
     # An earlier version may have been of another subcorpus.
     corpus.reading["where"] = corpus.reading["metadata"] = None
+    # Sentences are only looked up here, and not counted.
+    corpus.may_repeat = True
     kept = "`lexc show` has the sentences that the version keeps"
 
     def fetch(tokens: Tokens, _: object) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from lexc.files.corpus_files import plain_name
 from lexc.model.patterns import META
 from lexc.runtime.cancellation import stop_if_cancelled
 from lexc.runtime.workers import OnProgress, Shipped, Workers
-from lexc.shards.copies import check_distinct
+from lexc.shards.copies import check_distinct, fingerprints
 from lexc.shards.plan import CacheEntry, CorpusFile, ShardPlan, Step
 from lexc.shards.tasks import (
     Conversion,
@@ -43,7 +43,7 @@ _COMPRESSION = 6
 class Shards:
     """Files, to be read for the `columns` that rules need, and `also` for some that are only shown.
 
-    `names` stand for the paths in messages.
+    `names` stand for the paths in messages. Unless the text `may_repeat`, copies are looked for.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Shards:
         conversion: Conversion | None = None,
         selection: Selection | None = None,
         needs_trees: bool = True,
-        may_repeat: bool = False,
+        may_repeat: bool = True,
         skip_invalid: bool = False,
         workers: Workers | None = None,
         on_progress: OnProgress | None = None,
@@ -64,7 +64,7 @@ class Shards:
     ) -> None:
         self.paths, self.names = paths, list(names or map(str, paths))
         self.conversion, self.selection = conversion, selection
-        self._may_hold_copies = len(paths) > 1 and not may_repeat
+        self._may_hold_copies = not may_repeat
         self._needed = {name for name in columns if not name.startswith(META)}
         loaded = frozenset({*columns, *also})
         required = (loaded | (conversion.reads if conversion else set())) & _REQUIRED_IF_READ
@@ -131,18 +131,21 @@ class Shards:
                 yield from collect(leave=width() + 1 if width else 1)
             yield from collect(leave=0)
         if self._may_hold_copies:
-            sizes = [file.sentences for file in self.files]
-            check_distinct(
-                pl.concat(map(load_sentences, self.stored)).with_columns(
-                    file=np.arange(len(sizes)).repeat(sizes)
-                ),
-                self.names,
-                self._warn,
-            )
+            check_distinct(pl.concat(self._fingerprints()), self.names, self._warn)
             self._may_hold_copies = False
         self._warn_of_gaps()
         if has_grown:
             prune(began)
+
+    def _fingerprints(self) -> Iterator[pl.DataFrame]:
+        """Only the sentences that count: a subcorpus may well choose one of two copies."""
+        if self.selection:
+            numbers = range(len(self.stored))
+            yield from self.revisit(numbers, (), lambda tokens, _: fingerprints(tokens.sentences))
+            return
+        for stored, (first, sizes) in zip(self.stored, self._shares, strict=True):
+            file = np.arange(first, first + len(sizes), dtype=np.int32).repeat(sizes)
+            yield fingerprints(load_sentences(stored).with_columns(file=file))
 
     def lines(self) -> Iterator[pl.DataFrame]:
         """Yield the corpus's lines as they are written, but for what its conversion changes."""
