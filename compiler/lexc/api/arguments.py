@@ -5,10 +5,17 @@ from pathlib import Path
 import polars as pl
 
 from lexc.api.inputs import Tabular
+from lexc.api.lookups import open_lexicon
 from lexc.lexicon.headwords import marker_table
 from lexc.lexicon.questions import Teacher
-from lexc.lexicon.version import open_version
+from lexc.lexicon.version import Version
 from lexc.valency.evidence_files import EVIDENCE, write_evidence
+
+
+def _of_one_language(lexicon: str | Path) -> Version:
+    version = open_lexicon(lexicon)
+    version.require_one_language("arguments are decided in each language: name a lexicon of one")
+    return version
 
 
 @Tabular
@@ -16,7 +23,7 @@ def evidence(
     lexicon: str | Path, verb: str | None = None, output: str | Path | None = None
 ) -> pl.DataFrame:
     """Return what was decided of each verb and marker. `output` gets all the counts behind that."""
-    version = open_version(lexicon)
+    version = _of_one_language(lexicon)
     table = marker_table(version, verb)
     if output and (counts := version.table(EVIDENCE)) is not None:
         write_evidence(counts, Path(output).expanduser())
@@ -25,4 +32,4 @@ def evidence(
 
 def teacher(lexicon: str | Path) -> Teacher:
     """Return an object that gives `questions`, and can `record` their answers."""
-    return Teacher(open_version(lexicon))
+    return Teacher(_of_one_language(lexicon))

@@ -52,7 +52,7 @@ def frames(lexicon: str | Path, *, all: bool = False) -> pl.DataFrame:
 @Tabular
 def examples(lexicon: str | Path, verb: str | None = None) -> pl.DataFrame:
     """Return the sentences that a version keeps for each entry, of one verb or of all."""
-    found = entry_examples(open_version(lexicon), verb)
+    found = entry_examples(open_lexicon(lexicon), verb)
     return found.select(EXAMPLE_COLUMNS).sort("lemma", "frame", maintain_order=True)
 
 

@@ -12,8 +12,9 @@ import polars as pl
 from lexc.bilingual.correspondences import find_correspondences
 from lexc.bilingual.dictionaries import read_dictionary
 from lexc.bilingual.links import link_clauses
+from lexc.bilingual.pairing import PairBy, pair_sentences, pairing_columns
 from lexc.bilingual.pairs import SIDES
-from lexc.bilingual.sides import PairBy, Side, pair_sentences, plain_words
+from lexc.bilingual.sides import Side, plain_words
 from lexc.bilingual.signs import Layout, Signs
 from lexc.corpus.corpus import Corpora, Corpus
 from lexc.corpus.options import Reading
@@ -60,7 +61,7 @@ class Alignment:
         self.packs = [compiled(pack, self._warn) for pack in inputs.packs]
         self.stated = find_correspondences(inputs.correspondences, self.packs)
         self.analyses = [
-            Analysis(rules, corpus, also={"form", "head"})
+            Analysis(rules, corpus, also={"form", "head", *pairing_columns(corpus)})
             for rules, corpus in zip(self.packs, inputs.corpora, strict=True)
         ]
 
@@ -73,7 +74,7 @@ class Alignment:
 
     @cached_property
     def partners(self) -> np.ndarray:
-        return pair_sentences(self.sides[0], self.sides[1], self.inputs.pair_by, self._warn)
+        return pair_sentences(self.sides, self.inputs.pair_by, self._warn)
 
     def signs(self) -> Signs:
         pair_of = np.arange(len(self.partners)), np.argsort(self.partners)

@@ -7,6 +7,7 @@ A clause pair is the source's clause, with the joint and the target's frame as f
 from collections.abc import Sequence
 
 import polars as pl
+from polars.selectors import starts_with
 
 from lexc.arrays import Rows, scramble
 from lexc.bilingual.pairs import joint_key, joint_lemma, key_halves
@@ -16,6 +17,7 @@ from lexc.lexicon.examples import JOINT
 from lexc.match.clause_table import ClauseTable
 from lexc.match.frame_columns import slots_of, without_markers
 from lexc.model.frames import VERB_POSITION
+from lexc.model.patterns import META
 from lexc.model.rules import RuleSet
 from lexc.valency.inventory import Inventory
 
@@ -33,7 +35,7 @@ def joined_table(
         for side, prefix, name in zip(sides, prefixes, ("source", "target"), strict=True)
     )
     partner = target.sentences[partners]
-    sentences = source.sentences.drop("shard", "row").with_columns(
+    sentences = source.sentences.drop("shard", "row", starts_with(META)).with_columns(
         pl.Series(name, source.sentences[name].to_numpy() + scramble(partner[name].to_numpy()))
         for name in _DIGESTS
     )

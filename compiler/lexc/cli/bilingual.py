@@ -34,7 +34,7 @@ def align(
         str | None, typer.Option(help="A file of `correspond` rules; en-zh is bundled.")
     ] = None,
     pair_by: Annotated[
-        Literal["sent_id", "order"] | None, typer.Option(help="By default, sent_id if shared.")
+        Literal["sent_id", "order"] | None, typer.Option(help="By default, the ids that both have.")
     ] = None,
     output: Annotated[
         Path | None,

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from lexc.errors import LexcError, did_you_mean, listed
-from lexc.lexicon.examples import with_phrases
+from lexc.lexicon.examples import JOINT, with_phrases
 from lexc.lexicon.good_examples import JUDGED_COLUMNS, common_words, flaws, is_cited
 from lexc.lexicon.pending_verdicts import waiting_verdicts
 from lexc.lexicon.version import COMMON_WORDS, LINKS, MARKERS, Version, version_numbers
@@ -41,13 +41,12 @@ class Headword:
 
 
 def look_up(version: Version, verb: str) -> Iterator[Headword]:
-    known = version.headwords_with(unicodedata.normalize("NFC", verb))
     waiting: list[Decision] = []
     # A version opens whatever has become of its recipe.
     with suppress(LexcError):
         if version.number == version_numbers(version.lexicon)[-1]:
             waiting = list(waiting_verdicts(version).values())
-    for lemma in known or [known_verb(version, verb)]:
+    for lemma in known_headwords(version, verb):
         examples, links = entry_examples(version, lemma), links_of(version).get(lemma, [])
         for entries in version.entries.filter(lemma=lemma).partition_by("category"):
             is_own = (pl.col("lemma") == lemma) & pl.col("frame").is_in(entries["frame"].implode())
@@ -106,10 +105,21 @@ def known_category(version: Version, category: str | None) -> str:
     return category or known[0]
 
 
+def known_headwords(version: Version, verb: str) -> list[str]:
+    """Return the lemmas that a verb stands for: in a bilingual version, every pair it is in."""
+    return version.headwords_with(unicodedata.normalize("NFC", verb)) or [known_verb(version, verb)]
+
+
 def known_verb(version: Version, verb: str) -> str:
     verb = unicodedata.normalize("NFC", verb)
     lemmas = version.entries["lemma"]
     if verb not in lemmas:
+        pairs = lemmas.filter(lemmas.str.split(f" {JOINT} ").list.contains(verb))
+        if len(pairs):
+            raise LexcError(
+                f"{version} is bilingual, and `{verb}` is only one half of a headword",
+                f"name the pair: {listed(pairs.unique().sort(), 5)}",
+            )
         found = version.examples(columns=["digest", "id", "lemma"]).head(_EXAMPLES_SEARCHED)
         words = version.words(found["digest"]).join(
             found.rename({"lemma": "key"}), on=["digest", "id"]
@@ -161,8 +171,8 @@ def known_frame(version: Version, verb: str, frame: str) -> str:
 
 
 def entry_examples(version: Version, verb: str | None) -> pl.DataFrame:
-    own = pl.lit(True) if verb is None else pl.col("lemma") == known_verb(version, verb)
-    found, words = ranked_examples(version, own)
+    tests = [] if verb is None else [pl.col("lemma").is_in(known_headwords(version, verb))]
+    found, words = ranked_examples(version, *tests)
     # A version of format 1 shows its examples in the order that it always has.
     is_drawn = version.manifest.format == 1
     return with_phrases(found.sort("priority", "shard", "clause") if is_drawn else found, words)
