@@ -7,6 +7,7 @@ import pytest
 
 from helpers import clause, counts, on_page, pack, records, sentence, write
 from lexc import api
+from lexc.errors import LexcError
 
 PUT = "she/PRON/2/nsubj put/VERB/0/root it/PRON/2/obj on/ADP/5/case shelves/NOUN/2/obl"
 DISPOSAL = "她/PRON/4/nsubj 把/ADP/3/case 它/PRON/4/obl:patient 放/VERB/0/root"
@@ -128,6 +129,106 @@ def test_sides_that_part_are_refused_with_the_place(ids, message, lexc):
         *(sentence("哦/INTJ/0/root" if n else FANG, name) for n, name in enumerate(ids)),
     )
     assert message in lexc("align", *SIDES, "--dictionary", "d.txt", code=2).err
+
+
+ENGLISH, CHINESE = (PUT, SING_AND_READ), (FANG, READ_AND_SING)
+LINKS = [("put", "放"), ("sing", "唱"), ("read", "读")]
+
+
+def commented(words, *comments):
+    return "".join(f"# {comment}\n" for comment in comments) + sentence(words)
+
+
+@pytest.mark.parametrize("ids", [("x", "y"), ("1", "2")])
+def test_parallel_ids_pair_sentences_whatever_their_sent_ids(ids):
+    def side(name, sentences, sent_ids, order):
+        rows = zip(sentences[::order], sent_ids, (1, 2)[::order], strict=True)
+        write(name, *(commented(s, f"sent_id = {i}", f"parallel_id = pud/{n}") for s, i, n in rows))
+
+    side("en.conllu", ENGLISH, ("1", "2"), 1)
+    side("zh.conllu", CHINESE, ids, -1)
+    assert linked() == LINKS
+    build(report=False)
+    assert PAIR in counts("out")
+
+
+def test_parallel_ids_that_pair_only_some_must_agree_with_the_order():
+    write(
+        "en.conllu",
+        commented(PUT, "parallel_id = pud/1"),
+        commented(SING_AND_READ, "parallel_id = pud/2"),
+    )
+    write("zh.conllu", commented(FANG, "parallel_id = pud/1/alt1"), sentence(READ_AND_SING))
+    assert linked() == LINKS
+    write("zh.conllu", commented(READ_AND_SING, "parallel_id = pud/2"), sentence(FANG))
+    with pytest.raises(LexcError, match=r"en\.conllu:1 has no partner with its `parallel_id`"):
+        linked()
+
+
+def test_ids_that_differ_only_in_the_language_pair_sentences():
+    write("en.conllu", sentence(PUT, "en-s1"), sentence(SING_AND_READ, "en-s2"))
+    write("zh.conllu", sentence(READ_AND_SING, "zh_s2"), sentence(FANG, "zh_s1"))
+    assert linked() == LINKS
+
+
+@pytest.mark.parametrize("sent_id", [None, "1"])
+@pytest.mark.parametrize(
+    "name", ["{side}/{text}.conllu", "{text}.{side}.conllu", "{text}/{side}.conllu"]
+)
+def test_files_are_paired_by_name_in_any_order(name, sent_id):
+    files = {
+        side: [
+            write(name.format(side=side, text=text), sentence(words, sent_id))
+            for text, words in zip(("news", "talk"), sentences, strict=True)
+        ]
+        for side, sentences in (("en", ENGLISH), ("zh", CHINESE))
+    }
+    assert linked("en", files["en"], "zh", files["zh"][::-1]) == LINKS
+
+
+def test_documents_are_paired_by_name_in_any_order():
+    write("en.conllu", commented(PUT, "newdoc id = a"), commented(SING_AND_READ, "newdoc id = b"))
+    write("zh.conllu", commented(READ_AND_SING, "newdoc id = b"), commented(FANG, "newdoc id = a"))
+    assert linked() == LINKS
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (("one", "two"), "2 sentences from en/one.conllu:1 against 1 from zh/one.conllu:1"),
+        (("er", "yi"), "en/one.conllu has 2 sentences, and zh/er.conllu has 1"),
+    ],
+)
+def test_files_of_other_sizes_are_refused_though_the_totals_agree(names, message):
+    write("en/one.conllu", sentence(PUT) * 2)
+    write("en/two.conllu", sentence(SING_AND_READ))
+    write(f"zh/{names[0]}.conllu", sentence(READ_AND_SING))
+    write(f"zh/{names[1]}.conllu", sentence(FANG) * 2)
+    with pytest.raises(LexcError, match=message):
+        linked("en", "en", "zh", "zh")
+
+
+def test_either_verb_of_a_pair_finds_its_examples():
+    build(report=False)
+    for verb in ("put", "放", PAIR[0]):
+        assert api.examples("out", verb)["lemma"].tolist() == [PAIR[0]]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: api.decide("out", "put", PAIR[1], "reject"),
+        lambda: api.edit("out", "放", PAIR[1], gloss="place"),
+        lambda: api.compare("out"),
+        lambda: api.evidence("out", "put"),
+        lambda: api.teacher("out"),
+    ],
+    ids=["decide", "edit", "compare", "evidence", "teacher"],
+)
+def test_what_a_bilingual_lexicon_cannot_do_is_put_down_to_that(call):
+    build(report=False)
+    with pytest.raises(LexcError, match="is bilingual"):
+        call()
 
 
 def test_a_dictionary_of_other_languages_is_refused(lexc):

@@ -185,12 +185,12 @@ def test_an_entry_that_only_crossed_a_threshold_says_so(lexc):
     )
 
 
-def test_frame_definitions_are_rules_and_verdicts_are_filters():
+def test_frame_definitions_are_rules_and_verdicts_are_verdicts():
     build(RULES + "frame transitive = NP V NP")
     assert causes() == {("rely", "NP V"): ["rule"], ("eat", "NP V"): ["rule"]}
     api.decide("out", "eat", "NP V", "accept")
     api.build(output="out", report=False)
-    assert causes() == {("eat", "NP V"): ["filter"]}
+    assert causes() == {("eat", "NP V"): ["verdict"]}
 
 
 def test_another_parse_of_the_same_words_is_a_change_of_corpus():

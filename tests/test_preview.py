@@ -90,7 +90,7 @@ def test_with_verdicts_answers_a_filter_and_a_changed_corpus(desk):
         assert old in text
         *_, last = previewed_and_built(desk, {name: text.replace(old, new, 1)})
         causes.update(cause for group in last.groups for cause in group.causes)
-    assert causes == {"rule", "evidence", "corpus", "filter"}
+    assert causes == {"rule", "answers", "corpus", "filter", "verdict"}
 
 
 def test_a_large_corpus_is_tried_first_on_a_sample(desk, monkeypatch):

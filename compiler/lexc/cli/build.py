@@ -20,6 +20,7 @@ from lexc.cli.options import (
 )
 from lexc.cli.watch import keep_building
 from lexc.errors import LexcError
+from lexc.files.numbers import percent
 
 _CAUSES = 4
 
@@ -103,7 +104,7 @@ def print_summary(built: "api.Build") -> None:
     counts = ", ".join(f"{getattr(summary, fate):,} {fate}" for fate in fates)
     say(f"  clauses  {summary.found:,} found: {counts}")
     if repaired := summary.repaired:
-        say(f"  repaired {counted(repaired, 'clause')} ({repaired / summary.found:.1%})")
+        say(f"  repaired {counted(repaired, 'clause')} ({percent(repaired / summary.found, 1)})")
     if built.comparison:
         groups = built.comparison.groups
         say(f"  since v{built.comparison.found.before.number} {headline(built.comparison)}")

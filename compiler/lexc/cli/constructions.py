@@ -8,6 +8,7 @@ import typer
 from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, write_json, write_to
 from lexc.cli.options import Encoding, LinesFormat, OptionalCorpora, OptionalRules, reads_corpus
+from lexc.files.numbers import percent
 from lexc.outputs import check_sheet_to_mark
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def judge(
         (
             kind,
             f"{n:,}",
-            *(f"{p:.1%}" for p in precisions),
+            *(percent(p, 1) for p in precisions),
             "" if kappa is None else f"{kappa:.2f}",
         )
         for kind, n, precisions, kappa in api.judge.polars(lists, encoding=encoding).rows()

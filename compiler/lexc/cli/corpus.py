@@ -24,6 +24,7 @@ from lexc.cli.options import (
 )
 from lexc.errors import LexcError, UnsettledWarning, listed
 from lexc.files.corpus_files import is_conllu
+from lexc.files.numbers import percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,7 +45,7 @@ def survey(
     say((counted(found.verbs, "verb token"), "bold"))
     for title, table in found.tables.items():
         rows = [
-            (" ".join(filter(None, key)), f"{count:,}", f"{after / count:.0%}", example)
+            (" ".join(filter(None, key)), f"{count:,}", percent(after / count), example)
             for key, count, after, example, _ in table.head(limit).rows()
         ]
         if rows:

@@ -112,8 +112,8 @@ def print_diff(comparison: "api.Comparison", limit: int) -> None:
         rows = [(c, f"{b:,}", f"{a:,}") for c, b, a in found.constructions.head(limit).rows()]
         say_table(("construction", "before", "after"), rows, "<>>")
         _print_rest(len(found.constructions), limit)
-    real = found.changes.filter("significant")
-    rest = found.changes.filter(significant=False)
+    real = found.shown_changes.filter("significant")
+    rest = found.shown_changes.filter(significant=False)
     _print_entries("Real shifts", real.to_dicts(), limit, comparison.kind)
     for status in ("gained", "lost"):
         title = f"Entries {status}, with no significant shift"

@@ -13,6 +13,7 @@ from lexc.cli.console import counted, inert, say, say_table, write_data, write_j
 from lexc.cli.options import Corpora, JsonFormat, Rules, as_flags, reads_corpus
 from lexc.errors import LexcError
 from lexc.files.corpus_files import is_conllu
+from lexc.files.numbers import percent
 
 _ERRORS = {"wrong": "accepted, not in the gold", "missed": "in the gold only"}
 _MEASURES = {
@@ -41,9 +42,10 @@ def induce(
     """Propose a basic frame set, as `frame` definitions to edit."""
     found = api.induce(rules, corpora, coverage=coverage, frames=frames, **reading)
     lines = [
-        f"# {counted(len(found.frames), 'frame')} cover {found.coverage:.1%} of "
+        f"# {counted(len(found.frames), 'frame')} cover {percent(found.coverage, 1)} of "
         f"{counted(found.clauses, 'clause')}; constraints reject {found.rejected:,}.",
-        f"# Each has at least {found.threshold:.2%} of the clauses. Comments give commonest verbs.",
+        f"# Each has at least {percent(found.threshold, 2)} of the clauses. "
+        "Comments give commonest verbs.",
         "",
     ]
     definitions = [f"frame {re.sub(' ', '_', frame)} = {frame}" for frame in found.frames["frame"]]

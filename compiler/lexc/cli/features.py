@@ -18,6 +18,7 @@ from lexc.cli.console import (
 )
 from lexc.cli.options import Corpora, Encoding, JsonFormat, Rules, comma_parted, reads_corpus
 from lexc.errors import LexcError
+from lexc.files.numbers import percent
 
 _LISTED = 20
 
@@ -162,7 +163,9 @@ def _print_record(record: dict[str, Any]) -> None:
     if record["anova"]:
         say("ANOVA: F = {f:.1f}, p = {p:.3g}".format(**record["anova"]))
     chosen = sorted((record["chosen"] or {}).items(), key=lambda item: -item[1])
-    some("Kept by the search", [f"{name} {share:.0%}" for name, share in chosen if share >= 0.1])
+    some(
+        "Kept by the search", [f"{name} {percent(share)}" for name, share in chosen if share >= 0.1]
+    )
     some(
         "Misclassified",
         ["{verb} (as {predicted})".format(**row) for row in record["misclassified"]],

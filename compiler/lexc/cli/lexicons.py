@@ -10,6 +10,7 @@ from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, titled, write_data, write_json
 from lexc.cli.options import Lexicon, LinesFormat, Output, Verb
 from lexc.errors import LexcError
+from lexc.files.numbers import percent
 from lexc.files.shell import shell_command
 
 ExportFormat = Literal["text", "jsonl", "tsv", "csv", "xlsx", "parquet", "ontolex", "dmlex", "html"]
@@ -74,7 +75,7 @@ def _show_headword(headword: "api.Headword", examples: int, *, all: bool) -> Non
 def _show_entry(entry: dict[str, Any], has_documents: bool) -> None:
     name = " ".join(filter(None, (entry["frame"], entry["vector"])))
     interval = f"{entry['share_low']:.0%}–{entry['share_high']:.0%}"
-    say("\n", (name, "bold cyan"), f"  {entry['count']:,}  {entry['share']:.0%} ({interval})")
+    say("\n", (name, "bold cyan"), f"  {entry['count']:,}  {percent(entry['share'])} ({interval})")
     verdict = entry["reason"]
     if not entry["decision"]:
         verdict = f"{'accepted' if entry['accepted'] else 'not accepted'}: {verdict}"
@@ -97,7 +98,7 @@ def frames(
         write_json(table.write_ndjson())
     else:
         rows = [
-            (frame, f"{count:,}", f"{share:.2%}", f"{verbs:,}", ", ".join(commonest))
+            (frame, f"{count:,}", percent(share, 2), f"{verbs:,}", ", ".join(commonest))
             for frame, count, share, verbs, commonest in table.rows()
         ]
         title = "verbs" if api.open_lexicon(lexicon).manifest.categories == ["verb"] else "lemmas"
@@ -152,7 +153,7 @@ def export(
         shown = ["lemma", "frame", "count", "share", "attestation", "accepted", "reason"]
         entries = api.entries(lexicon, all=all)[shown].fillna({"attestation": ""})
         rows = [
-            (lemma, frame, f"{count:,}", f"{share:.1%}", attestation, "" if accepted else reason)
+            (lemma, frame, f"{count:,}", percent(share, 1), attestation, "" if accepted else reason)
             for lemma, frame, count, share, attestation, accepted, reason in entries.to_numpy()
         ]
         title = "verb" if api.open_lexicon(lexicon).manifest.categories == ["verb"] else "lemma"

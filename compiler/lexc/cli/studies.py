@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from lexc import api
 from lexc.cli.console import Part, counted, marked, say, say_table, titled, write_table
 from lexc.cli.options import Lexicon, TableFormat, comma_parted
+from lexc.files.numbers import percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -67,8 +68,9 @@ def print_ranking(table: "pl.DataFrame", limit: int) -> None:
     for row in real.head(limit).to_dicts():
         size = f"  effect {row['effect']:.2f}, {counted(row['count'], 'clause')}"
         say("\n", (titled(row["lemma"], row["category"]), "bold"), size)
-        shares = "{share:.0%} in {group}, {other_share:.0%} in {other_group}".format(**row)
-        say("  ", (row["frame"], "cyan"), f" is {shares}")
+        most = f"{percent(row['share'])} in {row['group']}"
+        least = f"{percent(row['other_share'])} in {row['other_group']}"
+        say("  ", (row["frame"], "cyan"), f" is {most}, {least}")
         for prefix in ("", "other_"):
             if sentence := _sentence(row, prefix):
                 say((f"    {row[prefix + 'group']}, {row[prefix + 'frame']}: ", "dim"), *sentence)
@@ -86,8 +88,8 @@ def _print_frames(cells: "pl.DataFrame", key: str) -> None:
     frames = cells["frame"].unique(maintain_order=True).to_list()
     shown, rows = frames[:_FRAMES_SHOWN], []
     for (group,), own in cells.group_by("group", maintain_order=True):
-        shares = [f"{cell['share']:.0%}{_sign(cell)}" for cell in own.head(len(shown)).to_dicts()]
-        rest = [f"{own['share'][len(shown) :].sum():.0%}"] * (frames != shown)
+        shares = [percent(cell["share"]) + _sign(cell) for cell in own.head(len(shown)).to_dicts()]
+        rest = [percent(own["count"][len(shown) :].sum() / own["total"][0])] * (frames != shown)
         rows.append((group, f"{own['total'][0]:,}", *shares, *rest))
     header = (key, "clauses", *shown, *["others"] * (frames != shown))
     say_table(header, rows, "<" + ">" * (len(header) - 1))

@@ -11,6 +11,7 @@ import polars as pl
 from lexc.dictionary.alternatives import Obliques, Rivalry
 from lexc.dictionary.patterns import Grounds, Merged, Texts, choice_counts, merge_entries
 from lexc.dictionary.uses import CLAUSE, HEAD, INFINITIVE, Use, Uses
+from lexc.files.numbers import percent
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.headwords import known_verb, ranked_examples
@@ -48,8 +49,7 @@ class PatternSlot:
 
     @property
     def percent(self) -> str:
-        """An optional slot is never there always, or never."""
-        return f"{min(0.99, max(0.01, self.share)):.0%}"
+        return percent(self.share)
 
     def __str__(self) -> str:
         text = " | ".join(choice.text for choice in self.choices)
@@ -207,7 +207,7 @@ def _pattern(lemma: str, merged: Merged, is_pair: bool) -> ArticlePattern:
     for at, column in enumerate(merged.columns):
         choices = [Choice(p.text, p.function, p.role, counts[at, p.text]) for p in column.choices]
         choices.sort(key=lambda choice: -choice.count)
-        share = round(1 - counts[at, None] / total, 3) if total else 1.0
+        share = round(1 - counts[at, None] / total, 6) if total else 1.0
         slots.append(PatternSlot(choices, column.optional, share, column.choices[0].kind == HEAD))
     uses = sorted([*merged.uses, *merged.attached], key=lambda use: -use.count)
     return ArticlePattern(

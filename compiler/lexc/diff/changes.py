@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import SchemaDict
-from lexc.diff.candidates import redecided
+from lexc.diff.candidates import redecided, why_reweighed
 from lexc.diff.rule_changes import ORDER, Blame, RuleChange, changed_rules
+from lexc.lexicon.manifest import Manifest
 from lexc.lexicon.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA, Version
 from lexc.match.frame_columns import CATEGORY, FRAME, HEADWORD, SHAPE, slots_of
@@ -25,11 +26,16 @@ SOURCES = {
     "alignment": "other links between the same sentences",
     "evidence": "other evidence on arguments and adjuncts",
     "answers": "answers on arguments and adjuncts",
+    "lessons": "what answers taught about other verbs and markers",
+    "evidence and lessons": "other evidence on arguments and adjuncts, and what answers taught",
+    "metadata": "other metadata of the same sentences",
+    "release": "another release of lexc",
     "conversion": "the conversion of labels",
     "reannotated": "sentences with other trees or tags",
     "added": "sentences added",
     "removed": "sentences removed",
 }
+_BY_CAUSE = ("by_rule", "by_corpus", "by_evidence", "by_answers")
 _CLAUSES_KEPT = 40
 _KEY = ["lemma", "shape"]
 
@@ -59,6 +65,20 @@ class Diff:
     moves: Moves
     rules: list[RuleChange]
     constructions: pl.DataFrame
+
+    @property
+    def shown_changes(self) -> pl.DataFrame:
+        """The changes for a reader, to whom their own `answers` are not `evidence`."""
+        causes, by_answers = pl.col("causes"), pl.col("by_answers")
+        has_other_evidence = causes.list.contains("evidence") & (
+            by_answers != pl.col("by_evidence")
+        )
+        shown = pl.concat_list(
+            causes.list.filter(pl.element() != "evidence"),
+            pl.when(has_other_evidence).then(pl.lit("evidence")),
+            pl.when(by_answers != 0).then(pl.lit("answers")),
+        )
+        return self.changes.with_columns(causes=shown.list.drop_nulls())
 
 
 def compare(before: Version, after: Version) -> Diff:
@@ -169,11 +189,17 @@ def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleCh
     # Any rule, entry of the dictionary or sentence can tip the balance between two links.
     by_evidence = pl.col("rules").is_null() & pl.col("decided").is_not_null()
     realigned = (kind == SAME) & pl.col("rules").is_null() & new.bilingual
+    reweighed = "evidence"
+    if (moves.clauses["decided"] == "weighed").any():
+        is_same_corpus = same_files and old.where == new.where and not converted_otherwise
+        reweighed = why_reweighed(before, after, has_same_clauses=is_same_corpus and not rules)
     source = (
         pl.when(by_evidence)
-        .then(pl.col("decided").cast(pl.String))
+        .then(pl.col("decided").cast(pl.String).replace("weighed", reweighed))
         .when(realigned)
         .then(pl.lit("alignment"))
+        .when((kind == SAME) & pl.col("rules").is_null())
+        .then(pl.lit(_source_without_blame(old, new, rules, same_files=same_files)))
         .when(kind == SAME)
         .then(pl.lit("rules"))
         .when(kind == REANNOTATED)
@@ -183,15 +209,33 @@ def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleCh
         .otherwise(pl.lit("removed"))
     )
     in_doubt = pl.col("rules").is_not_null() | (source == "conversion")
+    by_metadata = source == "metadata"
     clauses = moves.clauses.with_columns(
         source=source.cast(pl.Enum(list(SOURCES))),
         by_evidence=by_evidence,
+        by_answers=source.is_in(["answers", "lessons"]),
         by_rule=pl.when(realigned)
         .then(bool(rules) or same_files)
-        .otherwise(((kind == SAME) & ~by_evidence) | in_doubt),
-        by_corpus=(kind == ALONE) | (((kind == REANNOTATED) | realigned) & (not same_files)),
+        .otherwise(((kind == SAME) & ~by_evidence & ~by_metadata) | in_doubt),
+        by_corpus=(kind == ALONE)
+        | by_metadata
+        | (((kind == REANNOTATED) | realigned) & (not same_files)),
     )
     return Moves(clauses.drop("kind", "decided"), moves.entries)
+
+
+def _source_without_blame(
+    old: Manifest, new: Manifest, rules: list[RuleChange], *, same_files: bool
+) -> str:
+    """Name what moved a clause with the same tree, on which no changed rule acted."""
+    if any(rule.kind == ORDER for rule in rules):
+        return "rules"
+    reads_metadata = old.metadata_sha256 or new.metadata_sha256
+    if reads_metadata and (
+        old.metadata_sha256 != new.metadata_sha256 or not same_files or not rules
+    ):
+        return "metadata"
+    return "release" if old.rules_sha256 == new.rules_sha256 and not rules else "rules"
 
 
 def _side_by_side(before: Version, after: Version) -> pl.DataFrame:
@@ -216,9 +260,9 @@ def _side_by_side(before: Version, after: Version) -> pl.DataFrame:
 def _net_moves(moves: Moves) -> pl.DataFrame:
     """Return each entry's gain by cause, and the rules that moved clauses into or out of it."""
     flows = pl.concat(
-        moves.clauses.group_by(
-            pl.col(f"entry_{side}").alias("entry"), "by_rule", "by_corpus", "by_evidence", "blamed"
-        ).agg(pl.first("rules"), gain=pl.sum("count") * sign)
+        moves.clauses.group_by(pl.col(f"entry_{side}").alias("entry"), *_BY_CAUSE, "blamed").agg(
+            pl.first("rules"), gain=pl.sum("count") * sign
+        )
         for side, sign in zip(SIDES, (-1, 1), strict=True)
     )
     rule, corpus, gain = pl.col("by_rule"), pl.col("by_corpus"), pl.col("gain")
@@ -229,6 +273,7 @@ def _net_moves(moves: Moves) -> pl.DataFrame:
             by_rule=gain.filter(rule & ~corpus).sum(),
             by_corpus=gain.filter(~rule & corpus).sum(),
             by_evidence=gain.filter("by_evidence").sum(),
+            by_answers=gain.filter("by_answers").sum(),
             by_both=gain.filter(rule & corpus).sum(),
             rules=pl.col("rules").explode().drop_nulls().unique().sort(),
         )
@@ -254,11 +299,15 @@ def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) 
         new_filter = (pl.col("if_old") != pl.col("accepted_after")) | (
             (pl.col("if_new") != pl.col("accepted_before")) & (pl.col("after") > 0)
         )
+    # A verdict that came or went with the entry's clauses is not why it was gained or lost.
+    has_verdict_changed = pl.col("decision_before").ne_missing(pl.col("decision_after")) & (
+        (pl.col("before") > 0) == (pl.col("after") > 0)
+    )
     # Why an entry's verdict changed, if not for its own count.
     verdict = (
         pl.when(~flipped)
         .then(None)
-        .when(pl.col("decision_before").ne_missing(pl.col("decision_after")))
+        .when(has_verdict_changed)
         .then(pl.lit("decision"))
         .when(differs("classified"))
         .then(pl.lit("inventory"))
@@ -272,7 +321,8 @@ def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) 
         "rule": (recounted & (gained["rule"] | gained["both"])) | (verdict == "inventory"),
         "corpus": recounted & (gained["corpus"] | gained["both"]),
         "evidence": recounted & gained["evidence"],
-        "filter": verdict.is_in(["decision", "setting", "threshold"]),
+        "filter": verdict.is_in(["setting", "threshold"]),
+        "verdict": verdict == "decision",
     }
     status = pl.when(~flipped).then(pl.lit("shifted")).when("accepted_after").then(pl.lit("gained"))
     return (
@@ -294,7 +344,7 @@ def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) 
             status.otherwise(pl.lit("lost")).alias("status"),
             verdict.alias("verdict_changed_by"),
             pl.col("accepted_before", "accepted_after", "verb_before", "verb_after"),
-            pl.col("by_rule", "by_corpus", "by_both", "by_evidence", "rules"),
+            pl.col("by_rule", "by_corpus", "by_both", "by_evidence", "by_answers", "rules"),
             reason=pl.col("reason_after").fill_null("no longer seen"),
             q=pl.col("q").round_sig_figs(3),
             significant=pl.col("q") <= FALSE_DISCOVERY_RATE,

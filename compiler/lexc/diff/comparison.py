@@ -103,7 +103,7 @@ class Comparison:
             ranking=self.sides.ranking() if self.is_of_two_corpora else None,
             groups=self.groups,
             idle=self.idle_rules,
-            entries=found.changes,
+            entries=found.shown_changes,
             verbs=found.verbs,
             constructions=found.constructions,
         )

@@ -22,11 +22,16 @@ _COMMONEST = 5
 _REJECTED = " (rejected)"
 _ROUTE = ["group", "frame_before", "frame_after"]
 # The kinds of rule that can move a clause without acting on it.
-_SUSPECTS = {"rules": (ORDER,), "alignment": ("dictionary", "correspond"), "evidence": ("cue",)}
+_SUSPECTS = {
+    "rules": (ORDER,),
+    "alignment": ("dictionary", "correspond"),
+    "evidence": ("cue",),
+    "evidence and lessons": ("cue",),
+}
 _VERDICTS = {
     "inventory": ("rule", "the frame definitions"),
     "setting": ("filter", "the filter"),
-    "decision": ("filter", "the lexicographer's verdicts"),
+    "decision": ("verdict", "the lexicographer's verdicts"),
     "threshold": ("filter", "only crossed a threshold, with the same count"),
 }
 
@@ -230,7 +235,7 @@ def group_changes(diff: Diff, *, with_examples: bool = True) -> list[Group]:
     """Rules come first, then the corpus, then the filter; within each, the largest group."""
     routed = _routed(diff)
     totals = routed.group_by("group").agg(
-        pl.first("source", "by_rule", "by_corpus", "by_evidence"),
+        pl.first("source", "by_rule", "by_corpus", "by_evidence", "by_answers"),
         rules=pl.col("rules").explode().drop_nulls().unique().sort(),
         clauses=pl.sum("count"),
         verbs=pl.n_unique("lemma"),
@@ -253,15 +258,23 @@ def _group(diff: Diff, totals: dict[str, Any]) -> Group:
     acting = acting or [rule for rule in diff.rules if rule.kind in _SUSPECTS.get(source, ())]
     edits = _edits_behind(diff, acting)
     names = [*map(str, edits), *[SOURCES[source]] * (source != "rules" or not edits)]
+    causes = [cause for cause in ("rule", "evidence", "corpus") if totals[f"by_{cause}"]]
     return Group(
-        causes=[cause for cause in ("rule", "evidence", "corpus") if totals[f"by_{cause}"]],
+        causes=["answers"] if totals["by_answers"] else causes,
         title=" and ".join(names),
         rules=edits,
-        details=_changed_files(diff, source),
+        details=_changed_subcorpus(diff, source) + _changed_files(diff, source),
         clauses=totals["clauses"],
         verbs=totals["verbs"],
         through=[rule.title for rule in acting if not rule.is_edit],
     )
+
+
+def _changed_subcorpus(diff: Diff, source: str) -> list[str]:
+    old, new = (version.manifest.where for version in (diff.before, diff.after))
+    if source not in ("added", "removed") or (old or None) == (new or None):
+        return []
+    return [f"{old or 'the whole corpus'} → {new or 'the whole corpus'}"]
 
 
 def _changed_files(diff: Diff, source: str) -> list[str]:

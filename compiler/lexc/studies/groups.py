@@ -18,6 +18,7 @@ MIN_CLAUSES = 20
 # With fewer clauses in a row or a column of a verb's table, one of them could pass for an effect.
 _ENOUGH_TO_TEST = 5
 _COUNT, _RESIDUAL = pl.col("count"), pl.col("residual")
+_FIGURES = ["share", "observed", "total"]
 _CELL = ["lemma", "frame", "group"]
 
 
@@ -33,6 +34,7 @@ class Groups:
 
     @classmethod
     def of_version(cls, version: Version, between: Sequence[str] = ()) -> Self:
+        version.require_one_language("compare a lexicon of one of its languages")
         if (counts := version.table(GROUPS)) is None:
             raise LexcError(
                 f"{version} keeps no counts by metadata",
@@ -71,7 +73,8 @@ class Groups:
     def ranking(self, min_count: int = MIN_CLAUSES) -> pl.DataFrame:
         """Return the verbs whose frames differ most: those beyond chance first, by `effect`.
 
-        `frame` is much used in `group`, where `other_group` has `other_frame` instead.
+        `frame` is much used in `group`, where `other_group` has `other_frame` instead. Its `share`
+        in each is the clauses `observed` with it, over the verb's `total` there.
         """
         counts = self.counts.filter(_COUNT.sum().over(HEADWORD) >= min_count)
         # Rare frames are taken together, and so are small groups. If still too few, they go.
@@ -80,14 +83,17 @@ class Groups:
             pooled = pl.when(is_enough).then(name).otherwise(pl.lit(""))
             counts = counts.with_columns(pooled).filter(is_enough)
         cells = _with_residuals(counts.group_by(*HEADWORD, "frame", "group").agg(_COUNT.sum()))
-        tests = _tested(cells)
-        named = cells.filter(pl.col("frame") != "", pl.col("group") != "")
+        # Only the test leaves clauses out. Counts and shares are of all the verb's clauses.
+        sizes = self.counts.group_by(HEADWORD).agg(_COUNT.sum())
+        tests = _tested(cells).update(sizes, on=HEADWORD)
+        shares = _with_residuals(self.counts).select(*_CELL, "total", "share", observed="count")
+        named = cells.select(*HEADWORD, "frame", "group", "residual").join(shares, on=_CELL)
         named = named.sort(-_RESIDUAL.round(9), "frame", "group")
-        most = named.unique(HEADWORD, keep="first").select(*HEADWORD, "frame", "group", "share")
+        most = named.unique(HEADWORD, keep="first").select(*HEADWORD, "frame", "group", *_FIGURES)
         least = (
             named.join(most.select("lemma", "frame"), on=["lemma", "frame"], maintain_order="left")
             .unique(HEADWORD, keep="last")
-            .select(*HEADWORD, "group", other_share="share")
+            .select(*HEADWORD, "group", pl.col(_FIGURES).name.prefix("other_"))
         )
         instead = (
             self.counts.join(least, on=[*HEADWORD, "group"])

@@ -64,10 +64,19 @@ def judged_pairs(odds: Odds, answers: pl.DataFrame) -> pl.DataFrame:
     return pairs.with_columns(probability=fixed.fill_null(typical), shared=odds.shared + taught)
 
 
+def _in_percent(share: pl.Expr) -> pl.Expr:
+    """A few are not rounded to none, nor most to all."""
+    return (
+        pl.when(share.is_between(0, 0.01, "none"))
+        .then(pl.lit("under 1"))
+        .when(share.is_between(0.99, 1, "none"))
+        .then(pl.lit("over 99"))
+        .otherwise((share * 100).round().cast(pl.Int32).cast(pl.String))
+    )
+
+
 def pair_reason() -> pl.Expr:
     """What the counts of `judged_pairs` say, in words."""
-    others = pl.col("others") * 100
-    share = pl.when(others.is_between(0, 1, "none")).then(pl.lit("under 1"))
     unit = pl.when(category=VERB).then(pl.lit("clause")).otherwise(pl.lit("use"))
     return pl.format(
         "{} has {} in {} of {} {}; other {}s in {}%",
@@ -77,7 +86,7 @@ def pair_reason() -> pl.Expr:
         "clauses",
         unit + pl.when(pl.col("clauses") == 1).then(pl.lit("")).otherwise(pl.lit("s")),
         "category",
-        share.otherwise(others.round().cast(pl.Int32).cast(pl.String)),
+        _in_percent(pl.col("others")),
     )
 
 
@@ -145,9 +154,7 @@ class Decider:
         )
         is_unmarked = _OPEN & pl.col("file").is_in(self._marking_files)
         is_known = _OPEN & pl.col("by_treebank").is_not_null()
-        as_marked = pl.format(
-            "a treebank marks {}% of them", (pl.col("by_treebank") * 100).round().cast(pl.Int32)
-        )
+        as_marked = pl.format("a treebank marks {}% of them", _in_percent(pl.col("by_treebank")))
         answered = pl.when(_ANSWER).then(pl.lit("an argument")).otherwise(pl.lit("an adjunct"))
         # The first that applies: its test, the probability and the reason.
         grounds = [

@@ -57,7 +57,8 @@ const sum = (rows, name) => rows.reduce((total, row) => total + row[name], 0);
 
 function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
-  const isFine = (share > 0 && share < 0.1) || (share > 0.995 && share < 1);
+  if (share > 0.999 && share < 1) return ">99.9%";
+  const isFine = (share > 0 && share < 0.1) || (share >= 0.995 && share < 1);
   return `${(share * 100).toFixed(isFine ? 1 : 0)}%`;
 }
 
