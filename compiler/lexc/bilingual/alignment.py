@@ -12,8 +12,8 @@ import polars as pl
 from lexc.bilingual.correspondences import find_correspondences
 from lexc.bilingual.dictionaries import read_dictionary
 from lexc.bilingual.links import link_clauses
-from lexc.bilingual.pairing import PairBy, pair_sentences, pairing_columns
 from lexc.bilingual.pairs import SIDES
+from lexc.bilingual.partners import PairBy, pair_sentences, pairing_columns
 from lexc.bilingual.sides import Side, plain_words
 from lexc.bilingual.signs import Layout, Signs
 from lexc.corpus.corpus import Corpora, Corpus

@@ -207,7 +207,7 @@ def _pattern(lemma: str, merged: Merged, is_pair: bool) -> ArticlePattern:
     for at, column in enumerate(merged.columns):
         choices = [Choice(p.text, p.function, p.role, counts[at, p.text]) for p in column.choices]
         choices.sort(key=lambda choice: -choice.count)
-        share = round(1 - counts[at, None] / total, 6) if total else 1.0
+        share = _rounded(1 - counts[at, None] / total) if total else 1.0
         slots.append(PatternSlot(choices, column.optional, share, column.choices[0].kind == HEAD))
     uses = sorted([*merged.uses, *merged.attached], key=lambda use: -use.count)
     return ArticlePattern(
@@ -217,6 +217,12 @@ def _pattern(lemma: str, merged: Merged, is_pair: bool) -> ArticlePattern:
         "; ".join(dict.fromkeys(use.gloss for use in uses if use.gloss)) or None,
         [use.frame for use in merged.attached],
     )
+
+
+def _rounded(share: float) -> float:
+    """Keep three decimals, unless they would print as another percentage."""
+    short = round(share, 3)
+    return short if percent(short) == percent(share) else share
 
 
 def _subentry(lemma: str, use: Use) -> str | None:

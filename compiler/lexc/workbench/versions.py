@@ -47,7 +47,7 @@ def history(desk: api.Desk) -> list[dict[str, Any]]:
 
 def compare(desk: api.Desk, before: int, after: int) -> dict[str, Any]:
     comparison = api.diff(f"{desk.lexicon}@v{before}", f"{desk.lexicon}@v{after}")
-    changes = comparison.found.changes
+    changes = comparison.found.shown_changes
     return {
         "groups": [group.for_page() for group in comparison.groups],
         "idle": list(map(asdict, comparison.idle_rules)),
