@@ -46,6 +46,9 @@ def test_a_command_never_starts_with_a_quote():
         (("build", "my verbs", "c.conllu"), 'lexc build -o "my verbs"'),
         (("attraction", "my verbs", "zzzzzzzz"), 'lexc frames "my verbs"'),
         (("match", "en", "c.conllu", "--evidence", "my verbs"), 'lexc evidence "my verbs" -o'),
+        (("compare", "my verbs"), 'lexc build -o "my verbs" --by'),
+        (("init", "xx", "c.conllu", "--where", "meta.file != x"), '--where "meta.file != x"'),
+        (("query", "c.conllu", "c.conllu"), 'lexc query "v -[obj]-> o"'),
     ],
 )
 def test_a_hint_keeps_a_name_with_a_space_whole(command, hint, lexc):

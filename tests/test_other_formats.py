@@ -1,7 +1,6 @@
 import gzip
 import re
-import shutil
-import subprocess
+import shlex
 from pathlib import Path
 
 import pytest
@@ -64,12 +63,10 @@ FORMATS = {
     ),
     "words alone": ("vertical", table("<s>; Cats; sleep; </s>"), "Cats/_/_/_/_ sleep/_/_/_/_"),
 }
-needs_awk = pytest.mark.skipif(not shutil.which("awk"), reason="the advice is a command of awk")
 
 
-def follow_advice(message):
-    command = re.search("convert it: (.*)", message)[1]
-    subprocess.run(command, shell=True, check=True)
+def follow_advice(lexc, message):
+    lexc(*shlex.split(re.search("convert it: lexc (.*)", message)[1]))
     (made,) = Path().glob("*-converted.conllu")
     return made
 
@@ -83,35 +80,47 @@ def sentences_in(path):
     ]
 
 
-@needs_awk
 @pytest.mark.parametrize("case", FORMATS)
 @pytest.mark.filterwarnings("ignore:.*lemmas are missing")
 def test_the_advised_conversion_works(case, lexc):
     name, text, expected = FORMATS[case]
     message = lexc("match", "ud", write("it's a=b.conll", text * 2), code=2).err
     assert f"this is a {name} file" in message
-    made = follow_advice(message)
+    made = follow_advice(lexc, message)
     assert sentences_in(made) == [expected] * 2
     assert len(api.query("w [form=Cats]", made)) == 2
 
 
-@needs_awk
+@pytest.mark.parametrize("case", FORMATS)
+def test_a_sentence_may_straddle_the_blocks_that_are_read(case, lexc, monkeypatch):
+    _, text, expected = FORMATS[case]
+    message = lexc("match", "ud", write("c.conll", text * 60), code=2).err
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 199)
+    assert sentences_in(follow_advice(lexc, message)) == [expected] * 60
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [("word=2,lema=3", "names no column"), ("lemma=3", "word=1"), ("word=9", "no column 9")],
+)
+def test_columns_that_cannot_be_right_are_refused(columns, cause, lexc):
+    assert cause in lexc("parse", write("c.vert", VERTICAL), "--columns", columns, code=2).err
+
+
 def test_converted_trees_give_frames(lexc):
     text = VERTICAL.replace("NNS", "NOUN").replace("VBP", "VERB").replace("SBJ", "nsubj")
     Path("c.vert.gz").write_bytes(gzip.compress(text.encode()))
-    made = follow_advice(lexc("match", "ud", "c.vert.gz", code=2).err)
+    made = follow_advice(lexc, lexc("match", "ud", "c.vert.gz", code=2).err)
     assert api.match("ud", made)[["lemma", "frame"]].to_numpy().tolist() == [["sleep", "nsubj V"]]
 
 
-@needs_awk
 def test_the_manuals_rewrites_convert_the_labels(lexc):
     manual = (REPOSITORY / "docs/parsing.md").read_text(encoding="utf-8")
     write("penn.rules", re.search(r"(?s)penn\.rules`:\s*```rules(.*?)```", manual)[1])
-    made = follow_advice(lexc("match", "ud", write("c.conll", CONLL_2009), code=2).err)
+    made = follow_advice(lexc, lexc("match", "ud", write("c.conll", CONLL_2009), code=2).err)
     assert api.match("ud", made, scheme="penn.rules")["frame"].tolist() == ["nsubj V"]
 
 
-@needs_awk
 @pytest.mark.parametrize("case", ["2009", "trees", "tags", "words alone"])
 def test_a_converted_file_can_be_parsed(case, lexc, monkeypatch):
     class SecondWord(Parser):
@@ -122,7 +131,7 @@ def test_a_converted_file_can_be_parsed(case, lexc, monkeypatch):
 
     parser = SecondWord("second", "en", "1", frozenset({"nsubj", "obl"}))
     monkeypatch.setattr(parses, "find_parser", lambda *_: parser)
-    made = follow_advice(lexc("match", "ud", write("c.txt", FORMATS[case][1]), code=2).err)
+    made = follow_advice(lexc, lexc("match", "ud", write("c.txt", FORMATS[case][1]), code=2).err)
     clauses = api.match("ud", made, parser="second", workers=1)
     assert clauses[["lemma", "frame"]].to_numpy().tolist() == [["sleep", "nsubj V"]]
 

@@ -19,14 +19,21 @@ def open_corpus(corpora: Corpora, **reading: Unpack[Reading]) -> Corpus:
     return corpus_of(corpora, reading)
 
 
-def parse(files: Corpora, output: str | Path, **reading: Unpack[Reading]) -> Parsed:
-    """Write CoNLL-U to `output`, which appears whole or not at all."""
-    return write_treebank(corpus_of(files, reading), Path(output).expanduser())
+def parse(
+    files: Corpora, output: str | Path, *, columns: str | None = None, **reading: Unpack[Reading]
+) -> Parsed:
+    """Write CoNLL-U to `output`, which appears whole or not at all.
+
+    `columns`, such as `word=1,lemma=3`, converts a table of words instead of parsing.
+    """
+    return write_treebank(corpus_of(files, reading), Path(output).expanduser(), columns)
 
 
-def parse_batches(files: Corpora, **reading: Unpack[Reading]) -> Iterator[str]:
+def parse_batches(
+    files: Corpora, *, columns: str | None = None, **reading: Unpack[Reading]
+) -> Iterator[str]:
     """Yield the CoNLL-U that `parse` would write."""
-    return (text for text, _ in treebank_text(corpus_of(files, reading)))
+    return (text for text, _ in treebank_text(corpus_of(files, reading), columns))
 
 
 @Tabular

@@ -21,6 +21,7 @@ from lexc.cli.options import (
 from lexc.cli.watch import keep_building
 from lexc.errors import LexcError
 from lexc.files.numbers import percent
+from lexc.files.shell import shell_command
 
 _CAUSES = 4
 
@@ -34,7 +35,7 @@ def build(
         typer.Option("-o", "--output", metavar="LEXICON", help="By default, lexicons/PACK."),
     ] = None,
     filter: Annotated[
-        str | None, typer.Option(help="In place of the pack's, as 'frequency(min_share=0.01)'.")
+        str | None, typer.Option(help='In place of the pack\'s, as "frequency(min_share=0.01)".')
     ] = None,
     constructions: Annotated[bool | None, typer.Option(help="Find multiword verbs too.")] = None,
     categories: Categories = None,
@@ -111,7 +112,8 @@ def print_summary(built: "api.Build") -> None:
         for group in groups[:_CAUSES]:
             say(f"           {group_line(group)}")
         if groups[_CAUSES:]:
-            say(f"           and {len(groups) - _CAUSES:,} more: lexc diff {built.lexicon}")
+            command = shell_command("lexc", "diff", built.lexicon)
+            say(f"           and {len(groups) - _CAUSES:,} more: {command}")
         if idle := idle_rules(built.comparison, _CAUSES):
             say(f"           gave no clause another frame: {idle}")
     if moved := [f"{' '.join(old)} → {' '.join(new)}" for old, new in built.moved_verdicts]:

@@ -27,7 +27,7 @@ def constructions(
         Literal["association", "paper"], typer.Option(help="Idioms first, or by count.")
     ] = "association",
     seed: Annotated[int, typer.Option(help="For the random choices.")] = 0,
-    type: Annotated[str | None, typer.Option(help="Only these, as '1 free + 1 fixed'.")] = None,
+    type: Annotated[str | None, typer.Option(help='Only these, as "1 free + 1 fixed".')] = None,
     best: Annotated[
         int | None, typer.Option(min=1, help="How many of each type: 10 as text, 50 to mark.")
     ] = None,

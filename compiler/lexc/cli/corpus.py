@@ -1,7 +1,6 @@
 """`lexc parse`, `survey`, `init`, `query` and `cache`."""
 
 import os
-import shlex
 from collections.abc import Iterable
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -25,6 +24,7 @@ from lexc.cli.options import (
 from lexc.errors import LexcError, UnsettledWarning, listed
 from lexc.files.corpus_files import is_conllu
 from lexc.files.numbers import percent
+from lexc.files.shell import shell_command
 
 if TYPE_CHECKING:
     import polars as pl
@@ -97,19 +97,13 @@ def init(
         else:
             complain(f"warning: {doubt}")
     say(f"Wrote {', '.join(map(str, files))}")
-    folder = str(files[0].parent)
-    command = [
-        "lexc",
-        "build",
-        folder,
-        *corpora,
-    ]
-    say(f"Next: {shlex.join(command + as_flags(reading))}")
+    command = shell_command("lexc", "build", files[0].parent, *corpora, *as_flags(reading))
+    say(f"Next: {command}")
 
 
 @reads_corpus("Matching")
 def query(
-    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="In quotes: 'v -[obj]-> o'.")],
+    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help='In quotes: "v -[obj]-> o".')],
     corpora: Corpora,
     by: Annotated[
         list[str] | None, typer.Option(help="Count by v.lemma, meta.genre, order or distance.")
@@ -124,7 +118,8 @@ def query(
 ) -> None:
     """Try a pattern: see its matches, or count them."""
     if is_conllu(Path(pattern)) or os.path.isdir(pattern):  # noqa: PTH112
-        raise LexcError("the pattern comes first", "lexc query 'v -[obj]-> o' CORPUS")
+        example = shell_command("lexc", "query", "v -[obj]-> o", "CORPUS")
+        raise LexcError("the pattern comes first", example)
     search = api.search(pattern, corpora, comma_parted(by), rules, categories=categories, **reading)
     if not by:
         total = _show_matches(search.matches(limit if format == "text" else None), format, limit)
@@ -181,6 +176,9 @@ def parse(
         list[str], typer.Argument(metavar="FILES...", help="Text, or CoNLL-U to parse again.")
     ],
     output: Output = None,
+    columns: Annotated[
+        str | None, typer.Option(help='Convert a vertical file instead, as "word=1,lemma=3".')
+    ] = None,
     **reading: Unpack[api.Reading],
 ) -> None:
     """Parse text into CoNLL-U with UD labels.
@@ -189,11 +187,11 @@ def parse(
     With --scheme and no parser, this only converts a corpus.
     """
     if output:
-        parsed = api.parse(files, output, **reading)
+        parsed = api.parse(files, output, columns=columns, **reading)
         size = f"{counted(parsed.sentences, 'sentence')}, {counted(parsed.words, 'word')}"
         say((f"Wrote {output}", "bold"), f": {size}")
     else:
-        for text in api.parse_batches(files, **reading):
+        for text in api.parse_batches(files, columns=columns, **reading):
             write_data(text)
 
 

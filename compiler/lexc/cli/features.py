@@ -88,7 +88,7 @@ def classify(
     repeats: Annotated[int, typer.Option(min=1, max=1000)] = 50,
     leave_one_out: Annotated[bool, typer.Option("--leave-one-out")] = False,
     features: Annotated[
-        list[str] | None, typer.Option(help="Only these, as 'animacy,tag*'.")
+        list[str] | None, typer.Option(help='Only these, as "animacy,tag*".')
     ] = None,
     freq: Annotated[bool, typer.Option("--freq", help="Use the column `freq` too.")] = False,
     search: Annotated[bool, typer.Option("--search", help="Choose features in each fold.")] = False,

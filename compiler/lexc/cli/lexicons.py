@@ -14,7 +14,7 @@ from lexc.files.numbers import percent
 from lexc.files.shell import shell_command
 
 ExportFormat = Literal["text", "jsonl", "tsv", "csv", "xlsx", "parquet", "ontolex", "dmlex", "html"]
-Frame = Annotated[str, typer.Argument(metavar="FRAME", help="In quotes: 'NP V NP PP(to)'.")]
+Frame = Annotated[str, typer.Argument(metavar="FRAME", help='In quotes: "NP V NP PP(to)".')]
 Note = Annotated[str | None, typer.Option(help="Why; it is kept with the entry.")]
 Reviewer = Annotated[str | None, typer.Option(help="By default, $LEXC_REVIEWER or your login.")]
 Undo = Annotated[bool, typer.Option("--undo", help="Leave the entry to the filter again.")]

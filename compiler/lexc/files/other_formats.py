@@ -1,27 +1,49 @@
 """Know CoNLL-2008, CoNLL-2009 and vertical files by their first lines, and say how to convert."""
 
 import re
-import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 from xopen import xopen
 
 from lexc.errors import LexcError
+from lexc.files.shell import shell_command
 
 _SAMPLE_BYTES = 1 << 14
-_STRUCTURE = re.compile(r"<[/?!]?[A-Za-z][^\t]*>")
+STRUCTURE = re.compile(r"<[/?!]?[A-Za-z][^\t]*>")
 _TAG = re.compile(r"(?=.*[A-Z])[!-~]{1,20}|[!-/:-@\[-`]+")
 _LONGEST_USUAL_WORD = 10
-_DECOMPRESSORS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _NEXT_STEP = (
     "unless its tags and trees are UD's, then parse its words again with `--parser`, "
     "or convert its labels with `--scheme`"
 )
 # The cells of each line that holds a word.
 _Words = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """The first lines of a file. `tags` are those of its structure, such as `<s>`."""
+
+    text: str
+    tags: Sequence[str]
+    words: _Words
+    has_blanks: bool
+
+
+@dataclass(frozen=True)
+class WordLayout:
+    """How a table of words is written, apart from the order of its columns."""
+
+    is_numbered: bool
+    # Whether a blank line or `</s>` ends each sentence.
+    marks_ends: bool
+    # Sketch Engine's "lempos" ends in a letter for the part of speech.
+    has_lempos: bool
 
 
 def check_format(path: Path) -> None:
@@ -35,35 +57,51 @@ def check_format(path: Path) -> None:
 
 def refuse_other_format(start: bytes, path: Path) -> None:
     """`start` is the beginning of the file, decompressed."""
+    sample = _sample_of(start)
+    words = sample.words
+    if not words or re.search(r"#\s*global\.columns", sample.text):
+        return
+    if not sample.tags and (found := _shared_task(words)):
+        name, columns = found
+        raise LexcError(
+            f"{path}: this is a {name} file, with {len(words[0])} columns, and lexc reads CoNLL-U",
+            f"convert it: {_command(path, columns)}",
+            _NEXT_STEP,
+        )
+    has_comments = bool(re.search(r"(?m)^# *\w+ *=", sample.text))
+    if _is_vertical(words, sample.tags, has_comments=has_comments):
+        columns = _vertical_columns(words)
+        raise LexcError(
+            f"{path}: this is a vertical file, as of Sketch Engine or CWB, and lexc reads CoNLL-U",
+            f"convert it: {_command(path, columns)}",
+            "the numbers of the columns are a guess, so check them",
+            _NEXT_STEP if "head" in columns else "it has no trees, so then add `--parser`",
+        )
+
+
+def layout_of(start: bytes, columns: Mapping[str, int]) -> WordLayout:
+    sample = _sample_of(start)
+    words = sample.words or [[""]]
+    has_sentences = any(re.match("<s[ >]", tag) for tag in sample.tags)
+    lempos = re.compile("-[a-z]$")
+    return WordLayout(
+        is_numbered=_is_numbered(words),
+        marks_ends=has_sentences or (sample.has_blanks and not sample.tags),
+        has_lempos="lemma" in columns and _share(words, columns["lemma"], lempos.search) > 0.9,
+    )
+
+
+def _sample_of(start: bytes) -> _Sample:
     text = start[:_SAMPLE_BYTES].decode("utf-8-sig", errors="replace")
     lines = [line.strip("\r ") for line in text.split("\n")]
     lines = lines[:-1] if len(start) > _SAMPLE_BYTES else lines
-    tags = [line for line in lines if _STRUCTURE.fullmatch(line)]
+    tags = [line for line in lines if STRUCTURE.fullmatch(line)]
     words = [
         line.rstrip("\t").split("\t")
         for line in lines
-        if line.strip() and not _STRUCTURE.fullmatch(line) and not re.match(r"#[^\t]", line)
+        if line.strip() and not STRUCTURE.fullmatch(line) and not re.match(r"#[^\t]", line)
     ]
-    if not words or re.search(r"#\s*global\.columns", text):
-        return
-    if not tags and (found := _shared_task(words)):
-        name, cells = found
-        program = f'NF < 10 {{print ""; next}} {{print $1, {cells}, "_", "_"}}'
-        raise LexcError(
-            f"{path}: this is a {name} file, with {len(words[0])} columns, and lexc reads CoNLL-U",
-            f"convert it: {_command(path, program)}",
-            _NEXT_STEP,
-        )
-    if _is_vertical(words, tags, has_comments=bool(re.search(r"(?m)^# *\w+ *=", text))):
-        columns = _vertical_columns(words)
-        program = _vertical_program(columns, words, tags, has_blanks="" in lines[1:-1])
-        guess = ", ".join(f"{name} in column {place + 1}" for name, place in columns.items())
-        raise LexcError(
-            f"{path}: this is a vertical file, as of Sketch Engine or CWB, and lexc reads CoNLL-U",
-            f"convert it: {_command(path, program)}",
-            f"that takes the {guess}; if they stand elsewhere, change the numbers after `$`",
-            _NEXT_STEP if "head" in columns else "it has no trees, so then add `--parser`",
-        )
+    return _Sample(text, tags, words, has_blanks="" in lines[1:-1])
 
 
 def _share(words: _Words, column: int, test: Callable[[str], object]) -> float:
@@ -78,20 +116,21 @@ def _is_numbered(words: _Words) -> bool:
     return len(words[0]) > 1 and _share(words, 0, re.compile(r"[\d.-]+").fullmatch) == 1
 
 
-def _shared_task(words: _Words) -> tuple[str, str] | None:
-    """Return the format's name, and its fields for CoNLL-U's columns from FORM to DEPREL."""
+def _shared_task(words: _Words) -> tuple[str, dict[str, int]] | None:
+    """Return the format's name, and the place of each column."""
     if min(map(len, words)) <= 10 or not _is_number(words, 0) or _is_number(words, 6):
         return None
 
-    def filled(gold: int) -> str:
+    def filled(gold: int) -> int:
         """The column after a gold one has what a program predicted."""
-        return f"${gold if _share(words, gold - 1, '_'.__ne__) else gold + 1}"
+        return gold if _share(words, gold, "_".__ne__) else gold + 1
 
     if _is_number(words, 9) or (_is_number(words, 8) and not _share(words, 9, "_".__ne__)):
-        return "CoNLL-2009", "$2, " + ", ".join(map(filled, (3, 5, 5, 7, 9, 11)))
+        gold = {"lemma": 2, "tag": 4, "features": 6, "head": 8, "relation": 10}
+        return "CoNLL-2009", {"word": 1} | {name: filled(place) for name, place in gold.items()}
     if _is_number(words, 8):
         # Its trees are over the split forms, and a split word's other parts have no GPOS.
-        return "CoNLL-2008", '$6, $7, $8, $8, "_", $9, $10'
+        return "CoNLL-2008", {"word": 5, "lemma": 6, "tag": 7, "head": 8, "relation": 9}
     return None
 
 
@@ -132,35 +171,8 @@ def _vertical_columns(words: _Words) -> dict[str, int]:
     return columns
 
 
-def _vertical_program(
-    columns: dict[str, int], words: _Words, tags: Sequence[str], *, has_blanks: bool
-) -> str:
-    fields = {name: f"${place + 1}" for name, place in columns.items()}
-    order = ("word", "lemma", "tag", "tag", "features", "head", "relation", "deps", "misc")
-    cells = ", ".join(fields.get(name, '"_"') for name in order)
-    end = '{if (n) print ""; n = 0}'
-    is_numbered, has_sentences = _is_numbered(words), any(re.match("<s[ >]", t) for t in tags)
-    steps = [r'{sub(/\r$/, "")}']
-    if has_sentences or (has_blanks and not tags):
-        steps.append(f"!NF || /^<\\/s>/ {end}")
-    elif is_numbered:
-        steps.append(f"$1 == 1 {end}")
-    steps.append("!NF || /^<.*>$/ {next}")
-    if is_numbered:
-        steps.append("$1 !~ /^[0-9]+$/ {next}")
-    # Sketch Engine's "lempos" ends in a letter for the part of speech.
-    if "lemma" in columns and _share(words, columns["lemma"], re.compile("-[a-z]$").search) > 0.9:
-        steps.append(f'{{sub(/-[a-z]$/, "", {fields["lemma"]})}}')
-    steps.append(f"{{print ++n, {cells}}}")
-    if not (has_sentences or is_numbered or (has_blanks and not tags)):
-        steps.append(f"{fields['word']} ~ /^([.!?]|。|।)$/ {end}")
-    return " ".join(steps)
-
-
-def _command(path: Path, program: str) -> str:
-    # awk would take a bare name for an option or an assignment, so the shell opens the file.
-    source, awk = shlex.quote(str(path)), rf"awk -F'\t' -v OFS='\t' '{program}'"
-    tool = _DECOMPRESSORS.get(path.suffix.lower())
-    stem = Path(path.stem).stem if tool else path.stem
-    reading = f"{tool} -dc < {source} | {awk}" if tool else f"{awk} < {source}"
-    return f"{reading} > {shlex.quote(f'{stem}-converted.conllu')}"
+def _command(path: Path, columns: Mapping[str, int]) -> str:
+    stem = Path(path.stem).stem if path.suffix.lower() in _COMPRESSED else path.stem
+    written = ",".join(f"{name}={place + 1}" for name, place in columns.items())
+    output = Path(f"{stem}-converted.conllu")
+    return shell_command("lexc", "parse", path, "--columns", written, "-o", output)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from lexc.errors import LexcError, did_you_mean, listed
+from lexc.files.shell import shell_command
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.version import GROUPS, Version
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD
@@ -36,9 +37,10 @@ class Groups:
     def of_version(cls, version: Version, between: Sequence[str] = ()) -> Self:
         version.require_one_language("compare a lexicon of one of its languages")
         if (counts := version.table(GROUPS)) is None:
+            command = shell_command("lexc", "build", "-o", version.lexicon, "--by", "meta.genre")
             raise LexcError(
                 f"{version} keeps no counts by metadata",
-                f"name a key, as in: lexc build -o {version.lexicon} --by meta.genre",
+                f"name a key, as in: {command}",
             )
         known = counts["group"].unique().sort()
         between = [unicodedata.normalize("NFC", name) for name in between]
