@@ -32,6 +32,7 @@ nav:
   - Working with a lexicon:
       - Arguments and adjuncts: arguments.md
       - Dictionary: dictionary.md
+      - verdicts.md
       - Packs: packs.md
       - Parsing: parsing.md
       - Reports: reports.md

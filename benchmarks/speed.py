@@ -47,8 +47,11 @@ def write_corpus(treebanks: list[Path], words: int, target: Path) -> int:
     once = sum(len(re.findall(rb"(?m)^\d+\t", text)) for text in texts)
     repeats = -(-words // once)
     with target.open("wb") as file:
-        for _ in range(repeats):
-            file.writelines(texts)
+        for copy in range(repeats):
+            # lexc refuses a file that has its sentences again under the same ids.
+            file.writelines(
+                text.replace(b"# sent_id = ", b"# sent_id = %d-" % copy) for text in texts
+            )
     return once * repeats
 
 

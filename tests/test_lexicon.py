@@ -119,7 +119,8 @@ def test_decisions_survive_rebuilds_and_are_marked(built, lexc):
     assert ("eat", "NP V NP") in counts("out")
 
 
-def test_two_builds_never_write_one_lexicon_at_once(built):
+def test_two_builds_never_write_one_lexicon_at_once(built, monkeypatch):
+    monkeypatch.setattr(draft, "_SECONDS_WAITED", 0)
     with draft.locked(Path("out")), pytest.raises(LexcError, match="another lexc"):
         api.build(output="out")
 

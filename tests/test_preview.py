@@ -48,7 +48,7 @@ def previewed_and_built(desk, unsaved):
     if not built.is_new:
         assert (effects[-1].groups, len(effects[-1].changes)) == ([], 0)
         return effects
-    assert_frame_equal(effects[-1].changes, built.comparison.found.changes)
+    assert_frame_equal(effects[-1].changes, built.comparison.found.shown_changes)
     assert [own.record() for own in effects[-1].groups] == [
         own.record() for own in built.comparison.groups
     ]

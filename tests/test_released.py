@@ -70,6 +70,15 @@ def test_diff():
     found, released = api.diff("lexicon").record(), json.loads(exported("diff.json"))
     for changes in (found["changes"], released["changes"]):
         changes.sort(key=lambda change: (change["lemma"], change["frame"], change.pop("q")))
+    # These releases called a verdict a filter, and an answer evidence.
+    for change in released["changes"]:
+        if change["verdict_changed_by"] == "decision":
+            change["causes"] = [cause.replace("filter", "verdict") for cause in change["causes"]]
+    for group in released["groups"]:
+        if group["title"] == "the lexicographer's verdicts":
+            group["causes"] = ["verdict"]
+        if group["title"].startswith("answers"):
+            group["causes"] = ["answers"]
     assert_has(found["changes"], released["changes"])
     assert_has(found["groups"], released["groups"])
 
@@ -102,6 +111,13 @@ def test_articles_keep_their_glosses_merges_and_examples(lexc):
     found = lexc("articles", "lexicon@v2", "--format", "jsonl").out
     assert_has(records_of(found), records_of(exported("articles.jsonl")))
     assert lexc("show", "lexicon", "give", "--all").out == exported("show-give.txt")
+
+
+def test_verdicts_of_a_released_recipe_follow_their_clauses(lexc):
+    write("pack/more.rules", 'slot oblique "on" as ON { v -[obl]-> arg -[case]-> [lemma=on] }')
+    lexc("build", "-o", "lexicon", "--filter", "none", "--no-report")
+    assert counts("lexicon", all=True)["spray", "NP V NP ON"] == 2
+    assert ("spray", "NP V NP ON") not in counts("lexicon")
 
 
 @SECOND_FORMAT

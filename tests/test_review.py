@@ -1,9 +1,8 @@
 """Sheets go out and come back, and what they say is kept safe."""
 
 import csv
+import json
 import shutil
-import subprocess
-import tomllib
 from datetime import date
 from pathlib import Path
 
@@ -21,6 +20,7 @@ slot object as NP { v -[obj]-> arg }
 slot oblique as PP { v -[obl]-> arg -[case]-> p } marker p.lemma
 """
 RECIPE = Path("out/lexicon.toml")
+LOG = Path("out/edits/log.jsonl")
 ON, WITH, PLAIN = "NP V NP PP(on)", "NP V NP PP(with)", "NP V NP"
 BUILD = ("build", "-o", "out", "--no-report")
 
@@ -117,9 +117,8 @@ def test_doubtful_entries_come_first_and_settled_ones_last():
     ],
 )
 def test_a_bad_row_names_its_cell_and_nothing_is_applied(cells, error, lexc):
-    before = RECIPE.read_text()
     printed = lexc("review", "out", "--apply", marked("a.csv", {ON: cells, WITH: REJECT}), code=2)
-    assert error in printed.err and RECIPE.read_text() == before
+    assert error in printed.err and not LOG.exists()
 
 
 def test_a_cell_is_named_as_a_spreadsheet_shows_it(lexc):
@@ -227,47 +226,168 @@ def test_pins_and_bans_stay_with_their_sentences(lexc):
     assert "no sentence" in lexc("edit", "out", "eat", "NP V OBJ", "--pin", "zz", code=2).err
 
 
-def test_any_text_survives_the_recipe():
+def test_any_text_survives_the_log():
     note = 'a "b" \\ # c\n] }, \x7f\x1b \u2028 看'
     api.decide("out", "eat", PLAIN, "accept", note)
     api.decide("out", "true", "NP V", "accept")
-    assert tomllib.loads(RECIPE.read_text("utf-8"))["verdicts"][0]["note"] == note
+    assert json.loads(LOG.read_text("utf-8").splitlines()[1])["value"] == note
     assert said("note")["eat"] == note
 
 
 def test_a_broken_line_of_verdicts_is_named(lexc):
-    lexc("accept", "out", "eat", PLAIN)
-    write(RECIPE, RECIPE.read_text().replace("verdicts = [\n", "verdicts = [\n<<<<<<< HEAD\n"))
+    write(RECIPE, RECIPE.read_text(), "verdicts = [\n<<<<<<< HEAD\n]\n")
     line = RECIPE.read_text().split("\n").index("<<<<<<< HEAD") + 1
     assert f"lexicon.toml:{line}: this is not a verdict" in lexc(*BUILD, code=2).err
     assert "eat" in lexc("show", "out", "eat").out
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-@pytest.mark.parametrize("start", ["none", "lines", "tables"])
-def test_git_merges_two_peoples_verdicts(start, lexc):
-    def git(*arguments):
-        person = ("-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=0")
-        subprocess.run(["git", *person, *arguments], check=True, capture_output=True)
+def test_a_broken_line_of_the_log_is_named(lexc):
+    lexc("accept", "out", "eat", PLAIN)
+    write(LOG, "<<<<<<< HEAD\r\n", LOG.read_text(), '{"lemma": "eat"\n')
+    assert "log.jsonl:3: lexc cannot read this line" in lexc(*BUILD, code=2).err
 
-    def commit():
-        git("add", "-A")
-        git("commit", "-m", "work")
 
-    if start == "lines":
-        lexc("accept", "out", "true", "NP V")
-    elif start == "tables":
-        old = '[[decisions]]\nlemma = "true"\nframe = "NP V"\ndecision = "accept"\n'
-        write(RECIPE, RECIPE.read_text(), old)
-    git("init", "-b", "anna")
-    commit()
-    git("branch", "ben")
-    lexc("reject", "out", "eat", PLAIN)
-    commit()
-    git("checkout", "ben")
-    lexc("reject", "out", "spray", ON)
-    commit()
-    git("merge", "anna", "-m", "both")
-    assert len(tomllib.loads(RECIPE.read_text())["verdicts"]) == 2 + (start != "none")
+def test_a_sheet_overwrites_no_gloss_note_or_pin_that_it_never_showed(lexc):
+    marked("ben.csv", {"eat": {"gloss": "devour", "note": "common", "ban": "1"}})
+    first = rows_of("ben.csv")
+    (cited,) = (row["source 1"] for row in first if row["lemma"] == "eat")
+    api.decide("out", "eat", PLAIN, "accept", "basic", reviewer="anna")
+    api.edit("out", "eat", PLAIN, gloss="consume", pin=cited, reviewer="anna")
+    api.decide("out", "eat", PLAIN, "accept", reviewer="ben")
+    printed = lexc("review", "out", "--apply", "ben.csv", code=1).out
+    assert "anna: consume, ben: devour" in printed and "anna: pin, ben: ban" in printed
+    assert (said("gloss")["eat"], said("note")["eat"]) == ("consume", "basic; common")
+    assert said("pin")["eat"] == (cited,)
+
+
+def test_a_sheet_can_ban_what_it_showed_as_pinned(lexc):
+    api.edit("out", "eat", PLAIN, pin=api.review_queue("out", "eat").examples[0][1]["citation"])
+    lexc("review", "out", "--apply", marked("ben.csv", {"eat": {"ban": "1"}}))
+    assert (len(said("pin")["eat"]), len(said("ban")["eat"])) == (0, 1)
+
+
+@pytest.mark.parametrize("is_plain", [False, True])
+@pytest.mark.parametrize("again", ["anna.csv", "mail/anna.csv", "copy.csv"])
+def test_a_sheet_that_is_applied_again_brings_back_nothing(again, is_plain, lexc):
+    if is_plain:
+        write("anna.csv", "lemma,frame,verdict\neat,NP V NP,reject\n")
+    else:
+        marked("anna.csv", {"eat": REJECT})
+    lexc("review", "out", "--apply", "anna.csv")
+    lexc("reject", "out", "eat", PLAIN, "--undo", "--reviewer", "anna")
+    write(again, Path("anna.csv").read_text("utf-8"))
+    lexc("review", "out", "--apply", again, code=int(again == "copy.csv"))
+    assert said().get("eat") is None
+    Path("anna.csv").unlink()
+    lexc("review", "out", "--apply", marked("anna.csv", {"eat": REJECT}))
+    assert said()["eat"] == "reject"
+
+
+def test_a_reviewer_can_change_a_cell_and_change_it_back(lexc):
+    api.review_sheet("out", "anna.csv")
+    for verdict in ("accept", "reject", "accept"):
+        marked("anna.csv", {"eat": {"verdict": verdict}}, fresh=False)
+        lexc("review", "out", "--apply", "anna.csv")
+        assert said()["eat"] == verdict
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_sheets_of_one_name_in_two_folders_are_two_reviewers(together, lexc):
+    for folder, verdict in (("a", ACCEPT), ("b", REJECT)):
+        Path(folder).mkdir()
+        marked(f"{folder}/review.csv", {"eat": verdict})
+    first = ["a/review.csv"] if together else []
+    if not together:
+        lexc("review", "out", "--apply", "a/review.csv")
+    printed = lexc("review", "out", "--apply", *first, "b/review.csv", code=1).out
+    assert "review: accept, b/review: reject" in printed or "b/review: reject, review" in printed
+    assert said()["eat"] == (None if together else "accept")
+
+
+def test_undo_is_a_gloss_where_there_is_none_to_withdraw(lexc):
+    for name, cell, gloss in (
+        ("a", "undo", "undo"),
+        ("b", "open", "open"),
+        ("c", "“undo”", "undo"),
+        ("d", "open", "open"),
+        ("e", "undo", None),
+    ):
+        lexc("review", "out", "--apply", marked(f"{name}.csv", {"eat": {"gloss": cell}}))
+        assert said("gloss").get("eat") == gloss
+
+
+def test_a_sheet_from_a_version_that_is_not_here_goes_by_its_examples(lexc):
+    marked("a.csv", {ON: REJECT})
+    shutil.rmtree("out/v1")
+    pack(RULES.replace("as PP", "as OBL"))
     lexc(*BUILD)
-    assert not {("eat", PLAIN), ("spray", ON)} & counts("out").keys()
+    lexc("review", "out", "--apply", "a.csv")
+    assert said() == {"NP V NP OBL(on)": "reject"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "options"), [("utf-16", []), ("cp1252", ["--encoding", "cp1252"])]
+)
+def test_a_sheet_comes_back_as_excel_saves_it(encoding, options, lexc):
+    Path("a.txt").write_text("lemma\tframe\tverdict\tgloss\neat\tNP V NP\t\tdîner\n", encoding)
+    lexc("review", "out", "--apply", "a.txt", *options)
+    assert said("gloss")["eat"] == "dîner"
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_a_ban_and_a_pin_hold_when_a_word_is_corrected(has_ids, lexc):
+    text = Path("c.conllu").read_text().replace("sent_id", "sent_id" if has_ids else "note")
+    write("c.conllu", text)
+    lexc(*BUILD)
+    banned, _, pinned = api.articles("out", "eat")[0].patterns[0].examples
+    api.edit("out", "eat", PLAIN, ban=banned.sent_id, pin=pinned.sent_id)
+    write("c.conllu", text.replace("\twe\twe", "\tWe\twe"))
+    assert "review" not in lexc(*BUILD).out
+    assert banned.sent_id not in set(api.examples("out", "eat")["sent_id"])
+    assert said("ban")["eat"][0].startswith(f"{banned.sent_id} #")
+    assert said("ban")["eat"] != (banned.citation,)
+    first = api.articles("out", "eat")[0].patterns[0].examples[0]
+    assert (first.sent_id, first.pinned) == (pinned.sent_id, True)
+
+
+def test_an_export_heeds_the_verdicts_that_wait_for_a_build(lexc):
+    def published():
+        entries = lexc("export", "out", "--format", "jsonl", "--all").out
+        articles = lexc("export", "out", "--format", "jsonl", "--articles").out
+        fields = ("lemma", "frame", "count", "verb_count", "accepted", "reason", "note")
+        rows = [[json.loads(line)[name] for name in fields] for line in entries.splitlines()]
+        return rows, articles, lexc("export", "out").out, lexc("articles", "out").out
+
+    lexc("reject", "out", "spray", WITH)
+    lexc(*BUILD)
+    banned = api.articles("out", "eat")[0].patterns[0].examples[0]
+    lexc("reject", "out", "spray", WITH, "--undo")
+    lexc("reject", "out", "spray", ON, "--note", "a place")
+    lexc("edit", "out", "spray", "NP V", "--gloss", "mist")
+    lexc("edit", "out", "eat", PLAIN, "--ban", banned.sent_id)
+    lexc("accept", "out", "eat", "NP V", "--new")
+    waiting = published()
+    assert "PP(on)" not in waiting[1] and "mist" in waiting[1] and banned.citation not in waiting[1]
+    as_built = lexc("export", "out@v2")
+    assert "PP(on)" in as_built.out and "as it was built" in as_built.err
+    lexc(*BUILD)
+    assert published() == waiting
+
+
+def test_a_gloss_or_pin_has_its_entry_printed(lexc):
+    (cited,) = api.sentences("out", "spray", "NP V")["sent_id"]
+    for given, withdrawn in (
+        ({"gloss": "mist"}, {"gloss": ""}),
+        ({"pin": cited}, {"unmark": cited}),
+    ):
+        api.edit("out", "spray", "NP V", **given)
+        assert "the lexicographer's" in lexc(*BUILD).out
+        assert ("spray", "NP V") in counts("out")
+        api.edit("out", "spray", "NP V", **withdrawn)
+        lexc(*BUILD)
+        assert ("spray", "NP V") not in counts("out")
+    lexc("reject", "out", "spray", ON)
+    assert "is rejected" in lexc("edit", "out", "spray", ON, "--gloss", "put").err
+    assert (
+        "is rejected" in lexc("review", "out", "--apply", marked("a.csv", {ON: {"pin": "1"}})).out
+    )

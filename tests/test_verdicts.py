@@ -1,12 +1,15 @@
 """A lexicographer's work is never lost or misapplied."""
 
+import shutil
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from helpers import clause, counts, pack, records, write
 from lexc import api
+from lexc.lexicon.draft import Draft
 
 RULES = """
 order subject V object oblique
@@ -18,6 +21,10 @@ slot oblique as PP { v -[obl]-> arg -[case]-> p } marker p.lemma
 RECIPE = Path("out/lexicon.toml")
 ON, WITH = "NP V NP PP(on)", "NP V NP PP(with)"
 SPLIT = 'slot oblique "far" as FAR { v -[obl]-> arg [lemma=obl0|obl1] -[case]-> [lemma=on] }\n'
+SWAPPED = "".join(
+    f'slot oblique "{a}" as PP {{ v -[obl]-> arg -[case]-> [lemma={a}] }} marker "{b}"\n'
+    for a, b in (("on", "with"), ("with", "on"))
+)
 
 
 @pytest.fixture(autouse=True)
@@ -64,11 +71,7 @@ def test_a_verdict_follows_its_clauses_to_another_verb(lexc):
 
 
 def test_two_frames_that_swap_names_swap_verdicts(lexc):
-    swapped = "".join(
-        f'slot oblique "{a}" as PP {{ v -[obl]-> arg -[case]-> [lemma={a}] }} marker "{b}"\n'
-        for a, b in (("on", "with"), ("with", "on"))
-    )
-    rebuilt(lexc, swapped + RULES)
+    rebuilt(lexc, SWAPPED + RULES)
     assert (spray()[ON], spray()[WITH]) == ((3, "accept"), (4, "reject"))
 
 
@@ -91,7 +94,7 @@ def test_rejected_clauses_that_scatter_stay_rejected_until_they_are_reviewed(lex
 def test_scattered_clauses_that_come_back_have_their_verdict_again(lexc):
     rebuilt(lexc, SPLIT + RULES.replace("as PP", "as OBL"))
     assert "review" not in rebuilt(lexc)
-    assert spray()[ON] == (4, "reject") and RECIPE.read_text().count("lemma =") == 2
+    assert spray()[ON] == (4, "reject") and len(api.verdicts("out")) == 2
 
 
 def test_rejected_clauses_that_join_an_accepted_entry_do_not_reject_it(lexc):
@@ -140,22 +143,109 @@ verdicts = [ # two
 
 
 @pytest.mark.parametrize("verdicts", [TABLES, LINES], ids=["tables", "lines"])
-def test_comments_notes_and_the_files_mode_stay(verdicts, lexc):
-    text = RECIPE.read_text().partition("verdicts =")[0] + verdicts
+def test_verdicts_in_the_recipe_apply_and_stay_as_they_are_written(verdicts, lexc):
+    shutil.rmtree("out/edits")
+    text = RECIPE.read_text() + verdicts
     write(RECIPE, text).chmod(0o640)
     rebuilt(lexc)
-    assert RECIPE.read_text() == text and spray()[ON] == (4, "reject")
+    assert spray()[ON] == (4, "reject")
     lexc("accept", "out", "spray", ON)
-    assert 'decision = "accept", note = "a place"' in RECIPE.read_text()
-    for frame in (ON, WITH):
-        lexc("accept", "out", "spray", frame, "--undo")
-        comments = [
-            line.partition("# ")[2] for line in RECIPE.read_text().split("\n") if "#" in line
-        ]
-        assert comments[1:] == ["one", "two", "three", "four", "five"]
-    assert RECIPE.stat().st_mode & 0o777 == 0o640
+    lexc("build", "-o", "out", "--no-report", "--filter", "frequency")
+    assert (spray()[ON], api.verdicts("out")[0].note) == ((4, "accept"), "a place")
+    lexc("accept", "out", "spray", WITH, "--undo")
     rebuilt(lexc)
-    assert spray()[ON] == (4, "")
+    assert spray()[WITH] == (3, "")
+    assert RECIPE.read_text().replace('filter = "frequency"\n', "") == text
+    assert RECIPE.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_line_of_the_recipe_can_be_changed_removed_and_written_again(lexc):
+    shutil.rmtree("out/edits")
+    settings = RECIPE.read_text()
+    renamed = RULES.replace("as PP", "as OBL")
+    write(RECIPE, settings, LINES)
+    rebuilt(lexc)
+    for lines, decision in (
+        (LINES, "reject"),
+        (LINES.replace("reject", "accept"), "accept"),
+        ("", ""),
+        (LINES, "reject"),
+    ):
+        write(RECIPE, settings, lines)
+        assert "review" not in rebuilt(lexc, renamed)
+        assert spray()["NP V NP OBL(on)"] == (4, decision)
+
+
+def test_a_verdict_follows_its_clauses_with_no_version_at_hand(lexc):
+    for folder in ("v1", "store"):
+        shutil.rmtree(f"out/{folder}")
+    rebuilt(lexc, RULES.replace("as PP", "as OBL"))
+    assert spray()["NP V NP OBL(on)"] == (4, "reject")
+
+
+def test_a_verdict_on_an_earlier_version_is_about_that_versions_clauses(lexc):
+    rebuilt(lexc, SWAPPED + RULES)
+    lexc("edit", "out@v1", "spray", WITH, "--gloss", "cover")
+    lexc("reject", "out@v1", "spray", WITH)
+    lexc("accept", "out@v1", "spray", ON)
+    rebuilt(lexc, SWAPPED + RULES)
+    assert (spray()[ON], spray()[WITH]) == ((3, "reject"), (4, "accept"))
+    assert {v.frame: v.gloss for v in api.verdicts("out")} == {ON: "cover", WITH: None}
+
+
+def test_a_build_that_is_killed_before_it_publishes_moves_no_verdict(monkeypatch, lexc):
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    pack(SWAPPED + RULES)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Draft, "publish", killed)
+        api.build(output="out", report=False)
+    rebuilt(lexc, SWAPPED + RULES)
+    assert (spray()[ON], spray()[WITH]) == ((3, "accept"), (4, "reject"))
+
+
+def test_glosses_part_again_when_the_rule_that_joined_them_is_undone(lexc):
+    lexc("accept", "out", "spray", ON)
+    lexc("edit", "out", "spray", ON, "--gloss", "put")
+    lexc("edit", "out", "spray", WITH, "--gloss", "cover")
+    assert "differ on the gloss" in rebuilt(lexc, RULES.replace(" marker p.lemma", ""))
+    assert "review" not in rebuilt(lexc)
+    assert {v.frame: v.gloss for v in api.verdicts("out")} == {ON: "put", WITH: "cover"}
+
+
+def test_a_verdict_stays_when_the_corpus_grows(lexc):
+    more = clause("spray", "nsubj=they", "obj", "obl:on", times=80)
+    write("c.conllu", Path("c.conllu").read_text(), more)
+    assert "review" not in rebuilt(lexc, RULES.replace("as PP", "as OBL"))
+    assert spray()["NP V NP OBL(on)"] == (84, "reject")
+
+
+def test_confirming_one_part_of_a_scattered_verdict_leaves_the_other_rejected(lexc):
+    rebuilt(lexc, SPLIT + RULES)
+    lexc("reject", "out", "spray", ON)
+    printed = rebuilt(lexc, SPLIT + RULES)
+    assert "1 verdict to confirm" in printed and "FAR: it has clauses of the rejected" in printed
+    assert (spray()[ON], spray()["NP V NP FAR"]) == ((2, "reject"), (2, "reject"))
+
+
+def test_a_build_does_not_block_a_verdict():
+    def judge(_):
+        api.decide("out", "régner", "NP V", "reject")
+
+    api.build(output="out", report=False, on_progress=judge)
+    assert ("régner", "NP V") not in counts("out")
+
+
+def test_writers_wait_their_turn():
+    def gloss(frame):
+        api.edit("out", "spray", frame, gloss=f"as {frame}")
+
+    with ThreadPoolExecutor() as pool:
+        builds = [pool.submit(api.build, output="out", report=False) for _ in range(2)]
+        list(pool.map(gloss, [WITH, "NP V NP"] * 4))
+        assert all(build.result().version > 1 for build in builds)
+    assert {v.gloss for v in api.verdicts("out")} == {None, f"as {WITH}", "as NP V NP"}
 
 
 def test_withdrawing_what_was_never_said_is_an_error(lexc):
@@ -170,11 +260,11 @@ def test_a_verdict_typed_in_decomposed_letters_applies(lexc):
     assert ("régner", "NP V") not in counts("out")
 
 
-def test_opposite_verdicts_that_a_merge_left_are_refused(lexc):
+def test_opposite_verdicts_that_a_merge_left_are_listed(lexc):
     write(
         RECIPE, RECIPE.read_text(), f'[[decisions]]\nlemma="spray"\nframe="{ON}"\ndecision="accept"'
     )
-    assert "both accepted and rejected" in lexc("build", "-o", "out", code=2).err
+    assert "reviewers differ on the verdict" in rebuilt(lexc)
     lexc("accept", "out", "spray", ON)
     rebuilt(lexc)
     assert spray()[ON] == (4, "accept")
@@ -182,13 +272,13 @@ def test_opposite_verdicts_that_a_merge_left_are_refused(lexc):
 
 def test_an_edit_to_the_recipe_during_a_build_stays():
     def edit(_):
-        write(RECIPE, "# mine\nskip_invalid = true\n", before.replace("a place", "a goal"))
+        write(RECIPE, "# mine\nskip_invalid = true\n", before, LINES)
 
     before = RECIPE.read_text()
     with pytest.warns(UserWarning, match="edited during the build"):
         api.build(output="out", filter="binomial", report=False, on_progress=edit)
     text = RECIPE.read_text()
-    assert all(part in text for part in ("# mine", "skip_invalid = true", "a goal", '"binomial"'))
+    assert all(part in text for part in ("# mine", "skip_invalid = true", LINES, '"binomial"'))
 
 
 def test_an_option_without_a_lexicon_changes_no_recipe(lexc):

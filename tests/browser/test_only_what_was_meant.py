@@ -1,12 +1,14 @@
 """The workbench records what its user meant, nothing else, and loses none of it."""
 
 from pathlib import Path
+from threading import Event
 
 import pytest
 from benches import expect, press, replace, search, text_of
 
 from helpers import write
 from lexc import api
+from lexc.match.solver import Solver
 from workbench_helpers import FILE, OBJECT, RULES
 
 pytestmark = pytest.mark.browser
@@ -272,3 +274,25 @@ def test_a_count_of_a_maybe_node_opens_its_matches(bench):
         page.reload()
         expect(page.locator("#total")).to_contain_text(f"{count} matches")
         page.go_back()
+
+
+def test_one_judges_while_a_build_runs(bench, monkeypatch):
+    page = reviewing(bench)
+    solve, began, released = Solver.solve, Event(), Event()
+
+    def waiting(*given):
+        began.set()
+        released.wait(60)
+        return solve(*given)
+
+    monkeypatch.setattr(Solver, "solve", waiting)
+    write(FILE, RULES, "label any { v -> _ }\n")
+    bench.served.call("versions/build", message="", settings={})
+    try:
+        assert began.wait(20)
+        page.keyboard.press("r")
+        expect(page.get_by_role("img", name="reject")).to_be_visible()
+    finally:
+        released.set()
+    expect(page.locator("header .name")).to_contain_text("v2")
+    assert [verdict.decision for verdict in api.verdicts("lexicon")] == ["reject"]

@@ -7,8 +7,8 @@ import polars as pl
 from lexc.api.inputs import Tabular
 from lexc.api.lookups import open_lexicon
 from lexc.lexicon.headwords import marker_table
-from lexc.lexicon.questions import Teacher
 from lexc.lexicon.version import Version
+from lexc.review.questions import Teacher
 from lexc.valency.evidence_files import EVIDENCE, write_evidence
 
 

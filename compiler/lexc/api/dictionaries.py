@@ -6,15 +6,16 @@ from pathlib import Path
 import polars as pl
 
 from lexc.api.inputs import Tabular
-from lexc.api.lexicons import open_lexicon
+from lexc.api.lookups import open_edited, open_lexicon
+from lexc.api.rules import warn
 from lexc.dictionary import articles as merged
 from lexc.dictionary.articles import Article
 from lexc.dictionary.articles import ArticlePattern as ArticlePattern
-from lexc.lexicon.pending_verdicts import recorded_verdicts, waiting_verdicts
-from lexc.lexicon.verdicts import record_edit
 from lexc.lexicon.version import open_version
 from lexc.review import queue
+from lexc.review.ledger import known_key, ledger_of, record_example, record_gloss, record_merge
 from lexc.review.outcome import Outcome, apply_sheets, write_sheet
+from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
 from lexc.valency.entries import Decision
 
 Names = str | Sequence[str]
@@ -26,7 +27,7 @@ def _each(names: Names) -> list[str]:
 
 def articles(lexicon: str | Path, lemma: str | None = None, *, examples: int = 3) -> list[Article]:
     """Return the article of every headword, or those of one lemma."""
-    return merged.articles(open_lexicon(lexicon), lemma, examples)
+    return merged.articles(open_edited(lexicon, warn), lemma, examples)
 
 
 @Tabular
@@ -38,7 +39,7 @@ def review_queue(
     examples: int = 3,
     undecided: bool = False,
 ) -> pl.DataFrame:
-    """Return the entries in the order in which to review them, with what the recipe says now.
+    """Return the entries in the order in which to review them, with what has been said of them.
 
     `waiting` marks a verdict that no build has applied. `undecided` leaves out settled entries.
     """
@@ -61,12 +62,16 @@ def review_sheet(
 
 
 def apply_review(
-    lexicon: str | Path, sheets: str | Path | Sequence[str | Path], *, reviewer: str | None = None
+    lexicon: str | Path,
+    sheets: str | Path | Sequence[str | Path],
+    *,
+    reviewer: str | None = None,
+    encoding: str | None = None,
 ) -> Outcome:
-    """Record the marks of sheets in the recipe: all of them, or if a row is bad, none."""
+    """Record the marks of sheets: all of them, or if a row is bad, none."""
     named = [sheets] if isinstance(sheets, str | Path) else sheets
     latest = open_version(open_version(lexicon).lexicon)
-    return apply_sheets(latest, [Path(sheet).expanduser() for sheet in named], reviewer)
+    return apply_sheets(latest, [Path(sheet).expanduser() for sheet in named], reviewer, encoding)
 
 
 def edit(
@@ -86,11 +91,21 @@ def edit(
     `pin`, `ban` and `unmark` name its sentences, each by its `sent_id` or its `citation`.
     """
     named = {None: unmark, "pin": pin, "ban": ban}
-    marks = [(example, mark) for mark, own in named.items() for example in _each(own)]
-    record_edit(open_version(lexicon), (verb, frame), gloss, merge, marks, reviewer)
+    marks = {example: mark for mark, examples in named.items() for example in _each(examples)}
+    with ledger_of(open_version(lexicon), reviewer) as ledger:
+        key = known_key(ledger, verb, frame)
+        if gloss is not None:
+            record_gloss(ledger, key, gloss)
+        if merge is not None:
+            record_merge(ledger, key, merge)
+        for example, mark in marks.items():
+            record_example(ledger, key, example, mark)
+    if (gloss or pin) and ledger.verdicts.verdict(key).decision == "reject":
+        warn(f"`{key}` is rejected, so this is printed only once you accept it")
 
 
 def verdicts(lexicon: str | Path, *, waiting: bool = False) -> list[Decision]:
-    """Return the recipe's verdicts, or only those that this version was not built with."""
+    """Return the verdicts on a version's entries, or only those that it was not built with."""
     version = open_version(lexicon)
-    return list((waiting_verdicts if waiting else recorded_verdicts)(version).values())
+    current = current_verdicts(version)
+    return list(waiting_verdicts(version, current).values()) if waiting else current

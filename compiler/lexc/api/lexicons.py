@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 
 from lexc.api.inputs import Tabular
-from lexc.api.lookups import open_lexicon
+from lexc.api.lookups import open_edited, open_lexicon
 from lexc.api.rules import warn
 from lexc.dataframes import PandasFrame, to_pandas
 from lexc.dictionary.publication import published
@@ -20,9 +20,9 @@ from lexc.lexicon.headwords import (
     selected_entries,
 )
 from lexc.lexicon.manifest import Manifest
-from lexc.lexicon.verdicts import record_verdict
 from lexc.lexicon.version import open_version
 from lexc.outputs import write_output
+from lexc.review.ledger import ledger_of, record_verdict
 
 
 def entries(lexicon: str | Path, *, all: bool = False) -> PandasFrame:
@@ -73,11 +73,12 @@ def decide(
     new: bool = False,
     reviewer: str | None = None,
 ) -> None:
-    """Record in the recipe a verdict that overrules the filter; None withdraws it.
+    """Record a verdict that overrules the filter; None withdraws it.
 
     With `new`, the entry may be one that the corpus lacks.
     """
-    record_verdict(open_version(lexicon), verb, frame, decision, note, new, reviewer)
+    with ledger_of(open_version(lexicon), reviewer) as ledger:
+        record_verdict(ledger, verb, frame, decision, note, new=new)
 
 
 def export_bytes(
@@ -90,10 +91,10 @@ def export_bytes(
     sentences: bool = True,
 ) -> bytes:
     if not (articles or format in OF_ARTICLES.values()):
-        return exported(open_version(lexicon), format, all=all, base=base)
+        return exported(open_edited(lexicon, warn), format, all=all, base=base)
     if all:
         raise LexcError("articles hold only accepted entries", "leave out `--all`")
-    return published(open_lexicon(lexicon), format, base, warn, sentences=sentences)
+    return published(open_edited(lexicon, warn), format, base, warn, sentences=sentences)
 
 
 def export(

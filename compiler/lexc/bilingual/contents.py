@@ -74,7 +74,7 @@ def bilingual(
     pairs = alternating_pairs(tally.counts["shape"], side, packs[side])
     unclassifying = packs[0].model_copy(update={"frames": (), "alternations": (), "vector": ()})
     entries, _ = make_entries(
-        tally, unclassifying, chosen, verdicts(tally, StoredClauses(draft.clauses, 1)), pairs
+        tally, unclassifying, chosen, verdicts(StoredClauses(draft.clauses, 1)), pairs
     )
 
     def fetch(clauses: pl.DataFrame) -> pl.DataFrame:

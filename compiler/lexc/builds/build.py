@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import cast
 
@@ -16,6 +17,7 @@ from lexc.corpus.options import Reading, remembered
 from lexc.diff.comparison import Comparison, since_previous
 from lexc.diff.groups import wanted_examples
 from lexc.errors import LexcError
+from lexc.files.shell import shell_command
 from lexc.lexicon.draft import Contents, Draft, draft_folder, locked
 from lexc.lexicon.manifest import Manifest, edits_digest
 from lexc.lexicon.recipe import Recipe
@@ -23,7 +25,6 @@ from lexc.lexicon.samples import collect_examples
 from lexc.lexicon.shared_clauses import share_clauses
 from lexc.lexicon.shortlist import best_examples
 from lexc.lexicon.store import Store
-from lexc.lexicon.verdict_moves import Followed, Key, follow, to_review
 from lexc.lexicon.version import (
     DEFAULT_FOLDER,
     DamagedError,
@@ -33,13 +34,12 @@ from lexc.lexicon.version import (
     version_numbers,
 )
 from lexc.match.clause_table import StoredClauses
-from lexc.match.frame_columns import FRAME
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import Pack, bundled_packs, find_pack
 from lexc.outputs import RECIPE_FILE
+from lexc.review.builds import Followed, follow_verdicts, log_answers, log_recipe_verdicts
 from lexc.runtime.workers import Workers
-from lexc.valency.entries import Decision, Summary, summarize
-from lexc.valency.tally import Tally
+from lexc.valency.entries import Decision, EntryKey, Summary, summarize
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Build:
     comparison: Comparison | None
     from_recipe: dict[str, str]
     rules: str | None
-    moved_verdicts: list[tuple[Key, Key]]
+    moved_verdicts: list[tuple[EntryKey, EntryKey]]
     verdicts_to_review: list[Decision]
 
 
@@ -110,10 +110,11 @@ def recipe_folders() -> list[Path]:
 
 def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Reading) -> Build:
     """The recipe is saved only if the build succeeds."""
-    followed = Followed()
+    log_answers(recipe)
     with draft_folder(recipe.folder) as folder:
         draft = Draft(recipe.folder, folder)
-        version, is_new, comparison = _build_version(recipe, draft, message, running, followed)
+        version, is_new, comparison, followed = _build_version(recipe, draft, message, running)
+    log_recipe_verdicts(recipe)
     if recipe.was_edited_meanwhile and (warn := running.get("on_warning")):
         again = f"{recipe.path} was edited during the build; build again to apply that edit"
         warn(again)
@@ -130,7 +131,7 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
         raise LexcError(
             f"{version} is built and stored, but its report could not be written: {cause}",
             *hints,
-            f"once that is mended: lexc report {version.lexicon}",
+            f"once that is mended: {shell_command('lexc', 'report', version.lexicon)}",
         ) from None
     records = version.manifest.corpora
     return Build(
@@ -147,7 +148,7 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
         rules=_which_pack(recipe),
         from_recipe=recipe.not_given(),
         moved_verdicts=followed.moved,
-        verdicts_to_review=to_review(recipe.verdicts(), version),
+        verdicts_to_review=followed.to_review,
     )
 
 
@@ -171,7 +172,7 @@ def report_with_changes(
 def try_build(lexicon: Path, scratch: Path, running: Reading) -> Version:
     """Build from a lexicon's recipe into another folder."""
     with draft_folder(scratch) as folder:
-        return _build_version(Recipe(lexicon), Draft(scratch, folder), None, running, Followed())[0]
+        return _build_version(Recipe(lexicon), Draft(scratch, folder), None, running)[0]
 
 
 def _check_first_build(folder: Path) -> None:
@@ -189,17 +190,15 @@ def _build_version(
     draft: Draft,
     message: str | None,
     running: Reading,
-    followed: Followed,
-) -> tuple[Version, bool, Comparison | None]:
+) -> tuple[Version, bool, Comparison | None, Followed]:
     settings = recipe.settings()
     running = cast(Reading, {n: v for n, v in running.items() if n not in remembered(running)})
-    before = recipe.verdicts()
+    # A mistake in them should not wait for the end of a long build.
+    recipe.verdicts()
+    follow = cache(partial(follow_verdicts, recipe.folder))
 
-    def verdicts(tally: Tally, stored: StoredClauses) -> list[Decision]:
-        present = set(tally.counts.select("lemma", FRAME).rows()) if before else set()
-        vars(followed).update(vars(follow(before, recipe.folder, stored, present)))
-        recipe.decide(followed.changes)
-        return recipe.verdicts()
+    def verdicts(stored: StoredClauses) -> list[Decision]:
+        return follow(stored).decisions
 
     def save_recipe() -> None:
         if draft.lexicon == recipe.folder:
@@ -211,7 +210,8 @@ def _build_version(
         made = bilingual(recipe, settings.target, draft, running, verdicts)
     else:
         made = monolingual(recipe, draft, running, verdicts)
-    decisions = recipe.verdicts()
+    followed = follow(StoredClauses(draft.clauses, made.facts["shards"]))
+    decisions = followed.decisions
     manifest = Manifest(
         **made.facts,
         lexc=__version__,
@@ -226,7 +226,7 @@ def _build_version(
     )
     if latest := _equal_latest(draft.lexicon, manifest):
         save_recipe()
-        return latest, False, None
+        return latest, False, None, followed
     workers = Workers(running.get("workers"))
     with workers.threads() as beside:
         alternations = beside.submit(draft.write_alternations, made)
@@ -241,7 +241,7 @@ def _build_version(
     if comparison and len(wanted := wanted_examples(comparison.found)):
         store = Store(draft.lexicon)
         store.add(made.fetch(store.lacking(wanted)))
-    return version, True, comparison
+    return version, True, comparison, followed
 
 
 def _write_examples(draft: Draft, made: Contents, manifest: Manifest, workers: Workers) -> None:

@@ -44,7 +44,7 @@ def monolingual(recipe: Recipe, draft: Draft, running: Reading, verdicts: Verdic
     stored = StoredClauses(draft.clauses, len(analysis.shards.stored))
     groups = group_counts(stored, by) if by else None
     spread, documents = entry_spread(stored, tally.counts.filter(pl.col("rejected_by").is_null()))
-    entries, pairs = make_entries(tally, rules, chosen, verdicts(tally, stored), spread=spread)
+    entries, pairs = make_entries(tally, rules, chosen, verdicts(stored), spread=spread)
     conversion, selection = analysis.shards.conversion, analysis.shards.selection
     records = list(map(CorpusRecord.of, analysis.shards.files))
     where = settings.reading.get("where")

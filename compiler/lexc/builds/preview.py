@@ -20,11 +20,10 @@ from lexc.errors import LexcError
 from lexc.lexicon.manifest import FORMAT, CorpusRecord
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.samples import fetch_words, words_as_seen
-from lexc.lexicon.verdict_moves import follow
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import StoredClauses
-from lexc.match.frame_columns import FRAME
 from lexc.model.rules import RuleSet
+from lexc.review.builds import follow_verdicts
 from lexc.runtime.cancellation import stop_if_cancelled
 from lexc.shards.reader import Shards
 from lexc.valency.analysis import Analysis
@@ -197,12 +196,10 @@ def _with_entries(
 ) -> Effect:
     """Verdicts follow their clauses, as they will in the build."""
     stop_if_cancelled()
-    if verdicts := recipe.verdicts():
-        present = set(tally.counts.select("lemma", FRAME).rows())
-        verdicts = follow(verdicts, recipe.folder, trial.clauses, present).applied_to(verdicts)
+    verdicts = follow_verdicts(recipe.folder, trial.clauses).decisions
     trial.entries, trial.pairs = make_entries(
         tally, rules, recipe.filter() or rules.filter, verdicts
     )
     stop_if_cancelled()
     diff = with_entries(effect.diff)
-    return Effect(diff, [*effect.groups, *verdict_groups(diff)], changes=diff.changes)
+    return Effect(diff, [*effect.groups, *verdict_groups(diff)], changes=diff.shown_changes)

@@ -9,8 +9,9 @@ import typer
 from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, titled, write_json
 from lexc.cli.lexicons import Frame, Reviewer, say_recorded
-from lexc.cli.options import Lexicon, LinesFormat, Verb, comma_parted
+from lexc.cli.options import Encoding, Lexicon, LinesFormat, Verb, comma_parted
 from lexc.errors import LexcError
+from lexc.files.numbers import percent
 
 _DIFFERENCE_FOUND = 1
 Sentences = Annotated[list[str] | None, typer.Option(metavar="SENT_ID", help="May be repeated.")]
@@ -76,6 +77,7 @@ def review(
     undecided: Annotated[
         bool, typer.Option("--undecided", help="Leave out entries that have a verdict.")
     ] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Write a sheet of entries to review, or take marked sheets back."""
     if output and not (apply or more):
@@ -85,9 +87,9 @@ def review(
         )
         say(f"Wrote {output}: {counted(size, 'entry', 'entries')}")
     elif apply and not (output or lemmas or limit or undecided):
-        _show_outcome(
-            api.apply_review(lexicon, [*apply, *(more or ())], reviewer=reviewer), lexicon
-        )
+        sheets = [*apply, *(more or ())]
+        outcome = api.apply_review(lexicon, sheets, reviewer=reviewer, encoding=encoding)
+        _show_outcome(outcome, lexicon)
     else:
         raise LexcError(
             "either write a sheet with `-o SHEET`, or take one back with `--apply SHEET`",
@@ -99,10 +101,15 @@ def _show_outcome(outcome: "api.Outcome", lexicon: str) -> None:
     for old in outcome.replaced:
         by = f" by {old.reviewer}" if old.reviewer else ""
         say(f"Changed {' '.join(old.key)}, which was {old.decision}ed{by}")
+    for key in dict.fromkeys(outcome.unprinted):
+        say(f"{key} is rejected, so its gloss and pins are printed only once it is accepted")
+    if outcome.outdated:
+        say(f"Left out {counted(outcome.outdated, 'mark')} applied before and overruled since")
     for own in outcome.agreements:
         kappa = "" if own.kappa is None else f", κ = {own.kappa:.2f}"
         size = f"{own.agreed:,} of {counted(own.both, 'entry', 'entries')}"
-        say(f"{' and '.join(own.reviewers)} agree on {size} ({own.agreed / own.both:.0%}){kappa}")
+        names = " and ".join(own.reviewers)
+        say(f"{names} agree on {size} ({percent(own.agreed / own.both)}){kappa}")
     if conflicts := outcome.conflicts:
         say(f"{counted(len(conflicts), 'conflict')}, not applied, and first on the next sheet:")
         rows = [(own.lemma, own.frame, own.part, str(own)) for own in conflicts]

@@ -1,6 +1,8 @@
 """The commands that read a lexicon, or record decisions about it."""
 
+import json
 import sys
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -151,10 +153,11 @@ def export(
         raise LexcError("name a file or a format for the articles", "`lexc articles` shows them")
     else:
         shown = ["lemma", "frame", "count", "share", "attestation", "accepted", "reason"]
-        entries = api.entries(lexicon, all=all)[shown].fillna({"attestation": ""})
+        lines = api.export_bytes(lexicon, "jsonl", all=all).splitlines()
+        entries = map(itemgetter(*shown), map(json.loads, lines))
         rows = [
-            (lemma, frame, f"{count:,}", percent(share, 1), attestation, "" if accepted else reason)
-            for lemma, frame, count, share, attestation, accepted, reason in entries.to_numpy()
+            (lemma, frame, f"{count:,}", percent(share, 1), seen or "", "" if accepted else reason)
+            for lemma, frame, count, share, seen, accepted, reason in entries
         ]
         title = "verb" if api.open_lexicon(lexicon).manifest.categories == ["verb"] else "lemma"
         header = title, "frame", "count", "share", "attestation", "not accepted" if all else ""
@@ -201,4 +204,4 @@ def reject(
 def say_recorded(lexicon: str, what: str = "") -> None:
     folder = api.open_lexicon(lexicon).lexicon
     command = shell_command("lexc", "build", "-o", folder)
-    say(f"Recorded{what} in the recipe. To apply it: {command}")
+    say(f"Recorded{what}. To apply it: {command}")

@@ -12,6 +12,7 @@ from lexc.lexicon.signs import has_sign
 from lexc.lexicon.version import EXAMPLE_ORDER, Version
 from lexc.match.frame_columns import SHAPE, slots_of
 from lexc.model.frames import HEADS, Slot
+from lexc.valency.entries import EntryKey
 
 HEAD, OBLIQUE = "head", "oblique"
 # A word is of the first kind whose sign it has, and a slot of the kind of most of its words.
@@ -115,7 +116,7 @@ class Uses:
             "lemma", "category", "frame", "shape", "count", pl.col("slots").list.len()
         ).rows():
             own = tuple(Place(*next(places)) for _ in range(size))
-            verdict = said.get((lemma, frame))
+            verdict = said.get(EntryKey(lemma, frame))
             edits = (verdict.gloss, verdict.merge) if verdict else ()
             found[lemma, category].append(Use(frame, shape, own, count, *edits))
         return found

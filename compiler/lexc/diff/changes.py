@@ -13,6 +13,7 @@ from lexc.lexicon.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA, Version
 from lexc.match.frame_columns import CATEGORY, FRAME, HEADWORD, SHAPE, slots_of
 from lexc.model.filter_reader import parse_filter
+from lexc.valency.entries import WANTED
 from lexc.valency.filters import refiltered
 from lexc.valency.statistics import (
     FALSE_DISCOVERY_RATE,
@@ -300,7 +301,9 @@ def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) 
             (pl.col("if_new") != pl.col("accepted_before")) & (pl.col("after") > 0)
         )
     # A verdict that came or went with the entry's clauses is not why it was gained or lost.
-    has_verdict_changed = pl.col("decision_before").ne_missing(pl.col("decision_after")) & (
+    is_wanted = (pl.col("reason_before") == WANTED) | (pl.col("reason_after") == WANTED)
+    is_decided_anew = pl.col("decision_before").ne_missing(pl.col("decision_after"))
+    has_verdict_changed = (is_decided_anew | (is_wanted & ~recounted)) & (
         (pl.col("before") > 0) == (pl.col("after") > 0)
     )
     # Why an entry's verdict changed, if not for its own count.

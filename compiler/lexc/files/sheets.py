@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -34,10 +36,6 @@ def as_csv(table: pl.DataFrame, separator: str = ",", *, header: bool = True) ->
         include_bom=header and separator == ",",
         float_scientific=False,
     )
-
-
-def sheet_to_mark(table: pl.DataFrame) -> str:
-    return as_csv(table)
 
 
 def check_fits_sheet(table: pl.DataFrame) -> None:
@@ -129,11 +127,14 @@ def put_rows(
             titles.append(name)
     for cells in grid:
         cells += [""] * (len(header) - len(cells)) if any(cells) else []
-    known = {key_of(dict(zip(header, cells, strict=False))): cells for cells in grid if any(cells)}
+    known = defaultdict(list)
+    for cells in filter(any, grid):
+        known[key_of(dict(zip(header, cells, strict=False)))].append(cells)
     for row in rows:
-        if (cells := known.get(key_of(row), [])) == []:
-            grid.append(cells := [""] * len(header))
-        for name in row.keys() & {*header}:
+        if key_of(row) not in known:
+            grid.append([""] * len(header))
+            known[key_of(row)].append(grid[-1])
+        for cells, name in product(known[key_of(row)], row.keys() & {*header}):
             place = header.index(name)
             kept = "" if name in replaced else cells[place].strip()
             cells[place] = kept or re.sub(_FORMULA_START, r"'\g<0>", row[name])

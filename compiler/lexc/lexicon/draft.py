@@ -46,6 +46,7 @@ from lexc.valency.tally import Tally
 # Nobody reads so many entries as text, and every version has them all again.
 WORTH_PACKING = 20 << 20
 _LOCK = ".lock"
+_SECONDS_WAITED = 60
 _DRAFT = ".draft"
 _WRITTEN = (
     _LOCK,
@@ -60,16 +61,16 @@ _WRITTEN = (
 )
 
 
-def check_no_links(folder: Path) -> None:
+def check_no_links(folder: Path, written: Sequence[str | Path] = _WRITTEN) -> None:
     """A folder from a stranger must not lead lexc to write elsewhere."""
-    for name in _WRITTEN:
+    for name in written:
         if (path := folder / name).is_symlink():
             raise LexcError(f"{path} is a link, and lexc would write through it", "remove it")
 
 
 @contextmanager
 def locked(lexicon: Path) -> Iterator[None]:
-    """Keep other writers out. A folder that this made and that stays empty is removed again."""
+    """Wait for other builds, and keep them out. A new folder that stays empty is removed."""
     made = [folder for folder in (lexicon, *lexicon.parents) if not folder.exists()]
     if lexicon.exists() and not lexicon.is_dir():
         raise LexcError(f"{lexicon} is a file, and a lexicon is a folder")
@@ -80,7 +81,7 @@ def locked(lexicon: Path) -> Iterator[None]:
             f"{lexicon / _LOCK} is not lexc's, and would be lost", "name another folder"
         )
     lexicon.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(lexicon / _LOCK, blocking=False)
+    lock = FileLock(lexicon / _LOCK, timeout=_SECONDS_WAITED)
     try:
         lock.acquire()
     except Timeout:
@@ -133,7 +134,7 @@ class Contents:
 
 
 # Given the new clauses, returns the verdicts as they now apply.
-Verdicts = Callable[[Tally, StoredClauses], list[Decision]]
+Verdicts = Callable[[StoredClauses], list[Decision]]
 
 
 class Draft:

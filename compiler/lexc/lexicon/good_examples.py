@@ -10,6 +10,8 @@ from lexc.lexicon.signs import has_sign
 from lexc.valency.entries import KEY_DIGITS, Decision
 
 JUDGED_COLUMNS = frozenset({"form", "lemma", "upos", "feats", "deprel"})
+# It depends only on the sentence's words and the verb's place, so it outlives a rebuild.
+CLAUSE_KEY = pl.col("priority") % 16**KEY_DIGITS
 _BEST_LENGTHS = (6, 12)
 _COMMON_WORDS = 1200
 _ENDS = r"\p{Sentence_Terminal}"
@@ -99,21 +101,21 @@ def _slot_flaws(examples: pl.DataFrame, words: pl.DataFrame, starts: np.ndarray)
     return np.bincount(example, points, len(examples))
 
 
-def example_key(priority: int) -> str:
-    """It depends only on the sentence's words and the verb's place, so it outlives a rebuild."""
-    return f"{priority % 16**KEY_DIGITS:0{KEY_DIGITS}x}"
+def clause_key_text(number: int) -> str:
+    """Spell a clause's key, or the key within its priority."""
+    return f"{number % 16**KEY_DIGITS:0{KEY_DIGITS}x}"
 
 
 def citation(sent_id: str, priority: int) -> str:
     """How a verdict names an example: for people, and then for lexc."""
-    return f"{sent_id} #{example_key(priority)}"
+    return f"{sent_id} #{clause_key_text(priority)}"
 
 
 def is_cited(verdicts: Sequence[Decision], field: str) -> pl.Expr:
     """Whether a clause is among the verdicts' `pin`s or `ban`s, whatever its entry is by now."""
     cited = [(v.lemma, *Decision.cited(one)) for v in verdicts for one in getattr(v, field)]
     keys = pl.Series([int(key, 16) for *_, key in cited if key], dtype=pl.UInt64)
-    found: pl.Expr = (pl.col("priority") % 16**KEY_DIGITS).is_in(keys.implode())
+    found: pl.Expr = CLAUSE_KEY.is_in(keys.implode())
     if typed := [f"{lemma}\n{sent_id}" for lemma, sent_id, key in cited if not key]:
         found |= pl.format("{}\n{}", "lemma", "sent_id").is_in(typed).fill_null(False)
     return found

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +10,7 @@ import polars as pl
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.examples import JOINT, with_phrases
 from lexc.lexicon.good_examples import JUDGED_COLUMNS, common_words, flaws, is_cited
-from lexc.lexicon.pending_verdicts import waiting_verdicts
-from lexc.lexicon.version import COMMON_WORDS, LINKS, MARKERS, Version, version_numbers
+from lexc.lexicon.version import COMMON_WORDS, LINKS, MARKERS, Version
 from lexc.model.frames import Frame
 from lexc.model.rules import HeadwordLink
 from lexc.valency.decisions import described_pairs
@@ -40,12 +38,7 @@ class Headword:
     waiting: dict[str, Decision]
 
 
-def look_up(version: Version, verb: str) -> Iterator[Headword]:
-    waiting: list[Decision] = []
-    # A version opens whatever has become of its recipe.
-    with suppress(LexcError):
-        if version.number == version_numbers(version.lexicon)[-1]:
-            waiting = list(waiting_verdicts(version).values())
+def look_up(version: Version, verb: str, waiting: Sequence[Decision]) -> Iterator[Headword]:
     for lemma in known_headwords(version, verb):
         examples, links = entry_examples(version, lemma), links_of(version).get(lemma, [])
         for entries in version.entries.filter(lemma=lemma).partition_by("category"):

@@ -16,7 +16,7 @@ from lexc.shards.plan import CorpusFile
 from lexc.valency.entries import Decision, Summary
 from lexc.valency.tally import Tally
 
-FORMAT = 2
+FORMAT = 3
 
 
 def without_folders(name: str) -> str:

@@ -1,29 +1,24 @@
 """`lexicon.toml`: what a lexicon is built from. Edits keep the author's comments."""
 
 import os
+import re
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Array, Comment, Table, Trivia
+from tomlkit.items import Array, Comment, Trivia
 
 from lexc.corpus.options import Reading, Remembered, remembered
 from lexc.errors import LexcError, did_you_mean
 from lexc.files.corpus_files import is_conllu
 from lexc.files.text import read_text, replace_file
 from lexc.lexicon.manifest import without_folders
-from lexc.lexicon.verdict_lines import (
-    VerdictLine,
-    VerdictLines,
-    comment_in,
-    split_recipe,
-    without_verdicts,
-)
 from lexc.model.filters import Filter
 from lexc.model.packs import Pack, bundled_packs, bundled_schemes
 from lexc.outputs import RECIPE_FILE
@@ -38,7 +33,9 @@ _NEW_RECIPE = "# `lexc build -o FOLDER` builds the next version. Paths start fro
 _FILES = ("dictionary", "metadata", "answers", "evidence", "argument_model")
 # Verdicts that are not written a line each, as in the `[[decisions]]` of release 0.1.0.
 _VERDICT_TABLES = ("decisions", "verdicts")
-_BOTH = "it is both accepted and rejected"
+# A list with a line for each verdict. The editor of the settings would take seconds over thousands.
+_VERDICT_LINES = re.compile(r"(?ms)^verdicts[ \t]*=[ \t]*\[([ \t]*(?:#[^\n]*)?\n.*?)^\][^\n]*")
+_IN_THEIR_PLACE = "# (the verdicts stand here)"
 _Model = TypeVar("_Model", bound=BaseModel)
 _PATHS = ("rules", "scheme", "parser", "correspondences", *_FILES)
 
@@ -92,24 +89,31 @@ class Recipe:
     def _load(self) -> None:
         self._saved = self._on_disk()
         text = _NEW_RECIPE if self._saved is None else self._saved
-        settings, self._lines = split_recipe(text, self.path, partial(_checked, Decision))
+        self._verdict_lists = list(_VERDICT_LINES.finditer(text))
         try:
-            self._document = tomlkit.parse(settings)
+            self._document = tomlkit.parse(_VERDICT_LINES.sub(_IN_THEIR_PLACE, text))
         except TOMLKitError as error:
-            raise LexcError(
-                f"{self.path}: {_problem_in(without_verdicts(text)) or error}",
-                'each line is `name = "text"`; write paths with `/`, not `\\`',
-            ) from None
-        self._as_loaded = text, self._joined()
+            raise self._unreadable(text, error) from None
 
-    def _joined(self) -> str:
-        return self._lines.within(tomlkit.dumps(self._document))
+    def _unreadable(self, text: str, error: TOMLKitError) -> LexcError:
+        if mark := re.search(r"(?m)^<{7}", text):
+            line = text.count("\n", 0, mark.start()) + 1
+            return LexcError(
+                f"{self.path}:{line}: two people have changed this, and git could not choose",
+                "keep one of the two versions, and remove git's marks",
+            )
+        on_their_lines = _VERDICT_LINES.sub(lambda found: "\n" * found[0].count("\n"), text)
+        return LexcError(
+            f"{self.path}: {_problem_in(on_their_lines) or error}",
+            'each line is `name = "text"`; write paths with `/`, not `\\`',
+        )
 
     @property
     def text(self) -> str:
-        """A file that nothing has changed keeps its layout."""
-        text, joined = self._as_loaded
-        return text if (now := self._joined()) == joined else now
+        text = tomlkit.dumps(self._document)
+        for verdicts in self._verdict_lists:
+            text = text.replace(_IN_THEIR_PLACE, verdicts[0], 1)
+        return text
 
     def text_without_folders(self) -> str:
         """Only the live recipe needs a path. A version's manifest names the corpus files."""
@@ -118,47 +122,21 @@ class Recipe:
         for side in (settings, settings.get("target", {})):
             side |= {name: without_folders(side[name]) for name in _PATHS if name in side}
             side.pop("corpora", None)
-        lines = VerdictLines(list(map(VerdictLine, self.verdicts())))
-        return lines.within(tomlkit.dumps(settings))
-
-    def written_verdicts(self) -> dict[tuple[str, str], list[Decision]]:
-        """A merge in git may have left two on one entry."""
-        found: dict[tuple[str, str], list[Decision]] = {}
-        tables = (table for name in _VERDICT_TABLES for table in self._tables(name))
-        older = (_checked(Decision, table.unwrap(), str(self.path)) for table in tables)
-        for verdict in (*older, *(line.verdict for line in self._lines.lines)):
-            found.setdefault(verdict.key, []).append(verdict)
-        return found
-
-    def combined_verdicts(self) -> dict[tuple[str, str], Decision]:
-        """Unlike `verdicts`, this reads on past a contradiction, so that it can be settled."""
-        found = {}
-        for key, own in self.written_verdicts().items():
-            found[key] = Decision.combined(own)
-            if len({verdict.decision for verdict in own} - {None}) > 1:
-                found[key] = found[key].changed(decision=None, review=_BOTH)
-        return found
-
-    def _tables(self, name: str) -> Sequence[Any]:
-        if not isinstance(tables := self._document.get(name, []), list):
-            raise LexcError(f"{self.path}: `{name}` should be a list")
-        return tables
+        return tomlkit.dumps(settings)
 
     def verdicts(self) -> list[Decision]:
-        """One for each entry."""
-        found = self.written_verdicts()
-        for key, own in found.items():
-            if len({verdict.decision for verdict in own} - {None}) > 1:
-                raise LexcError(
-                    f"{self.path}: `{' '.join(key)}` is both accepted and rejected",
-                    "settle it with `lexc accept` or `lexc reject`",
-                )
-            if len({verdict.merge for verdict in own} - {None}) > 1:
-                raise LexcError(
-                    f"{self.path}: `{' '.join(key)}` is merged with two frames",
-                    "settle it with `lexc edit --merge`",
-                )
-        return list(map(Decision.combined, found.values()))
+        """Return the verdicts that are written in the recipe. lexc never changes them."""
+        found = []
+        for name in _VERDICT_TABLES:
+            tables = self._document.get(name, [])
+            if not isinstance(tables, list):
+                raise LexcError(f"{self.path}: `{name}` should be a list")
+            found += [_checked(Decision, table.unwrap(), str(self.path)) for table in tables]
+        for verdicts in self._verdict_lists:
+            first = verdicts.string.count("\n", 0, verdicts.start()) + 1
+            for number, line in enumerate(verdicts[1].split("\n"), first):
+                found += _verdicts_on(line, f"{self.path}:{number}")
+        return found
 
     def settings(self) -> RecipeSettings:
         own = self._document
@@ -253,39 +231,9 @@ class Recipe:
                     "to keep the treebank's own trees, "
                     "first make CoNLL-U of the text with `lexc parse`",
                 )
-            for name in ("parser", "one_per_line", "encoding") if True in found else ():
+            for name in ("parser", "one_per_line") if True in found else ():
                 self._set(name, None)
         self.update(corpora=corpora)
-
-    def decide(self, changes: Mapping[tuple[str, str], Sequence[Decision]]) -> None:
-        """Put some verdicts, or none, in place of that on each entry."""
-
-        def edit() -> None:
-            now = self.written_verdicts()
-            self._tables_to_lines()
-            # What its author has changed since the command started is the later word.
-            own = {key: new for key, new in changes.items() if now.get(key) == before.get(key)}
-            own = {key: new for key, new in own.items() if now.get(key, []) != list(new)}
-            self._lines.put(own, (verdict for new in own.values() for verdict in new))
-
-        if changes:
-            before = self.written_verdicts()
-            self._edits.append(edit)
-            edit()
-
-    def _tables_to_lines(self) -> None:
-        """Comments stay. Those at a table's end are usually about what follows."""
-        for name in (name for name in _VERDICT_TABLES if name in self._document):
-            if isinstance(tables := self._tables(name), Array):
-                self._lines.comment("\n".join(map(comment_in, tables.as_string().split("\n"))))
-            for table in tables:
-                body = table.value.body if isinstance(table, Table) else []
-                end = max((n + 1 for n, (key, _) in enumerate(body) if key), default=0)
-                own = [table, *(item for _, item in body)]
-                self._lines.comment("".join(map(_comment_of, own[: end + 1])))
-                self._lines.add(_checked(Decision, table.unwrap(), str(self.path)))
-                self._lines.comment("".join(map(_comment_of, own[end + 1 :])))
-            del self._document[name]
 
     def save(self) -> None:
         """If the file was edited meanwhile, make the same changes to that text instead."""
@@ -327,6 +275,18 @@ class Recipe:
     def _marked_as_path(self, written: str | Path) -> str:
         path = self.relative(written)
         return path if "/" in path or path in (".", "..") else f"./{path}"
+
+
+def _verdicts_on(line: str, place: str) -> list[Decision]:
+    try:
+        tables = tomllib.loads(f"verdicts = [{line}\n]")["verdicts"]
+    except tomllib.TOMLDecodeError:
+        raise LexcError(
+            f"{place}: this is not a verdict",
+            'each has one line: `{ lemma = "give", frame = "NP V", decision = "reject" },`',
+            "after a merge in git, keep the lines of both sides, and remove git's marks",
+        ) from None
+    return [_checked(Decision, table, place) for table in tables]
 
 
 def _problem_in(text: str) -> str | None:

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
+from lexc.files.shell import shell_command
 from lexc.lexicon import format1
 from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord
 from lexc.lexicon.seal import check_files, read_manifest
@@ -100,7 +101,9 @@ def open_version(lexicon: str | Path) -> "Version":
     check_not_a_space(folder)
     if not version_numbers(folder):
         if (folder / RECIPE_FILE).exists():
-            raise LexcError(f"{folder} has not been built yet", f"lexc build -o {folder}")
+            raise LexcError(
+                f"{folder} has not been built yet", shell_command("lexc", "build", "-o", folder)
+            )
         nearby = DEFAULT_FOLDER / folder.name
         hints = [f"did you mean `{nearby}`?"] if version_numbers(nearby) else []
         raise LexcError(f"{folder} is not a lexicon", *hints)
@@ -265,7 +268,8 @@ class Version:
         return self._damaged_if_failing(part)
 
     def _damaged_if_failing(self, part: str) -> AbstractContextManager[None]:
-        advice = f"restore it from a copy, or build a new version: lexc build -o {self.lexicon}"
+        build = shell_command("lexc", "build", "-o", self.lexicon)
+        advice = f"restore it from a copy, or build a new version: {build}"
         return noticing_damage(self, part, advice)
 
 

@@ -1,1 +1,1 @@
-"""Review: the entries that most need a look, sheets to mark, and what reviewers agree on."""
+"""The log of a lexicon's edits, the verdicts and answers that follow from it, and review sheets."""

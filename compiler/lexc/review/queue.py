@@ -7,15 +7,15 @@ import polars as pl
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.good_examples import citation, is_cited
 from lexc.lexicon.headwords import known_verb, ranked_examples
-from lexc.lexicon.pending_verdicts import recorded_verdicts, waiting_verdicts
 from lexc.lexicon.version import Version
+from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
 
 _KEY = ["lemma", "frame"]
 _EVIDENCE = (
     *("category", "count", "verb_count", "share", "documents", "certainty", "attestation"),
     *("accepted", "reason"),
 )
-_SAID = ("decision", "note", "gloss", "merge", "reviewer", "date", "review")
+_SAID = ("decision", "note", "gloss", "merge", "reviewer", "date", "review", "unsettled")
 # A frame with this share of its verb's clauses could well be a mistake of the trees.
 _NOISE = 0.01
 _DOUBT = (
@@ -40,11 +40,12 @@ def review_queue(
     undecided: bool = False,
 ) -> pl.DataFrame:
     """Verdicts in doubt come first and settled ones last; between them, doubt times frequency."""
-    recorded = recorded_verdicts(version)
-    verdicts, waiting = list(recorded.values()), waiting_verdicts(version, recorded)
+    verdicts = current_verdicts(version)
+    waiting = waiting_verdicts(version, verdicts)
     said = pl.DataFrame(
         [(*v.key, *(getattr(v, name) for name in _SAID)) for v in verdicts],
-        dict.fromkeys([*_KEY, *_SAID], pl.String) | {"date": pl.Date},
+        dict.fromkeys([*_KEY, *_SAID], pl.String)
+        | {"date": pl.Date, "unsettled": pl.List(pl.String)},
         orient="row",
     )
     entries = version.entries
@@ -79,5 +80,6 @@ def review_queue(
     example = pl.struct("text", "phrases", "sent_id", "file", "citation", "pinned")
     lists = ranked.with_columns(citation=cited).group_by(_KEY).agg(examples=example)
     return found.join(lists, _KEY, "left", maintain_order="left").with_columns(
-        pl.col("examples").fill_null([]), waiting=pl.Series(is_waiting, dtype=pl.Boolean)
+        pl.col("examples", "unsettled").fill_null([]),
+        waiting=pl.Series(is_waiting, dtype=pl.Boolean),
     )

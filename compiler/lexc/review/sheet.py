@@ -8,37 +8,38 @@ from unicodedata import normalize
 import polars as pl
 from xxhash import xxh3_64_hexdigest
 
-from lexc.files.sheets import as_workbook, sheet_to_mark
+from lexc.files.sheets import as_csv, as_workbook
 from lexc.lexicon.examples import JOINT
-from lexc.lexicon.verdicts import disputed
 from lexc.lexicon.version import Version
 from lexc.model.frames import VERB_POSITION
+from lexc.review.log import Part
 from lexc.valency.entries import Decision
 
 EXAMPLES = 3
 TAB, _GUIDE_TAB = "Review", "Guide"
 UNDO = "undo"
-# The columns that come filled with what the recipe says, and the field of a verdict for each.
-PARTS = {"verdict": "decision", "note": "note", "gloss": "gloss", "merge": "merge"}
+PINNED = "(pinned) "
+# The columns that come filled with what has been said, and the part of a verdict in each.
+PARTS: dict[str, Part] = {"verdict": "decision", "note": "note", "gloss": "gloss", "merge": "merge"}
 MARKS = ("pin", "ban")
 SOURCES = [f"source {number}" for number in range(1, EXAMPLES + 1)]
-_SENTENCES = [f"example {number}" for number in range(1, EXAMPLES + 1)]
+SENTENCES = [f"example {number}" for number in range(1, EXAMPLES + 1)]
 COLUMNS = (
-    *("lemma", "frame", "verdict", "count", "share", "status", *_SENTENCES, "note", "gloss"),
+    *("lemma", "frame", "verdict", "count", "share", "status", *SENTENCES, "note", "gloss"),
     *("merge", *MARKS, "documents", "certainty", "attestation", "reviewed", "reviewer"),
     *(*SOURCES, "stamp"),
 )
 _WIDTHS = {
     **{"lemma": 16, "frame": 30, "status": 34, "merge": 20, "attestation": 17, "reviewed": 20},
     **dict.fromkeys(("verdict", "count", "share", *MARKS), 9),
-    **dict.fromkeys(_SENTENCES, 46),
+    **dict.fromkeys(SENTENCES, 46),
     **dict.fromkeys(("note", "gloss"), 24),
     **dict.fromkeys((*SOURCES, "stamp"), 44),
 }
 _GUIDE = {
     "verdict": f"accept or reject. An empty cell changes nothing, and {UNDO} withdraws a verdict.",
     "note": f"Why. It is kept with the entry. Here and in the next two, {UNDO} removes the text.",
-    "gloss": "The meaning, as the dictionary will print it.",
+    "gloss": f'The meaning, for the dictionary to print. To change one to {UNDO}, write "{UNDO}".',
     "merge": "Another frame of this word, if the two belong in one pattern.",
     "pin": "The numbers of the examples that the dictionary must show, such as 1 3.",
     "ban": "The numbers of the examples that it must never show.",
@@ -53,11 +54,11 @@ def fingerprint(text: str | None) -> str:
 
 
 def is_in_doubt(verdict: Decision, part: str) -> bool:
-    return bool(verdict.review) if part == "verdict" else disputed(verdict, part)
+    return bool(verdict.review) if part == "verdict" else part in verdict.unsettled
 
 
 def state(verdict: Decision, part: str) -> str:
-    """The fingerprint of what the recipe says. No cell has that of a part in doubt."""
+    """The fingerprint of what has been said. No cell has that of a part in doubt."""
     text = getattr(verdict, PARTS[part])
     return fingerprint(f"{text}? {verdict.review}" if is_in_doubt(verdict, part) else text)
 
@@ -73,10 +74,13 @@ def _bracketed(example: dict[str, Any]) -> str:
         words = phrase["text"].rstrip(" ")
         is_slot = phrase["type"] not in (None, JOINT, VERB_POSITION)
         parts.append(f"[{words}]{phrase['text'][len(words) :]}" if is_slot else phrase["text"])
-    return "(pinned) " * bool(example["pinned"]) + "".join(parts).strip()
+    text = "".join(parts).strip()
+    return PINNED + text if example["pinned"] else text
 
 
-def _rows(queue: pl.DataFrame, version: Version, reviewer: str | None) -> pl.DataFrame:
+def _rows(
+    queue: pl.DataFrame, version: Version, log_stamp: str, reviewer: str | None
+) -> pl.DataFrame:
     rows = []
     for entry in queue.iter_rows(named=True):
         verdict = Decision.model_construct(**entry)
@@ -84,16 +88,17 @@ def _rows(queue: pl.DataFrame, version: Version, reviewer: str | None) -> pl.Dat
         if "lexicographer" not in status:
             status = f"{'accepted' if entry['accepted'] else 'not accepted'}: {status}"
         examples = entry["examples"]
+        stamps = [version_stamp(version), *(state(verdict, part) for part in PARTS), log_stamp]
         rows.append(
             entry
             | {p: None if is_in_doubt(verdict, p) else entry[name] for p, name in PARTS.items()}
-            | dict(zip(_SENTENCES, map(_bracketed, examples), strict=False))
+            | dict(zip(SENTENCES, map(_bracketed, examples), strict=False))
             | dict(zip(SOURCES, (example["citation"] for example in examples), strict=False))
             | {
                 "status": f"look again: {verdict.review}" if verdict.review else status,
                 "reviewed": " ".join(map(str, filter(None, (verdict.reviewer, verdict.date)))),
                 "reviewer": reviewer,
-                "stamp": "_".join([version_stamp(version), *(state(verdict, p) for p in PARTS)]),
+                "stamp": "_".join(stamps),
             }
         )
     table = pl.DataFrame(rows, {name: queue.schema.get(name, pl.String) for name in COLUMNS})
@@ -102,10 +107,13 @@ def _rows(queue: pl.DataFrame, version: Version, reviewer: str | None) -> pl.Dat
     return table.with_columns(texts, pl.col("share").round(4))
 
 
-def as_sheet(queue: pl.DataFrame, version: Version, suffix: str, reviewer: str | None) -> bytes:
-    table = _rows(queue, version, reviewer)
+def as_sheet(
+    queue: pl.DataFrame, version: Version, log_stamp: str, suffix: str, reviewer: str | None
+) -> bytes:
+    """Return a queue as a file. `log_stamp` tells it from a sheet that was written earlier."""
+    table = _rows(queue, version, log_stamp, reviewer)
     if suffix == ".csv":
-        return sheet_to_mark(table).encode()
+        return as_csv(table).encode()
     guide = pl.DataFrame({"column": list(_GUIDE), "what to write": list(_GUIDE.values())})
     to_fill: dict[str, list[str]] = {name: [] for name in (*PARTS, *MARKS, "reviewer")}
     to_fill["verdict"] = ["accept", "reject", UNDO]

@@ -1,4 +1,4 @@
-"""Read what a reviewer has written on a sheet, in terms of a lexicon's latest version."""
+"""Read what a reviewer has written on a sheet."""
 
 import re
 from collections import defaultdict
@@ -12,48 +12,63 @@ from unicodedata import normalize
 from lexc.errors import LexcError, did_you_mean
 from lexc.files.sheets import INERT_START
 from lexc.files.tables import Row, read_table
-from lexc.lexicon.verdict_moves import Flows, Key
-from lexc.lexicon.verdicts import partner
 from lexc.lexicon.version import DamagedError, Version, version_numbers
 from lexc.model.frames import Frame
-from lexc.review.sheet import MARKS, PARTS, SOURCES, TAB, UNDO, fingerprint, version_stamp
-from lexc.valency.entries import Decision
+from lexc.review.clause_index import index_of
+from lexc.review.ledger import partner
+from lexc.review.placement import Topic
+from lexc.review.sheet import (
+    MARKS,
+    PARTS,
+    PINNED,
+    SENTENCES,
+    SOURCES,
+    TAB,
+    UNDO,
+    fingerprint,
+    version_stamp,
+)
+from lexc.valency.entries import Decision, EntryKey
 
-EXAMPLES_PART = "examples"
 _REQUIRED = ("lemma", "frame", "verdict")
-_OPTIONAL = (*list(PARTS)[1:], *MARKS, *SOURCES, "reviewer", "stamp")
+_OPTIONAL = (*list(PARTS)[1:], *MARKS, *SENTENCES, *SOURCES, "count", "reviewer", "stamp")
 _VERDICTS = ("accept", "reject", UNDO)
 _PROBLEMS_SHOWN = 20
+# An entry of another version is taken for the same while it is under this many times as large.
+_SAME_ENTRY = 2
 
 
 @dataclass(frozen=True)
 class Vote:
-    """One reviewer's `value` for a `part` of a verdict; None withdraws it.
+    """What one cell says on a `topic` about an entry of a `version`.
 
-    `saw` is the state of that part when the sheet was written. `doubt` says how the entry has
-    changed since.
+    `value` may be the word that withdraws. `saw` is a fingerprint of what the sheet
+    showed there. `reviewer` is None if the sheet names nobody.
     """
 
-    key: Key
-    part: str
-    value: str | None
-    reviewer: str
+    version: Version
+    topic: Topic
+    value: str
+    reviewer: str | None
     row: Row
     column: str
     saw: str | None = None
     example: str | None = None
-    doubt: str | None = None
 
     @property
-    def question(self) -> tuple[Key, str, str | None]:
-        return self.key, self.part, self.example and Decision.cited(self.example)[1]
+    def stamp(self) -> str:
+        return self.row.cells.get("stamp", "").lower()
 
 
 def refuse(problems: list[LexcError]) -> None:
-    if problems:
-        lines = [" ".join([own.message, *(f"({hint})" for hint in own.hints)]) for own in problems]
-        rest = [f"and {len(lines) - _PROBLEMS_SHOWN:,} more"] * (len(lines) > _PROBLEMS_SHOWN)
-        raise LexcError("\n".join(lines[:_PROBLEMS_SHOWN] + rest), "nothing was applied")
+    """Raise one error for all the bad cells, if there are any."""
+    if not problems:
+        return
+    lines = [" ".join([error.message, *(f"({h})" for h in error.hints)]) for error in problems]
+    shown = lines[:_PROBLEMS_SHOWN]
+    if len(lines) > len(shown):
+        shown.append(f"and {len(lines) - len(shown):,} more")
+    raise LexcError("\n".join(shown), "nothing was applied")
 
 
 def _loose(lemma: str) -> str:
@@ -61,124 +76,140 @@ def _loose(lemma: str) -> str:
     return " ".join(lemma.split()).casefold()
 
 
-class _Edition:
-    """The version that a sheet was made from, and where its entries are now."""
+class _Names:
+    """The lemmas and frames of a version, as a reviewer may have typed them."""
 
-    def __init__(self, version: Version, latest: Version) -> None:
-        self.version, self._latest = version, latest
+    def __init__(self, version: Version) -> None:
+        self._version = version
         self._frames: dict[str, set[str]] = defaultdict(set)
         self._spellings: dict[str, set[str]] = defaultdict(set)
         for lemma, frame in version.entries.select("lemma", "frame").rows():
             self._frames[lemma].add(frame)
             self._spellings[_loose(lemma)].add(lemma)
-        self._flows = None if version.number == latest.number else Flows(version, latest.clauses)
 
     def lemma(self, typed: str) -> str:
         if typed in self._frames:
             return typed
-        if len(near := self._spellings.get(_loose(typed), ())) != 1:
+        near = self._spellings.get(_loose(typed), ())
+        if len(near) != 1:
             hints = did_you_mean(typed, self._frames)
-            raise LexcError(f"{self.version} has no headword `{typed}`", *hints)
+            raise LexcError(f"{self._version} has no headword `{typed}`", *hints)
         return next(iter(near))
 
     def frame(self, lemma: str, typed: str) -> str:
-        if (frame := str(Frame.parse(typed))) not in self._frames[lemma]:
+        frame = str(Frame.parse(typed))
+        if frame not in self._frames[lemma]:
             hints = did_you_mean(frame, self._frames[lemma])
             raise LexcError(f"`{lemma}` has no frame `{typed}`", *hints)
         return frame
 
-    def now(self, key: Key, alike: set[Key]) -> tuple[Key, str | None]:
-        """An entry whose clauses have scattered keeps its name, for the next build to follow."""
-        if self._flows is None or not self._flows.out[key]:
-            return key, None
-        if heir := self._flows.heir(key, alike if key in alike else {key}):
-            return heir, None
-        return key, f"its clauses have changed since v{self.version.number}, which was reviewed"
-
 
 class SheetReader:
-    def __init__(self, latest: Version) -> None:
+    """Reads sheets, each in terms of the version that it was written from."""
+
+    def __init__(self, latest: Version, encoding: str | None) -> None:
         self._latest = latest
-        self._edition = cache(self._edition_of)
+        self._encoding = encoding
+        self._version = cache(self._version_with)
+        self._names = cache(_Names)
         self.problems: list[LexcError] = []
 
-    def _edition_of(self, stamp: str) -> _Edition:
-        """A sheet from a version that is not here is read by its names."""
-        for number in reversed(version_numbers(self._latest.lexicon)) if stamp else ():
+    def _version_with(self, stamp: str) -> Version | None:
+        lexicon = self._latest.lexicon
+        for number in reversed(version_numbers(lexicon)):
+            version = self._latest if number == self._latest.number else Version(lexicon, number)
             with suppress(DamagedError):
-                if version_stamp(version := Version(self._latest.lexicon, number)) == stamp:
-                    return _Edition(version, self._latest)
-        return _Edition(self._latest, self._latest)
+                if version_stamp(version) == stamp:
+                    return version
+        return None
 
-    def votes(self, path: Path, reviewer: str | None, name: str) -> list[Vote]:
-        """`reviewer` overrules the sheet's own column, and `name` stands in for both."""
-        found: dict[object, tuple[Vote, _Edition]] = {}
-        rows = read_table(path, _REQUIRED, _OPTIONAL, may_be_empty=True, has_gaps=True, sheet=TAB)
+    def votes(self, path: Path, reviewer: str | None) -> list[Vote]:
+        """Return the cells that were filled in. `reviewer` overrules the sheet's own column."""
+        rows = read_table(
+            path,
+            _REQUIRED,
+            _OPTIONAL,
+            may_be_empty=True,
+            has_gaps=True,
+            sheet=TAB,
+            encoding=self._encoding,
+        )
+        found: dict[Topic, Vote] = {}
         for row in rows:
-            row = replace(
-                row, cells={n: re.sub(INERT_START, r"\1", c) for n, c in row.cells.items()}
-            )
-            stamp, *seen = row.cells.get("stamp", "").lower().split("_")
-            who = (reviewer or row.cells.get("reviewer") or name).replace(", ", " ")
+            cells = {name: re.sub(INERT_START, r"\1", cell) for name, cell in row.cells.items()}
+            name = (reviewer or cells.get("reviewer", "")).replace(", ", " ")
             try:
-                for vote in self._row_votes(row, who, stamp, dict(zip(PARTS, seen, strict=False))):
-                    first, _ = found.setdefault(vote.question, (vote, self._edition(stamp)))
+                for vote in self._row_votes(replace(row, cells=cells), name or None):
+                    first = found.setdefault(vote.topic, vote)
                     if first.value != vote.value:
                         other = first.row.cell(first.column).rpartition(": ")[2]
                         raise LexcError(f"{row.cell(vote.column)}: it contradicts {other}")
             except LexcError as error:
                 self.problems.append(error)
-        alike: dict[str | None, set[Key]] = defaultdict(set)
-        for vote, _ in found.values():
-            alike[vote.value].add(vote.key)
-        verdicts = {v.key: v.value for v, _ in found.values() if v.part == "verdict"}
-        return [
-            _followed(vote, edition, alike[verdicts[vote.key]] if vote.key in verdicts else set())
-            for vote, edition in found.values()
-        ]
+        return list(found.values())
 
-    def _row_votes(self, row: Row, who: str, stamp: str, seen: dict[str, str]) -> Iterator[Vote]:
-        cells = row.cells | {
-            "verdict": normalize("NFKC", row.cells["verdict"]).casefold().rstrip(".")
-        }
-        written = [name for name in (*PARTS, *MARKS) if cells.get(name)]
-        written = [name for name in written if fingerprint(cells[name]) != seen.get(name)]
-        if not written:
+    def _row_votes(self, row: Row, reviewer: str | None) -> Iterator[Vote]:
+        verdict = normalize("NFKC", row.cells["verdict"]).casefold().rstrip(".")
+        cells = row.cells | {"verdict": verdict}
+        stamp, *fingerprints = cells.get("stamp", "").lower().split("_")
+        seen = dict(zip(PARTS, fingerprints, strict=False))
+        filled = [name for name in (*PARTS, *MARKS) if cells.get(name)]
+        changed = [name for name in filled if fingerprint(cells[name]) != seen.get(name)]
+        if not changed:
             return
-        edition, column = self._edition(stamp), "lemma"
+        written_from = self._version(stamp) if stamp else None
+        version = written_from or self._latest
+        names = self._names(version)
+        column = "frame"
         try:
-            lemma = edition.lemma(cells["lemma"])
-            column = "frame"
-            key = lemma, edition.frame(lemma, cells["frame"])
-            for column in written:
-                text = cells[column]
+            key = None if written_from else self._by_its_examples(cells)
+            if key is None:
+                column = "lemma"
+                lemma = names.lemma(cells["lemma"])
+                column = "frame"
+                key = EntryKey(lemma, names.frame(lemma, cells["frame"]))
+            for column in changed:
                 if column in MARKS:
-                    for cited in _examples(text, cells):
-                        yield Vote(key, EXAMPLES_PART, column, who, row, column, example=cited)
+                    for cited, saw in _examples(cells[column], cells):
+                        topic = Topic.of(key, "example", cited)
+                        yield Vote(version, topic, column, reviewer, row, column, saw, cited)
                     continue
-                value = None if text.casefold() == UNDO else text
-                if column == "verdict" and text not in _VERDICTS:
-                    hints = did_you_mean(text, _VERDICTS) or ["write accept or reject, or nothing"]
+                value = cells[column]
+                if column == "verdict" and value not in _VERDICTS:
+                    hints = did_you_mean(value, _VERDICTS) or ["write accept or reject, or nothing"]
                     raise LexcError(f"`{row.cells[column]}` is no verdict", *hints)
-                if column == "merge" and value:
-                    value = partner(key, edition.frame(lemma, value))
-                yield Vote(key, column, value, who, row, column, seen.get(column))
+                if column == "merge" and value.casefold() != UNDO:
+                    value = partner(key, names.frame(key.lemma, value))
+                topic = Topic(key, PARTS[column])
+                yield Vote(version, topic, value, reviewer, row, column, seen.get(column))
         except LexcError as error:
             raise LexcError(f"{row.cell(column)}: {error.message}", *error.hints) from None
 
+    def _by_its_examples(self, cells: dict[str, str]) -> EntryKey | None:
+        """Find the entry of a row from a version that is not here, whose names may be others."""
+        index = index_of(self._latest)
+        cited = (Decision.cited(cells.get(source, ""))[1] for source in SOURCES)
+        places = index.locate({clause for clause in cited if clause}).values()
+        if not places:
+            return None
+        shared = set.intersection(*map(set, places))
+        named = EntryKey(cells["lemma"], str(Frame.parse(cells["frame"])))
+        key = named if named in shared else min(shared, default=None)
+        count = cells.get("count", "")
+        if key is None or (count.isdecimal() and index.counts[key] >= _SAME_ENTRY * int(count)):
+            raise LexcError(
+                f"the sheet is of a version that is not here, where `{named}` had other clauses",
+                "build with the rules and corpus of the sheet's author first",
+            )
+        return key
 
-def _examples(text: str, cells: dict[str, str]) -> Iterator[str]:
-    """A spreadsheet may have made a decimal of `1,3`, or of `1`."""
+
+def _examples(text: str, cells: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Yield each example that a cell numbers, with a fingerprint of the mark that it showed."""
+    # A spreadsheet may have made a decimal of `1,3`, or of `1`.
     for number in filter(None, re.split(r"[.,]0+$|[\s,;.、]+", normalize("NFKC", text))):
-        if not (cited := cells.get(f"source {number}")):
+        cited = cells.get(f"source {number}")
+        if not cited:
             raise LexcError(f"the row has no example `{number}`", "write numbers, such as 1 3")
-        yield cited
-
-
-def _followed(vote: Vote, edition: _Edition, alike: set[Key]) -> Vote:
-    key, doubt = edition.now(vote.key, alike)
-    value = vote.value
-    if vote.part == "merge" and value:
-        value = edition.now((vote.key[0], value), alike)[0][1]
-        value = None if value == key[1] else value
-    return replace(vote, key=key, value=value, doubt=doubt)
+        is_pinned = cells.get(f"example {number}", "").startswith(PINNED)
+        yield cited, fingerprint("pin" if is_pinned else None)

@@ -3,14 +3,14 @@
 import datetime
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 from unicodedata import normalize
 
 import polars as pl
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from lexc.arrays import SchemaDict
-from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD, slots_of
+from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD, SHAPE, slots_of
 from lexc.model.filters import Filter
 from lexc.model.frames import HEADS, Frame
 from lexc.model.rules import RuleSet
@@ -44,7 +44,9 @@ ENTRY_SCHEMA: SchemaDict = {
     "dispersion": pl.Float64,
 }
 
+WANTED = "glossed or pinned by the lexicographer"
 _KEY = ["lemma", "shape"]
+_ORDER = ("lemma", BY_CATEGORY, -pl.col("count"), "dispersion", "frame")
 _WELL_ATTESTED_COUNT, _WELL_ATTESTED_SHARE = 5, 0.01
 # The DP of an entry whose only document is a tenth of the corpus.
 _SMALL_DOCUMENT = 0.9
@@ -69,11 +71,22 @@ _Frame = Annotated[str, AfterValidator(lambda text: str(Frame.parse(normalize("N
 KEY_DIGITS = 12
 
 
+class EntryKey(NamedTuple):
+    """What names an entry. The frame shows the category too."""
+
+    lemma: str
+    frame: str
+
+    def __str__(self) -> str:
+        return f"{self.lemma} {self.frame}"
+
+
 class Decision(BaseModel):
     """All that a lexicographer has said of an entry. A `decision` overrules the filter.
 
     A `new` entry stands even without clauses. `merge` is a frame of the same word that shares its
-    pattern. `pin` and `ban` cite examples. `review` says why it needs another look.
+    pattern. `pin` and `ban` cite examples. `review` says why it needs another look, and
+    `unsettled` names the columns of a sheet that this is about.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -90,15 +103,31 @@ class Decision(BaseModel):
     reviewer: str | None = None
     date: datetime.date | None = None
     review: str | None = None
+    unsettled: tuple[str, ...] = ()
 
     @property
-    def key(self) -> tuple[str, str]:
-        return self.lemma, self.frame
+    def key(self) -> EntryKey:
+        return EntryKey(self.lemma, self.frame)
+
+    @property
+    def is_said(self) -> bool:
+        return bool(self.content or self.review)
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whoever glosses an entry, or pins its example, means it to be printed."""
+        return bool(self.gloss or self.pin) and not (self.decision or self.review)
+
+    @property
+    def is_unprinted(self) -> bool:
+        return bool(self.gloss or self.pin) and self.decision == "reject"
 
     @property
     def edits(self) -> dict[str, Any]:
         """What it changes in an article, beside whether the entry is there."""
-        return {name: own for name in ("merge", "gloss", "pin", "ban") if (own := vars(self)[name])}
+        parts = {"merge": self.merge, "gloss": self.gloss}
+        marks = {"pin": sorted(self.pin), "ban": sorted(self.ban)}
+        return {name: value for name, value in {**parts, **marks}.items() if value}
 
     @property
     def content(self) -> dict[str, Any]:
@@ -121,28 +150,6 @@ class Decision(BaseModel):
 
     def changed(self, **fields: Any) -> "Decision":
         return self.model_copy(update=fields)
-
-    @staticmethod
-    def combined(verdicts: Sequence["Decision"]) -> "Decision":
-        """Nothing that was written is lost. Of a single value, the last counts."""
-        if len(verdicts) == 1:
-            return verdicts[0]
-        fields: dict[str, Any] = {}
-        for name in Decision.model_fields:
-            if own := list(dict.fromkeys(filter(None, (vars(v)[name] for v in verdicts)))):
-                if name in ("pin", "ban"):
-                    fields[name] = tuple(dict.fromkeys(one for some in own for one in some))
-                elif name == "reviewer":
-                    fields[name] = ", ".join(
-                        dict.fromkeys(n for v in verdicts for n in v.reviewers)
-                    )
-                else:
-                    fields[name] = "; ".join(own) if name in ("note", "gloss") else own[-1]
-        return verdicts[0].changed(**fields)
-
-    @property
-    def reviewers(self) -> list[str]:
-        return self.reviewer.split(", ") if self.reviewer else []
 
     @staticmethod
     def cited(example: str) -> tuple[str, str | None]:
@@ -178,12 +185,7 @@ def make_entries(
 
     `spread` has their `documents` and `dispersion`.
     """
-    decided = pl.DataFrame(
-        [(*d.key, Frame.parse(d.frame).key, d.decision, d.note, d.new) for d in decisions],
-        dict.fromkeys(["lemma", "frame", "shape", "decision", "note"], pl.String)
-        | {"new": pl.Boolean},
-        orient="row",
-    )
+    decided = _as_table(decisions)
     allowed = pl.col("rejected_by").is_null()
     # Rounded before filtering, so that the stored entries give the same verdicts again.
     certainty = (pl.col("certainty") / pl.col("count") / CERTAIN).round(3)
@@ -200,7 +202,7 @@ def make_entries(
         .with_columns(verb_count=pl.col("count").sum().over(HEADWORD))
         .with_columns(share=(pl.col("count") / pl.col("verb_count")).fill_nan(0))
     )
-    entries = apply_filter(settings, entries, pairs)
+    entries = _judged(settings, entries, pairs)
     if spread is None:
         spread = entries.select(
             *_KEY, documents=pl.lit(None, pl.Int64), dispersion=pl.lit(None, pl.Float64)
@@ -222,9 +224,50 @@ def make_entries(
             slots=slots_of(),
             vector=_vector(rules.vector),
         )
-        .sort("lemma", BY_CATEGORY, -pl.col("count"), "dispersion", "frame")
+        .sort(_ORDER)
         .select(*ENTRY_SCHEMA)
     ), pairs
+
+
+def judged_again(
+    entries: pl.DataFrame, pairs: pl.DataFrame, settings: Filter, decisions: Sequence[Decision]
+) -> pl.DataFrame:
+    """Return stored entries as other verdicts leave them. A `new` one has only its name."""
+    decided = _as_table(decisions)
+    seen = entries.with_columns(SHAPE).join(decided.select(*_KEY, "new"), _KEY, "left")
+    seen = seen.filter((pl.col("count") > 0) | pl.col("new")).drop("new")
+    added = decided.filter("new").join(seen, _KEY, "anti")
+    added = added.select(
+        *_KEY,
+        "frame",
+        CATEGORY,
+        slots=slots_of(),
+        classified=True,
+        attestation=pl.lit("not seen"),
+        **dict.fromkeys(("count", "share", "share_low", "share_high"), 0),
+    )
+    every = pl.concat([seen, added], how="diagonal_relaxed").drop("decision", "note")
+    every = every.join(decided.drop("frame", "new"), _KEY, "left").with_columns(
+        pl.col("labels").fill_null([]), verb_count=pl.col("count").sum().over(HEADWORD)
+    )
+    return _judged(settings, every, pairs).sort(_ORDER).select(entries.columns)
+
+
+def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
+    rows = [
+        (*d.key, Frame.parse(d.frame).key, d.decision, d.note, d.new, d.is_wanted)
+        for d in decisions
+    ]
+    texts = dict.fromkeys(["lemma", "frame", "shape", "decision", "note"], pl.String)
+    return pl.DataFrame(rows, {**texts, "new": pl.Boolean, "wanted": pl.Boolean}, orient="row")
+
+
+def _judged(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    is_rescued = pl.col("wanted").fill_null(False) & ~pl.col("accepted")
+    return apply_filter(settings, entries, pairs).with_columns(
+        accepted=pl.col("accepted") | is_rescued,
+        reason=pl.when(is_rescued).then(pl.lit(WANTED)).otherwise("reason"),
+    )
 
 
 def _vector(labels: Sequence[str]) -> pl.Expr:

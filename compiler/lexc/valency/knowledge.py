@@ -49,8 +49,10 @@ class Knowledge:
         answers, evidence, model = (n and corpus.root / Path(n).expanduser() for n in named)
         return cls(
             read_model(model or BUNDLED_MODEL),
-            read_answers(answers) if answers else pl.DataFrame(schema=ANSWER_SCHEMA),
-            [read_evidence(evidence)] if evidence else [],
+            read_answers(answers, reading.get("encoding"))
+            if answers
+            else pl.DataFrame(schema=ANSWER_SCHEMA),
+            [read_evidence(evidence, reading.get("encoding"))] if evidence else [],
             corpus.warn,
         )
 

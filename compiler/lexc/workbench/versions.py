@@ -61,7 +61,9 @@ def export(
     version: int,
     format: Literal["xlsx", "csv", "jsonl", "html", "dmlex", "ontolex"],
 ) -> Download:
-    content = api.export_bytes(f"{desk.lexicon}@v{version}", format)
+    # The latest is exported with the verdicts that wait for a build.
+    named = desk.lexicon if version == desk.latest.number else f"{desk.lexicon}@v{version}"
+    content = api.export_bytes(named, format)
     name = f"{desk.lexicon.name}-v{version}.{_ENDINGS.get(format, format)}"
     return Download(name, iter([content]))
 

@@ -25,8 +25,6 @@ from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
-from lexc.lexicon.pending_verdicts import waiting_verdicts
-from lexc.lexicon.questions import Teacher
 from lexc.lexicon.recipe import Recipe, RecipeSettings
 from lexc.lexicon.snapshot import pack_of_recipe
 from lexc.lexicon.version import Version, open_version, version_numbers
@@ -36,6 +34,9 @@ from lexc.model.patterns import META
 from lexc.model.query_reader import Question
 from lexc.model.rules import RuleSet
 from lexc.outputs import MANIFEST, RECIPE_FILE
+from lexc.review.log import LOG
+from lexc.review.questions import Teacher
+from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
 from lexc.valency.analysis import Analysis
 from lexc.valency.entries import Decision
 from lexc.word_forms import folded
@@ -98,7 +99,7 @@ class Desk:
                 "is_folder": pack.path.is_dir(),
             },
             "files": [vars(own) | {"stamp": stamp_of(own.path)} for own in self.files.all()],
-            "recipe": stamp_of(recipe.path),
+            "recipe": [stamp_of(recipe.path), stamp_of(self.lexicon / LOG)],
             "answers": stamp_of(recipe.answers_path),
             "corpus": self._corpus_stamp(),
             "settings": {
@@ -119,7 +120,7 @@ class Desk:
                 yield "settings"
         if built.evidence_sha256 and not built.bilingual and self.teacher().has_new_answers():
             yield "answers"
-        if waiting_verdicts(latest):
+        if waiting_verdicts(latest, self.verdicts()):
             yield "verdicts"
 
     def preview(self, unsaved: Unsaved) -> Iterator[Effect]:
@@ -209,7 +210,7 @@ class Desk:
         return self._teacher((latest, path), lambda: Teacher(latest))
 
     def verdicts(self) -> list[Decision]:
-        return list(self._recipe()[0].combined_verdicts().values())
+        return current_verdicts(self.latest) if version_numbers(self.lexicon) else []
 
     def lemmas(self, start: str) -> list[str]:
         """Return the commonest that start so, whatever their case or Chinese script."""

@@ -1,22 +1,28 @@
 """A reviewer's marks on entries. None replaces one that its reviewer has not seen."""
 
 from dataclasses import dataclass
-from threading import Lock
 from typing import Any, Literal
 
 import polars as pl
 from pydantic import BaseModel
 
-from lexc.errors import ConflictError, LexcError
+from lexc.errors import LexcError
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.headwords import ranked_examples
-from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.verdicts import ledger_of, record_edit, record_verdict
 from lexc.lexicon.version import Version
 from lexc.report.examples import example_data
+from lexc.review.ledger import (
+    Ledger,
+    known_key,
+    ledger_of,
+    record_example,
+    record_gloss,
+    record_merge,
+    record_verdict,
+    require_unchanged,
+)
+from lexc.review.placement import Topic
 from lexc.valency.entries import Decision
-
-_TURNS = Lock()
 
 
 class EntryMark(BaseModel):
@@ -30,57 +36,56 @@ class EntryMark(BaseModel):
 
 @dataclass(frozen=True)
 class MarkedChange:
-    """The verdicts that a mark changed, as they were and are. One that is blank says nothing."""
+    """The verdicts that a mark changed, as they were and are. One that is blank says nothing.
+
+    `edits` has the ids of the edits behind each of those that were.
+    """
 
     before: list[Decision]
     after: list[Decision]
+    edits: list[list[str]]
 
 
 def put_mark(version: Version, mark: EntryMark, seen: Decision | None) -> MarkedChange:
-    """`seen` is the entry's verdict as the reviewer had it before them."""
-    blank = Decision(lemma=mark.lemma, frame=mark.frame)
-    with _TURNS:
-        before = Recipe(version.lexicon).combined_verdicts()
-        _require(before.get(blank.key, blank), seen or blank)
-        _record(version, mark, before.get(blank.key, blank))
-        after = Recipe(version.lexicon).combined_verdicts()
-    keys = [key for key in {**before, **after} if before.get(key) != after.get(key)]
-    sides = (
-        [side.get(key) or Decision(lemma=key[0], frame=key[1]) for key in keys]
-        for side in (before, after)
+    """Record a mark. `seen` is the entry's verdict as the reviewer had it before them."""
+    with ledger_of(version) as ledger:
+        require_unchanged(ledger, seen or Decision(lemma=mark.lemma, frame=mark.frame))
+        _record(ledger, mark)
+    before = ledger.verdicts
+    after = ledger.verdicts_afterwards()
+    keys = [key for key in ledger.keys_edited if before.verdict(key) != after.verdict(key)]
+    return MarkedChange(
+        list(map(before.verdict, keys)),
+        list(map(after.verdict, keys)),
+        [
+            [p.edit.id for standing in before.on(key).values() for p in standing.edits]
+            for key in keys
+        ],
     )
-    return MarkedChange(*sides)
 
 
 def undo_mark(version: Version, change: MarkedChange) -> None:
-    """The earlier verdicts come back with their reviewers and dates."""
-    with _TURNS, ledger_of(version.lexicon) as ledger:
-        for verdict in change.after:
-            _require(ledger[verdict.key], verdict)
-        ledger.changes |= {verdict.key: verdict for verdict in change.before}
+    """Bring back the earlier verdicts, with their reviewers and dates."""
+    with ledger_of(version) as ledger:
+        for verdict, earlier in zip(change.after, change.edits, strict=False):
+            require_unchanged(ledger, verdict)
+            ledger.restore(verdict.key, earlier)
 
 
-def _require(now: Decision, seen: Decision) -> None:
-    if now.content != seen.content:
-        raise ConflictError(f"`{' '.join(now.key)}` has meanwhile been marked: {now.told()}")
-
-
-def _record(version: Version, mark: EntryMark, now: Decision) -> None:
+def _record(ledger: Ledger, mark: EntryMark) -> None:
+    key = known_key(ledger, mark.lemma, mark.frame)
     match mark.part, mark.value:
         case "decision", "accept" | "reject" | "" as word:
             decision: Any = word or None
-            record_verdict(version, *now.key, decision, None, False, None)
-        case "note", note if now.decision:
-            record_verdict(version, *now.key, now.decision, note, False, None)
-        case "note", _:
-            raise LexcError("a note says why an entry is accepted or rejected", "do that first")
+            record_verdict(ledger, *key, decision)
+        case "note", note:
+            ledger.say(Topic(key, "note"), note or None)
         case "gloss", gloss:
-            record_edit(version, now.key, gloss, None, [], None)
+            record_gloss(ledger, key, gloss)
         case "merge", frame:
-            record_edit(version, now.key, None, frame, [], None)
+            record_merge(ledger, key, frame)
         case "pin" | "ban" | "unmark" as part, cited:
-            own = cited, None if part == "unmark" else part
-            record_edit(version, now.key, None, None, [own], None)
+            record_example(ledger, key, cited, None if part == "unmark" else part)
         case _:
             raise LexcError(f"`{mark.value}` is no verdict")
 

@@ -1,20 +1,22 @@
 """Ask the linguist about the verbs and markers whose answers would settle most."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import polars as pl
 
-from lexc.errors import ConflictError
+from lexc.errors import ConflictError, LexcError
 from lexc.lexicon.concordance import corpus_words
-from lexc.lexicon.draft import locked
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import marker_table
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import ARGUMENT_MODEL, MARKERS, Version
 from lexc.match.frame_columns import CATEGORY
 from lexc.model.frames import VERB, VERB_POSITION
-from lexc.valency.answers import ANSWER_SCHEMA, add_answers, read_answers, spelled_as
+from lexc.review.answers import read_answers_into
+from lexc.review.log import open_log
+from lexc.valency.answers import ANSWER_SCHEMA, ANSWER_WORDS, add_answers, read_answers, spelled_as
 from lexc.valency.argument_model import read_model
 from lexc.valency.decisions import described_pairs, judged_pairs
 from lexc.valency.evidence import PAIR, PAIR_KEY, Evidence
@@ -25,7 +27,6 @@ SENTENCES_EACH = 3
 # Sentences are fetched for so many pairs at once, as each answer changes which comes next.
 _PAIRS_AT_ONCE = 200
 _IDEAL_LENGTH = 10
-_WORDS = {True: "argument", False: "adjunct", None: ""}
 
 
 class Teacher:
@@ -39,12 +40,31 @@ class Teacher:
         model = read_model(version.folder / ARGUMENT_MODEL)
         counts = Evidence.from_table(evidence)
         self._odds = [Odds(counts.of_category(own), model) for own in version.manifest.categories]
-        self.path = Recipe(version.lexicon).answers_path
+        recipe = Recipe(version.lexicon)
+        self.path = recipe.answers_path
+        self._encoding = recipe.settings().reading.get("encoding")
         self._asked: set[tuple[str, ...]] = set()
         self._sentences: dict[tuple[str, ...], list[dict[str, Any]]] = {}
 
     def answers(self) -> pl.DataFrame:
-        return read_answers(self.path) if self.path.exists() else pl.DataFrame(schema=ANSWER_SCHEMA)
+        with suppress(LexcError):
+            return self._in_table()
+        # A merge may have left two rows, of which the log knows the later.
+        with self._writing():
+            return self._in_table()
+
+    def _in_table(self) -> pl.DataFrame:
+        if not self.path.exists():
+            return pl.DataFrame(schema=ANSWER_SCHEMA)
+        return read_answers(self.path, self._encoding)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """Wait for other writers, and log the table as it is before and after."""
+        with open_log(self._version.lexicon) as log:
+            read_answers_into(log, self.path, self._encoding)
+            yield
+            read_answers_into(log, self.path, self._encoding)
 
     def has_new_answers(self) -> bool:
         """Whether any that counts was given, changed or withdrawn since the version."""
@@ -76,18 +96,25 @@ class Teacher:
 
     def record(self, answers: Iterable[tuple[Mapping[str, Any], bool | None]]) -> None:
         """Save questions with their answers. One with None is left for the table's reader."""
-        with locked(self._version.lexicon):
-            add_answers(self.path, [_row(*own) for own in answers])
+        rows = [_row(question, answer) for question, answer in answers]
+        answered = [row for row in rows if row["answer"]]
+        with self._writing():
+            add_answers(self.path, rows, self._encoding)
+            add_answers(self.path, answered, self._encoding, replaces=True)
 
     def change(self, question: Mapping[str, Any], seen: bool | None, answer: bool | None) -> None:
         """Replace an answer, unless it is no longer the one that was `seen`. None is no answer."""
-        with locked(self._version.lexicon):
-            own = spelled_as(self._own, self.answers()).filter(**{n: question[n] for n in PAIR_KEY})
+        with self._writing():
+            own = spelled_as(self._own, self._in_table()).filter(
+                **{n: question[n] for n in PAIR_KEY}
+            )
             if (now := next(iter(own["answer"]), None)) not in (seen, answer):
                 pair = " ".join(question[name] for name in PAIR).strip()
-                state = f"been called an {_WORDS[now]}" if now is not None else "lost its answer"
+                state = (
+                    f"been called an {ANSWER_WORDS[now]}" if now is not None else "lost its answer"
+                )
                 raise ConflictError(f"`{pair}` has meanwhile {state}")
-            add_answers(self.path, [_row(question, answer)], replaces=True)
+            add_answers(self.path, [_row(question, answer)], self._encoding, replaces=True)
 
     def _fetch(self, pairs: pl.DataFrame) -> None:
         """Short sentences come first, each with another noun."""
@@ -120,7 +147,7 @@ def _row(question: Mapping[str, Any], answer: bool | None) -> dict[str, str]:
     return {
         **{name: question[name] for name in PAIR},
         "category": question.get("category", VERB),
-        "answer": _WORDS[answer],
+        "answer": ANSWER_WORDS[answer],
         "example": " | ".join(own["text"] for own in question.get("sentences", ())),
     }
 

@@ -1,0 +1,65 @@
+"""The part that the log plays in a build."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexc.lexicon.recipe import Recipe
+from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.match.clause_table import StoredClauses
+from lexc.review.answers import read_answers_into
+from lexc.review.clause_index import ClauseIndex, index_of
+from lexc.review.log import LOG, Log, open_log, set_merge_rules
+from lexc.review.recipe_verdicts import read_recipe_into
+from lexc.review.verdicts import Verdicts
+from lexc.valency.entries import Decision, EntryKey
+
+
+@dataclass(frozen=True)
+class Followed:
+    """The verdicts as they apply to the clauses of a version in the making.
+
+    `moved` has the entries of the latest version whose verdicts are now on others.
+    """
+
+    decisions: list[Decision]
+    to_review: list[Decision]
+    moved: list[tuple[EntryKey, EntryKey]]
+
+
+def follow_verdicts(lexicon: Path, clauses: StoredClauses) -> Followed:
+    """Place the lexicon's verdicts among new clauses. Nothing is written."""
+    log = Log(lexicon)
+    index = ClauseIndex(clauses)
+    read_recipe_into(log, index)
+    verdicts = Verdicts(log, index)
+    decisions = verdicts.all()
+    numbers = version_numbers(lexicon)
+    moved = verdicts.moved_since(None)
+    with suppress(DamagedError):
+        if numbers and decisions:
+            latest = Version(lexicon, numbers[-1])
+            is_same = _contents(latest.manifest.decisions) == _contents(decisions)
+            moved = [] if is_same else verdicts.moved_since(Verdicts(log, index_of(latest)))
+    return Followed(decisions, verdicts.to_review(), moved)
+
+
+def _contents(verdicts: Sequence[Decision]) -> dict[EntryKey, object]:
+    return {verdict.key: verdict.content for verdict in verdicts}
+
+
+def log_answers(recipe: Recipe) -> None:
+    """Before a build, bring the log and the table of answers into agreement."""
+    table = recipe.answers_path
+    if table.exists() or (recipe.folder / LOG).exists():
+        with open_log(recipe.folder) as log:
+            read_answers_into(log, table, recipe.settings().reading.get("encoding"))
+
+
+def log_recipe_verdicts(recipe: Recipe) -> None:
+    """After a build, record which clauses the verdicts in the recipe were applied to."""
+    set_merge_rules(recipe.folder)
+    if recipe.verdicts() or (recipe.folder / LOG).exists():
+        with open_log(recipe.folder) as log:
+            read_recipe_into(log)

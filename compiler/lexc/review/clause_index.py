@@ -1,0 +1,175 @@
+"""Find where the clauses are that an edit was given on, whatever their entries are called now."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import polars as pl
+
+from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text
+from lexc.lexicon.version import Version
+from lexc.match.clause_table import StoredClauses
+from lexc.match.frame_columns import FRAME
+from lexc.review.log import Sample, SampledEntry, digest_of
+from lexc.valency.entries import EntryKey
+from lexc.valency.tally import priorities
+
+# So many clauses stand for an entry: those with the least keys, so that two samples overlap.
+_SAMPLED = 32
+_ENTRY = pl.struct("lemma", "shape").hash().alias("entry")
+
+
+@dataclass(frozen=True)
+class NamedClause:
+    """A clause that was found by the name of its sentence."""
+
+    key: str
+    entry: EntryKey
+    # The `sent_id`, or in a sentence without one, the file's number and the line.
+    sent_id: str | None
+    file: int
+    line: int
+
+
+@dataclass(frozen=True)
+class Flows:
+    """How many clauses went from each entry of a sample, by its frame, to each entry of today.
+
+    Clauses that the corpus no longer has are not counted.
+    """
+
+    out: dict[str, dict[EntryKey, float]]
+    into: dict[EntryKey, dict[str, float]]
+
+
+class ClauseIndex:
+    """The entry of each clause of a version, or of one in the making. It reads them when asked."""
+
+    def __init__(self, stored: StoredClauses) -> None:
+        self._stored = stored
+        self._flows: dict[str, Flows] = {}
+
+    def _shard(self, shard: int, *of_sentences: str) -> pl.DataFrame:
+        sentences = self._stored.read(shard, "sentences", ["words_digest", "length", *of_sentences])
+        columns = ["sentence", "id", "lemma", "shape", "rejected_by"]
+        clauses = self._stored.read(shard, "clauses", columns)
+        clauses = clauses.filter(pl.col("rejected_by").is_null())
+        clauses = clauses.with_columns(priority=priorities(sentences, clauses))
+        clauses = clauses.hstack(sentences[clauses["sentence"]])
+        return clauses.select("lemma", "shape", _ENTRY, *of_sentences, key=CLAUSE_KEY)
+
+    @cached_property
+    def _tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Each clause's `key` and `entry`; and each `entry`'s name and count."""
+        clauses = []
+        entries = []
+        for shard in map(self._shard, range(self._stored.shards)):
+            clauses.append(shard.select("key", "entry"))
+            entries.append(shard.group_by("entry", "lemma", "shape").len("count"))
+        totals = pl.concat(entries).group_by("entry", "lemma", FRAME).agg(pl.sum("count"))
+        return pl.concat(clauses), totals
+
+    @cached_property
+    def counts(self) -> dict[EntryKey, int]:
+        _, entries = self._tables
+        rows = entries.select("lemma", "frame", "count").iter_rows()
+        return {EntryKey(lemma, frame): count for lemma, frame, count in rows}
+
+    @cached_property
+    def corpus(self) -> str:
+        """A digest of the corpus's words, in whatever order and however annotated."""
+        shards = self._stored.read_each("sentences", "words_digest")
+        sums = [shard.to_series().to_numpy().sum() for shard in shards]
+        return digest_of(int(np.array(sums, np.uint64).sum()))
+
+    def sample(self, lemma: str, accepted: Collection[str]) -> Sample:
+        """Record a lemma's entries by their clauses. `accepted` has the frames that are."""
+        clauses, entries = self._tables
+        entries = entries.filter(lemma=lemma)
+        clauses = clauses.filter(pl.col("entry").is_in(entries["entry"].implode()))
+        least = clauses.group_by("entry").agg(pl.col("key").unique().sort().head(_SAMPLED))
+        rows = entries.join(least, "entry").sort("frame").select("frame", "count", "key").rows()
+        sampled = [
+            SampledEntry(
+                frame=frame,
+                count=count,
+                accepted=frame in accepted,
+                clauses=" ".join(map(clause_key_text, keys)),
+            )
+            for frame, count, keys in rows
+        ]
+        digest = digest_of(lemma, self.corpus, [entry.model_dump() for entry in sampled])
+        return Sample(id=digest, lemma=lemma, corpus=self.corpus, entries=sampled)
+
+    def locate(self, keys: Collection[str]) -> dict[str, list[EntryKey]]:
+        """Return the entries that have these clauses. Equal sentences may be in several."""
+        if not keys:
+            return {}
+        clauses, entries = self._tables
+        wanted = pl.Series([int(key, 16) for key in keys], dtype=pl.UInt64)
+        found = clauses.filter(pl.col("key").is_in(wanted.implode())).unique()
+        found = found.join(entries, "entry").select("key", "lemma", "frame").sort("lemma", "frame")
+        located = defaultdict(list)
+        for key, lemma, frame in found.iter_rows():
+            located[clause_key_text(key)].append(EntryKey(lemma, frame))
+        return dict(located)
+
+    def named(self, names: Collection[str]) -> dict[str, list[NamedClause]]:
+        """Return the clauses of the sentence that has each `sent_id`, or each `file:line`."""
+        found: dict[str, list[NamedClause]] = {name: [] for name in names}
+        lines = {name: name.rpartition(":")[2] for name in names}
+        has_id = pl.col("sent_id").is_in(list(names))
+        has_line = pl.col("sent_id").is_null() & pl.col("line").cast(str).is_in([*lines.values()])
+        for shard in range(self._stored.shards) if names else ():
+            clauses = self._shard(shard, "sent_id", "file", "line").filter(has_id | has_line)
+            columns = ("key", "lemma", FRAME, "sent_id", "file", "line")
+            for key, lemma, frame, sent_id, file, line in clauses.select(columns).iter_rows():
+                entry = EntryKey(lemma, frame)
+                clause = NamedClause(clause_key_text(key), entry, sent_id, file, line)
+                for name in [sent_id] if sent_id else [n for n in names if lines[n] == str(line)]:
+                    found[name].append(clause)
+        return found
+
+    def flows(self, samples: Iterable[Sample]) -> dict[str, Flows]:
+        """Return the flows of each sample by its id. One pass serves all that are new."""
+        new = [sample for sample in samples if sample.id not in self._flows]
+        keys = {key for sample in new for entry in sample.entries for key in entry.clauses.split()}
+        located = self.locate(keys)
+        for sample in new:
+            self._flows[sample.id] = _flows_of(sample, located)
+        return self._flows
+
+
+def _flows_of(sample: Sample, located: dict[str, list[EntryKey]]) -> Flows:
+    flows = Flows({}, {})
+    for entry in sample.entries:
+        keys = entry.clauses.split()
+        old = EntryKey(sample.lemma, entry.frame)
+        out: dict[EntryKey, float] = defaultdict(float)
+        for key in keys:
+            places = located.get(key, [])
+            places = [old] if old in places else places
+            for place in places:
+                out[place] += entry.count / len(keys) / len(places)
+        flows.out[entry.frame] = dict(out)
+        for place, count in out.items():
+            flows.into.setdefault(place, {})[entry.frame] = count
+    return flows
+
+
+_INDEXES: WeakKeyDictionary[Version, ClauseIndex] = WeakKeyDictionary()
+
+
+def index_of(version: Version) -> ClauseIndex:
+    """Return a version's index, which lasts for as long as the version is kept open."""
+    if version not in _INDEXES:
+        _INDEXES[version] = ClauseIndex(version.clauses)
+    return _INDEXES[version]
+
+
+def sample_of(version: Version, lemma: str) -> Sample:
+    accepted = version.entries.filter("accepted", lemma=lemma)["frame"]
+    return index_of(version).sample(lemma, set(accepted))

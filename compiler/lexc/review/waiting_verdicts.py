@@ -1,0 +1,59 @@
+"""The verdicts of today, set against those that a version was built with."""
+
+from copy import copy
+
+import polars as pl
+
+from lexc.errors import Warn, listed
+from lexc.files.shell import shell_command
+from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text, is_cited
+from lexc.lexicon.version import Version, version_numbers
+from lexc.review.clause_index import index_of
+from lexc.review.log import Log
+from lexc.review.recipe_verdicts import read_recipe_into
+from lexc.review.verdicts import Verdicts
+from lexc.valency.entries import Decision, EntryKey, judged_again
+
+
+def current_verdicts(version: Version) -> list[Decision]:
+    """Return all that the log and the recipe now say of a version's entries."""
+    log = Log(version.lexicon)
+    read_recipe_into(log)
+    return Verdicts(log, index_of(version)).all() if log.edits else []
+
+
+def waiting_verdicts(version: Version, verdicts: list[Decision]) -> dict[EntryKey, Decision]:
+    """Return those that the version was not built with. One that was withdrawn is blank."""
+    now = {verdict.key: verdict for verdict in verdicts}
+    built = {verdict.key: verdict.content for verdict in version.manifest.decisions}
+    every = (now.get(key) or Decision(**key._asdict()) for key in sorted({*built, *now}))
+    return {v.key: v for v in every if v.content != built.get(v.key, {})}
+
+
+def is_latest(version: Version) -> bool:
+    return version.number == version_numbers(version.lexicon)[-1]
+
+
+def as_edited(version: Version, warn: Warn) -> Version:
+    """Return a version with the verdicts that wait for a build, so that none goes unheeded."""
+    from lexc.model.filter_reader import parse_filter
+
+    verdicts = current_verdicts(version)
+    if not waiting_verdicts(version, verdicts):
+        return version
+    edited = copy(version)
+    settings = parse_filter(version.manifest.filter)
+    edited.entries = judged_again(version.entries, version.pairs, settings, verdicts)
+    edited.manifest = version.manifest.model_copy(update={"decisions": verdicts})
+    if lacking := _pins_not_stored(version, verdicts):
+        build = shell_command("lexc", "build", "-o", version.lexicon)
+        warn(f"only a build can fetch the pinned {listed(lacking)}: {build}")
+    return edited
+
+
+def _pins_not_stored(version: Version, verdicts: list[Decision]) -> list[str]:
+    stored = version.examples(pl.col("of_entry"), is_cited(verdicts, "pin"), columns=["priority"])
+    keys = set(map(clause_key_text, stored.select(CLAUSE_KEY).to_series()))
+    cited = [Decision.cited(example) for verdict in verdicts for example in verdict.pin]
+    in_corpus = index_of(version).locate({key for _, key in cited if key})
+    return [name for name, key in cited if key in in_corpus and key not in keys]
