@@ -12,8 +12,8 @@ import polars as pl
 from lexc import api
 from lexc.bilingual import links as linker
 from lexc.bilingual.alignment import Alignment, Parallel
-from lexc.files.tables import read_table
 from lexc.model.packs import find_pack
+from lexc.system.tables import read_table
 
 PENALTY = 0.3
 ROWS = read_table(Path(__file__).with_name("pud-verb-links.tsv"), ["sent_id", "part", "links"])

@@ -12,8 +12,8 @@ from helpers import clause, pack, records, sentence, write
 from lexc import api
 from lexc.cli.app import app
 from lexc.errors import LexcError, LexcWarning
-from lexc.runtime import workers
-from lexc.syntax import parser
+from lexc.model import parser
+from lexc.system import workers
 
 RULES = "import ud/scheme\npredicate verb { v [upos=VERB] }\nslot obj { v -[obj]-> arg }\n"
 

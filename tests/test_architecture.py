@@ -4,7 +4,7 @@ import ast
 from collections import Counter
 
 from helpers import REPOSITORY
-from lexc.cache import identity
+from lexc.system import identity
 
 SOURCES = sorted((REPOSITORY / "compiler").rglob("*.py"))
 

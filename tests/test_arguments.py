@@ -9,7 +9,7 @@ from helpers import clause, counts, on_page, pack, records, sentence, write
 from lexc import api
 from lexc.conllu import chunks
 from lexc.errors import LexcError, LexcWarning
-from lexc.runtime import workers
+from lexc.system import workers
 
 FORMULA = sentence("=sum/VERB/0/root x/NOUN/1/obl -ga/ADP/2/case")
 OTHERS = ("eat", "read", "paint", "cook", "wash", "sell")

@@ -9,8 +9,8 @@ from helpers import REPOSITORY, clause, counts, pack, records, sentence, write
 from lexc import api
 from lexc.builds import watch
 from lexc.lexicon.version import version_numbers
+from lexc.model.parser import statement_keywords
 from lexc.report.lexer import highlighted
-from lexc.syntax.parser import statement_keywords
 
 GERMAN = REPOSITORY / "lexicons/sample-de/corpus.conllu"
 RULES = """

@@ -6,13 +6,13 @@ import pytest
 
 from helpers import REPOSITORY, clause, counts, pack, records, sentence, write
 from lexc import api
-from lexc.cache import stamps
+from lexc.conllu import shard_plan as plan
 from lexc.errors import LexcError, LexcWarning
 from lexc.match.matcher import Matcher
-from lexc.shards import plan
-from lexc.syntax import tree_cache
-from lexc.syntax.diagnostics import Findings, Source
-from lexc.syntax.parser import parse
+from lexc.model import tree_cache
+from lexc.model.diagnostics import Findings, Source
+from lexc.model.parser import parse
+from lexc.system import stamps
 from lexc.valency import clause_cache
 
 

@@ -9,7 +9,7 @@ import pytest
 from helpers import REPOSITORY, clause, write
 from lexc import api
 from lexc.editor.buffers import Buffer
-from lexc.syntax.parser import statement_keywords
+from lexc.model.parser import statement_keywords
 
 BASE = """import ud/scheme
 predicate verb { v [upos=VERB] }

@@ -18,10 +18,10 @@ import pytest
 from helpers import clause, counts, pack, write
 from lexc import api
 from lexc.conllu import chunks
+from lexc.corpus import parser as parsers
+from lexc.corpus import parses
 from lexc.lexicon.version import open_version, version_numbers
-from lexc.parsers import parser as parsers
-from lexc.parsers import parses
-from lexc.runtime import workers as pools
+from lexc.system import workers as pools
 from lexc.valency import clause_cache
 
 LEXC = [sys.executable, "-m", "lexc"]
@@ -226,8 +226,8 @@ def test_a_ctrl_c_that_python_drops_still_ends_the_program():
 def test_what_workers_leave_behind_is_tidied_in_silence(monkeypatch):
     monkeypatch.delenv("PYTHONWARNINGS", raising=False)
     program = """if True:
-        import os, loky, lexc.runtime.process
-        lexc.runtime.process.tune_process()
+        import os, loky, lexc.system.process
+        lexc.system.process.tune_process()
         pool = loky.ProcessPoolExecutor(1)
         os._exit(0)"""
     assert (
@@ -353,7 +353,7 @@ def test_a_cluster_gives_the_same_lexicon_though_a_worker_is_killed(monkeypatch,
                 process.kill()
                 process.wait()
     assert_same_as_alone("cluster")
-    monkeypatch.setattr("lexc.runtime.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("lexc.system.cluster._CONNECT_SECONDS", 1)
     assert (
         "no Dask scheduler" in lexc("match", "ud", "c.conllu", "--scheduler", address, code=2).err
     )

@@ -25,7 +25,7 @@ from lexc.errors import LexcError
     ],
 )
 def test_a_word_is_quoted_as_all_shells_read_it(word, written):
-    from lexc.files.shell import shell_command
+    from lexc.system.shell import shell_command
 
     command = shell_command("printf", "%s", word)
     assert command == f'printf "%s" {written}'
@@ -34,7 +34,7 @@ def test_a_word_is_quoted_as_all_shells_read_it(word, written):
 
 
 def test_a_command_never_starts_with_a_quote():
-    from lexc.files.shell import shell_command
+    from lexc.system.shell import shell_command
 
     python = PureWindowsPath(r"C:\Program Files\python.exe")
     assert shell_command(python, "-V") == 'C:/"Program Files/python.exe" -V'
@@ -58,7 +58,7 @@ def test_a_hint_keeps_a_name_with_a_space_whole(command, hint, lexc):
 
 
 def test_the_hint_to_install_names_python_as_every_shell_reads_it(monkeypatch):
-    from lexc.runtime.extras import installed_version
+    from lexc.system.extras import installed_version
 
     monkeypatch.setattr(sys, "executable", "/my tools/python")
     with pytest.raises(LexcError, match='/"my tools/python" -m pip install no-such-library'):

@@ -7,7 +7,10 @@ import pytest
 
 from helpers import frames, sentence, write
 from lexc import api
+from lexc.authoring.new_patterns import WordTree, narrowed_pattern, pattern_of_words
+from lexc.authoring.new_rules import RuleForm, rule_of_pattern
 from lexc.errors import LexcError
+from lexc.workbench.workspace import Workspace
 from workbench_helpers import FILE, RULES, project
 
 # She puts "tea" on trays, at it
@@ -21,7 +24,7 @@ WORDS = [
     ("it", "PRON", 2, "obl", "_"),
 ]
 SENTENCE = sentence(" ".join(f"{w}/{t}/{h}/{r}/{w.lower()}/{f}" for w, t, h, r, f in WORDS))
-TREE = api.WordTree(
+TREE = WordTree(
     head=[word[2] for word in WORDS],
     deprel=[word[3] for word in WORDS],
     attributes=[
@@ -32,7 +35,7 @@ TREE = api.WordTree(
 
 
 def test_the_words_between_the_picked_ones_join_the_pattern():
-    written = api.pattern_of_words(TREE, {4: None, 6: [], 2: ["lemma"]}, in_order=True)
+    written = pattern_of_words(TREE, {4: None, 6: [], 2: ["lemma"]}, in_order=True)
     assert written.pattern.splitlines() == [
         "v [lemma=puts] -[obl:arg]-> arg -[case]-> case [lemma=on]",
         "v -[obl]-> obl -[case]-> case2",
@@ -44,7 +47,7 @@ def test_a_pattern_finds_the_words_that_it_was_written_from():
     corpus = api.open_corpus(write("c.conllu", SENTENCE))
     for words in combinations(range(1, 8), 2):
         picks = {word: ["lemma", "upos", "Case"] for word in words}
-        written = api.pattern_of_words(TREE, picks, in_order=True)
+        written = pattern_of_words(TREE, picks, in_order=True)
         (match,) = api.query.polars(written.pattern, corpus).to_dicts()
         assert {match[f"{name}.id"]: name for name in written.nodes.values()} == written.nodes
 
@@ -52,15 +55,15 @@ def test_a_pattern_finds_the_words_that_it_was_written_from():
 def test_a_row_of_counts_narrows_the_pattern_to_its_matches():
     corpus, by = write("c.conllu", SENTENCE), ["n.lemma", "n.Case", "order", "meta.file"]
     for row in api.query.polars("{ v -> n }", corpus, by=by).to_dicts():
-        narrowed = api.narrowed_pattern("{ v -> n }", {name: row[name] for name in by})
+        narrowed = narrowed_pattern("{ v -> n }", {name: row[name] for name in by})
         assert api.query.polars(narrowed, corpus)["n.lemma"].to_list() == [row["n.lemma"]]
 
 
 def test_a_rules_nodes_get_their_names_even_from_other_nodes():
-    form = api.RuleForm(
+    form = RuleForm(
         kind="slot", predicate="h", filler="v", name="goal", type="PP", marker="arg.lemma"
     )
-    rule = api.rule_of_pattern("h -[obl]-> v [lemma!=v] -[case]-> arg [lemma!=h.lemma]", form)
+    rule = rule_of_pattern("h -[obl]-> v [lemma!=v] -[case]-> arg [lemma!=h.lemma]", form)
     assert rule == (
         "slot goal as PP { v -[obl]-> arg [lemma!=v] -[case]-> h [lemma!=v.lemma] } marker h.lemma"
     )
@@ -80,9 +83,7 @@ def test_a_rules_nodes_get_their_names_even_from_other_nodes():
 )
 def test_each_kind_of_rule(given, expected):
     try:
-        found = api.rule_of_pattern(
-            "a -> b", api.RuleForm(**{"predicate": "a", "filler": "b"} | given)
-        )
+        found = rule_of_pattern("a -> b", RuleForm(**{"predicate": "a", "filler": "b"} | given))
     except LexcError as error:
         found = error.message
     assert found.startswith(expected)
@@ -90,7 +91,7 @@ def test_each_kind_of_rule(given, expected):
 
 def test_a_new_rule_goes_ahead_of_its_kind_and_of_other_categories():
     project()
-    typed = api.Workspace(Path()).desk("lexicon").typed
+    typed = Workspace(Path()).desk("lexicon").typed
     text = RULES.replace("slot subject", "# Why.\nslot subject") + "category noun\nlabel n { v }\n"
     assert typed.place_for({FILE: text}, "adjunct").start.line == 6
     assert typed.place_for({FILE: text}, "label").start.line == 12

@@ -8,10 +8,10 @@ import pytest
 from helpers import REPOSITORY, sentence, write
 from lexc import api
 from lexc.conllu import chunks
+from lexc.corpus import parses
+from lexc.corpus.parser import Parser
 from lexc.errors import LexcError
-from lexc.files.other_formats import check_format
-from lexc.parsers import parses
-from lexc.parsers.parser import Parser
+from lexc.system.other_formats import check_format
 
 
 def table(text):

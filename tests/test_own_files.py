@@ -151,7 +151,7 @@ def test_clearing_and_pruning_the_cache_delete_only_what_lexc_made(lexc, monkeyp
     )
     theirs = {write(f"cache/{name}", "theirs") for name in names} | {write(entry / "a.txt", "mine")}
     monkeypatch.setenv("LEXC_CACHE_GB", "0")
-    monkeypatch.setattr("lexc.cache.limit._IN_USE_SECONDS", -1e9)
+    monkeypatch.setattr("lexc.system.cache._IN_USE_SECONDS", -1e9)
     for path in Path("cache").glob("*/*"):
         os.utime(path, (0, 0))
     api.match("ud", write("new.conllu", clause("go")))

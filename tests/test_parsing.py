@@ -12,9 +12,9 @@ import pytest
 from helpers import clause, counts, sentence, write
 from lexc import api
 from lexc.conllu import chunks
+from lexc.corpus import parser as parsers
+from lexc.corpus import parses, spacy_parser
 from lexc.errors import LexcError
-from lexc.parsers import parser as parsers
-from lexc.parsers import parses, spacy_parser
 from test_round_trip import PLUS, TREEBANK
 
 

@@ -11,6 +11,7 @@ from helpers import REPOSITORY, write
 from lexc import api
 from lexc.builds import preview
 from lexc.conllu import chunks
+from lexc.workbench.workspace import Workspace
 from test_edits import edited
 
 FILES = [f"mine/{name}.rules" for name in ("slots", "clauses", "types", "labels")]
@@ -36,7 +37,7 @@ def desk(monkeypatch):
     shutil.copytree(REPOSITORY / "rules/en", "mine")
     shutil.copy(REPOSITORY / "lexicons/sample-en/corpus.conllu", "corpus.conllu")
     api.build("mine", "corpus.conllu", "lexicon", report=False, workers=1)
-    return api.Workspace(Path()).desk("lexicon")
+    return Workspace(Path()).desk("lexicon")
 
 
 def previewed_and_built(desk, unsaved):

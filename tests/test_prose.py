@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from lexc.conllu import chunks
+from lexc.corpus.prose import MAX_PASSAGE, paragraphs, sentences_by_line
 from lexc.errors import LexcError
-from lexc.parsers.prose import MAX_PASSAGE, paragraphs, sentences_by_line
 
 PARAGRAPHS = [
     "Chapter One",

@@ -8,8 +8,8 @@ import pytest
 
 from helpers import REPOSITORY, counts, records, write
 from lexc import api
+from lexc.corpus import parses, spacy_parser, stanza_parser
 from lexc.errors import LexcError
-from lexc.parsers import parses, spacy_parser, stanza_parser
 
 pytestmark = pytest.mark.models
 
@@ -147,7 +147,7 @@ def test_stanzas_multiword_tokens_are_kept():
 
 def test_only_one_process_loads_stanza_on_the_gpu(tmp_path, monkeypatch):
     program = (
-        "import stanza, torch; from lexc.parsers.stanza_parser import Mode, _load\n"
+        "import stanza, torch; from lexc.corpus.stanza_parser import Mode, _load\n"
         "torch.cuda.is_available = lambda: True\n"
         "stanza.Pipeline = lambda *_, use_gpu=True, **__: use_gpu\n"
         "print(_load('en', '', Mode.PROSE), flush=True); input()"

@@ -12,7 +12,7 @@ from helpers import clause, pack, sentence, write
 from lexc import api
 from lexc.errors import LexcError, LexcWarning
 from lexc.features.feature_files import read_features
-from lexc.files.tables import read_table
+from lexc.system.tables import read_table
 
 RATED = "table rated (noun, rating)\nfeature m = mean lookup(rated, n.lemma) { v -[obj]-> n }"
 
@@ -202,7 +202,7 @@ def test_a_long_cell_is_read_whole():
 
 
 def test_rows_are_added_to_a_table_in_a_code_page():
-    from lexc.files.sheets import put_rows
+    from lexc.system.sheets import put_rows
 
     Path("a.csv").write_bytes("verb;note\r\nλέω;ναι\r\n".encode("windows-1253"))
     put_rows(Path("a.csv"), ["verb"], [{"verb": "être", "note": "x"}], {}, encoding="windows-1253")

@@ -16,6 +16,8 @@ import pytest
 from helpers import clause, counts, sentence, write
 from lexc import api
 from lexc.match.solver import Solver
+from lexc.workbench.merges import merged_text
+from lexc.workbench.workspace import Workspace
 from workbench_helpers import CORPUS, FILE, RULES, Served, project
 
 SECRET = "set secret = {hunter2}\n"
@@ -192,10 +194,10 @@ def test_a_save_never_replaces_newer_work_and_keeps_line_ends(served):
 
 
 def test_two_edits_are_joined_unless_they_clash():
-    assert api.merged_text("a\nb\nc", "A\nb\nc", "a\nb\nc\nd").text == "A\nb\nc\nd"
-    assert api.merged_text("a\nb", "A\nb", "A\nb").text == "A\nb"
-    assert api.merged_text("a\nb", "a\nb\nc", "a\nb\nd").text is None
-    clash = api.merged_text("a\nb", "b", "A\nb")
+    assert merged_text("a\nb\nc", "A\nb\nc", "a\nb\nc\nd").text == "A\nb\nc\nd"
+    assert merged_text("a\nb", "A\nb", "A\nb").text == "A\nb"
+    assert merged_text("a\nb", "a\nb\nc", "a\nb\nd").text is None
+    clash = merged_text("a\nb", "b", "A\nb")
     assert (clash.text, clash.theirs) == (None, ["- a", "+ A", "  b"])
 
 
@@ -205,7 +207,7 @@ def test_two_tabs_unsaved_texts_outlive_the_server(served):
 
     shared = keep("both")
     keep("one", shared), keep("other", shared)
-    kept = api.Workspace(Path()).desk("lexicon").unsaved.all()
+    kept = Workspace(Path()).desk("lexicon").unsaved.all()
     assert [own.text for own in kept] == ["other", "one"]
 
 
@@ -215,7 +217,7 @@ def test_a_pack_of_ones_own_has_the_bundled_ones_rules(name):
     bundled = api.compile(name).whole
     for as_copy in (True, False):
         write(f"{as_copy}/lexicon.toml", f'rules = "{name}"\ncorpora = ["../corpus.conllu"]\n')
-        desk = api.Workspace(Path()).desk(str(as_copy))
+        desk = Workspace(Path()).desk(str(as_copy))
         assert desk.make_own_pack(as_copy=as_copy) == desk.files.pack.name == f"{as_copy}-rules"
         own = desk.typed.rules({}).whole
         assert list(map(own.digest_of, own.rules)) == list(map(bundled.digest_of, bundled.rules))

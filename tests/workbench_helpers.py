@@ -12,6 +12,7 @@ from lexc import api
 from lexc.workbench.app import workbench
 from lexc.workbench.jobs import Jobs
 from lexc.workbench.server import web_server
+from lexc.workbench.workspace import Workspace
 
 MARKUP = "<img><script>alert(1)<script>"
 RULES = """import ud/scheme
@@ -55,7 +56,7 @@ class Served:
         listener = socket.create_server(("127.0.0.1", port))
         self.port, self.token = listener.getsockname()[1], secrets.token_hex(8)
         self.address = f"http://127.0.0.1:{self.port}/?token={self.token}"
-        self.workspace, self.jobs = api.Workspace(Path(), lexicon and Path(lexicon)), Jobs()
+        self.workspace, self.jobs = Workspace(Path(), lexicon and Path(lexicon)), Jobs()
         self._server = web_server(workbench(self.workspace, self.jobs, self.token, self.port))
         self._thread = Thread(target=self._server.run, args=([listener],))
         self._thread.start()

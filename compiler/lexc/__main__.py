@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from lexc.runtime.process import tune_process
+from lexc.system.process import tune_process
 
 _INTERRUPTED = 130
 

@@ -12,10 +12,10 @@ from lexc.analogy.scores import AnalogyMethod
 from lexc.analogy.spaces import Space
 from lexc.analogy.verb_tokens import Describer
 from lexc.conllu.blocks import as_text, cells_of, edited_lines
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError
-from lexc.shards.tasks import ShardPlace
 
 RECORD_COLUMNS = ("sent_id", "id", "lemma", "text", "candidates")
 _TOKENS_AT_ONCE = 4096

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
-from lexc.cache.identity import code_digest, identity_of
-from lexc.cache.results import open_store
 from lexc.errors import LexcError
-from lexc.runtime.extras import installed_version
-from lexc.runtime.workers import OnProgress
+from lexc.system.cached_results import open_store
+from lexc.system.extras import installed_version
+from lexc.system.identity import code_digest, identity_of
+from lexc.system.workers import OnProgress
 
 Vectors = NDArray[np.float32]
 # A sentence's words, and the id of one of them.

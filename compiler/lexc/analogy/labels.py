@@ -8,8 +8,8 @@ import polars as pl
 
 from lexc.conllu.blocks import read_lines
 from lexc.errors import LexcError, did_you_mean
-from lexc.files.sheets import as_csv
-from lexc.files.tables import read_table
+from lexc.system.sheets import as_csv
+from lexc.system.tables import read_table
 
 _AGREEMENT = ("ok", "yes", "y", "1", "true", "✓")
 

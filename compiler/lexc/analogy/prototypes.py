@@ -24,17 +24,17 @@ from lexc.analogy.spaces import (
     write_space,
 )
 from lexc.analogy.verb_tokens import Describer, fitting_pack
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError, Warn
-from lexc.files.text import replace_file
 from lexc.lexicon.draft import locked
 from lexc.model.compiler import compiled
 from lexc.model.packs import Pack, find_pack
 from lexc.model.rules import RuleSet
-from lexc.runtime.workers import OnProgress
-from lexc.shards.tasks import ShardPlace
+from lexc.system.text import replace_file
+from lexc.system.workers import OnProgress
 
 REPORT = "report.html"
 

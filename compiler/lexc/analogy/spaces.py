@@ -15,7 +15,6 @@ from pydantic import BaseModel
 from lexc.analogy.scores import Combined
 from lexc.dataframes import as_parquet
 from lexc.errors import LexcError
-from lexc.files.text import read_text, replace_file, write_file
 from lexc.lexicon.draft import draft_folder
 from lexc.lexicon.manifest import without_folders
 from lexc.lexicon.seal import check_files, read_manifest, write_manifest
@@ -26,7 +25,8 @@ from lexc.lexicon.version import (
     split_version,
     version_numbers,
 )
-from lexc.outputs import SPACE_MANIFEST
+from lexc.system.outputs import SPACE_MANIFEST
+from lexc.system.text import read_text, replace_file, write_file
 
 FORMAT = 2
 KEY = ["words_digest", "id"]

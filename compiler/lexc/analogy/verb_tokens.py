@@ -7,6 +7,8 @@ import polars as pl
 
 from lexc.analogy.structures import structure
 from lexc.arrays import Rows, ranges
+from lexc.conllu.shard_tasks import ShardPlace
+from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import SPACING, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.bindings import Bindings
@@ -21,8 +23,6 @@ from lexc.model.frames import Frame
 from lexc.model.packs import bundled_packs
 from lexc.model.patterns import LEMMA, PREDICATE, NamedPattern, Node, text_fields
 from lexc.model.rules import RuleSet
-from lexc.shards.reader import Shards
-from lexc.shards.tasks import ShardPlace
 from lexc.valency.inventory import Inventory
 
 _CONTEXT_WORDS = 12

@@ -21,8 +21,8 @@ from lexc.lexicon.headwords import (
 )
 from lexc.lexicon.manifest import Manifest
 from lexc.lexicon.version import open_version
-from lexc.outputs import write_output
 from lexc.review.ledger import ledger_of, record_verdict
+from lexc.system.outputs import write_output
 
 
 def entries(lexicon: str | Path, *, all: bool = False) -> PandasFrame:

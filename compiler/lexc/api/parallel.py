@@ -13,14 +13,13 @@ from lexc.bilingual.alignment import Alignment, Parallel, side_corpora
 from lexc.bilingual.contents import put_sides
 from lexc.bilingual.pairs import SIDES, open_bilingual
 from lexc.bilingual.partners import PairBy
+from lexc.bilingual.reranker import RerankMethod, reranked
 from lexc.bilingual.weights import pair_weights
 from lexc.builds.build import Build, build_recipe, changed_recipe
 from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.model.packs import find_pack
-from lexc.reranker.parses import reranked
-from lexc.reranker.scores import RerankMethod
 
 
 def _parallel(

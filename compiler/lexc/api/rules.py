@@ -6,6 +6,8 @@ from pathlib import Path
 
 from lexc.errors import LexcWarning
 from lexc.model.compiler import compile_pack, compiled
+from lexc.model.diagnostics import Diagnostic
+from lexc.model.diagnostics import RuleError as RuleError
 from lexc.model.packs import (
     Pack,
     bundled_pack,
@@ -15,8 +17,6 @@ from lexc.model.packs import (
     find_pack,
 )
 from lexc.model.rules import RuleSet
-from lexc.syntax.diagnostics import Diagnostic
-from lexc.syntax.diagnostics import RuleError as RuleError
 
 # A bundled pack's name, a path, the texts of rule files by their names, or what `compile` gave.
 Rules = str | Path | Mapping[str, str] | RuleSet

@@ -10,6 +10,7 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Rows
 from lexc.authoring.query import SHOWN_COLUMNS
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.corpus.corpus import Corpus
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
@@ -23,7 +24,6 @@ from lexc.model.compiler import compile_pack
 from lexc.model.packs import Pack, bundled_pack
 from lexc.model.patterns import FILLER, PREDICATE, Node, Text, text_fields
 from lexc.model.rules import AdjunctRule, Query, RuleSet, SlotRule
-from lexc.shards.tasks import ShardPlace
 from lexc.valency.analysis import Analysis
 
 _UNCLAIMED_SHOWN = 15

@@ -13,21 +13,21 @@ from lexc.arrays import NO_ROW
 from lexc.authoring.corpus_labels import Labels
 from lexc.authoring.held_trees import HeldTrees
 from lexc.authoring.query import Result, Search, declarations_for
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
-from lexc.files.sheets import as_csv
 from lexc.match.bindings import Bindings
 from lexc.match.label_schemes import UD_LABELS
 from lexc.match.queries import find_matches
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
+from lexc.model.diagnostics import Findings, RuleError, Source
+from lexc.model.parser import parse_piece
 from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.query_reader import Question
 from lexc.model.rules import RuleSet
 from lexc.report.examples import with_words
-from lexc.shards.tasks import ShardPlace
-from lexc.syntax.diagnostics import Findings, RuleError, Source
-from lexc.syntax.parser import parse_piece
+from lexc.system.sheets import as_csv
 
 _SECONDS_BETWEEN_PAGES = 0.25
 

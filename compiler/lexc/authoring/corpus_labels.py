@@ -7,14 +7,14 @@ import polars as pl
 
 from lexc.conllu.blocks import columns_of
 from lexc.conllu.chunks import STANDARD_COLUMNS
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
-from lexc.files.corpus_files import is_conllu
 from lexc.match.label_schemes import UD
+from lexc.model.diagnostics import Findings
 from lexc.model.packs import bundled_pack, load
-from lexc.shards.tasks import ShardPlace
-from lexc.syntax.diagnostics import Findings
-from lexc.syntax.parser import is_attribute, literal
+from lexc.model.parser import is_attribute, literal
+from lexc.system.corpus_files import is_conllu
 
 # Values by what a statement would declare, such as `upos` or `feature Case`.
 Labels = dict[str, set[str]]

@@ -10,13 +10,13 @@ import polars as pl
 from lexc.authoring.remarks import Explainer, Remark
 from lexc.authoring.rule_tests import ClauseRecord, notation
 from lexc.authoring.trees import draw_tree
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, did_you_mean
 from lexc.match.matcher import Matcher
 from lexc.match.rewrites import rewrite
 from lexc.model.rules import RuleSet
-from lexc.shards.tasks import ShardPlace
 from lexc.valency.analysis import Analysis
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.rewrites import rewrite
 from lexc.model.rules import RuleSet
-from lexc.shards.tasks import ShardPlace
 
 Result = TypeVar("Result")
 # The shards of a larger corpus are read from the cache each time.

@@ -9,10 +9,10 @@ from pydantic import BaseModel, model_validator
 
 from lexc.errors import LexcError
 from lexc.model.change_reader import node_names
+from lexc.model.diagnostics import Findings, RuleError, Source
+from lexc.model.parser import is_attribute, is_name, literal, parse_piece
 from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.patterns import FILLER, META, PREDICATE
-from lexc.syntax.diagnostics import Findings, RuleError, Source
-from lexc.syntax.parser import is_attribute, is_name, literal, parse_piece
 
 
 class WordTree(BaseModel):

@@ -10,14 +10,14 @@ from pydantic import BaseModel
 from lexc.authoring.new_patterns import without_braces
 from lexc.errors import LexcError
 from lexc.model.change_reader import node_names
+from lexc.model.diagnostics import Findings, RuleError, Source
 from lexc.model.frames import VERB
 from lexc.model.packs import Loaded, Statement
+from lexc.model.parser import is_name, literal, parse_piece
 from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.patterns import FILLER, PREDICATE
 from lexc.model.rules import RuleSet, SlotRule
-from lexc.syntax.diagnostics import Findings, RuleError, Source
-from lexc.syntax.parser import is_name, literal, parse_piece
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
 
 _WIDTH = 100
 

@@ -10,17 +10,17 @@ from lexc.authoring.rule_tests import StatedCandidate, phrases_of
 from lexc.authoring.test_run import main_test_file
 from lexc.conllu.blocks import sentence_lines
 from lexc.conllu.output import word_lines
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.subcorpus import keys_among
 from lexc.errors import LexcError
-from lexc.files.text import read_text, replace_file
 from lexc.match.candidates import without_evidence
 from lexc.model.compiler import compiled
 from lexc.model.packs import Pack
 from lexc.model.patterns import META
-from lexc.outputs import check_outside_versions
-from lexc.shards.tasks import ShardPlace
+from lexc.system.outputs import check_outside_versions
+from lexc.system.text import read_text, replace_file
 from lexc.valency.analysis import Analysis
 
 

@@ -10,9 +10,9 @@ from lexc.authoring.paths import named_paths
 from lexc.authoring.starter import labels_file, rendered
 from lexc.authoring.test_run import test_files
 from lexc.corpus.corpus import Corpus
-from lexc.files.text import read_text
+from lexc.model.diagnostics import Source
 from lexc.model.packs import Pack
-from lexc.syntax.diagnostics import Source
+from lexc.system.text import read_text
 
 _CORPUS_LABELS = "corpus-labels.rules"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from lexc.model.diagnostics import Findings, Source
 from lexc.model.packs import table_file
-from lexc.syntax.diagnostics import Findings, Source
-from lexc.syntax.parser import parse
-from lexc.syntax.tree import Syntax
+from lexc.model.parser import parse
+from lexc.model.syntax_tree import Syntax
 
 
 def named_paths(source: Source) -> Iterator[Syntax]:

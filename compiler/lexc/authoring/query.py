@@ -8,6 +8,7 @@ import polars as pl
 
 from lexc.arrays import NO_ROW
 from lexc.authoring.corpus_labels import Labels, declarable_labels, declaration
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, SPACING, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.clause_table import ClauseTable
@@ -17,12 +18,11 @@ from lexc.match.rewrites import rewrite
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
+from lexc.model.diagnostics import Code, Diagnostic
 from lexc.model.packs import Pack
 from lexc.model.patterns import Link, Node
 from lexc.model.query_reader import Question
 from lexc.model.rules import Position, RuleSet
-from lexc.shards.tasks import ShardPlace
-from lexc.syntax.diagnostics import Code, Diagnostic
 from lexc.valency.analysis import Analysis
 
 Result = TypeVar("Result")

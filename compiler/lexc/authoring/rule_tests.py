@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from lexc.errors import LexcError, did_you_mean
-from lexc.files.text import read_text
 from lexc.match.clause_table import ClauseTable
 from lexc.model.frames import HEADS, VERB, Frame
+from lexc.system.text import read_text
 
 UNEXPRESSED = "_"
 # What a test expects where a word of each category is no predicate.

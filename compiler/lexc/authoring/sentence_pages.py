@@ -8,14 +8,14 @@ from pydantic import BaseModel
 
 from lexc.authoring.remarks import BOUND, Explainer
 from lexc.authoring.rule_tests import notation
+from lexc.conllu.shard_tasks import ShardPlace
+from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import Tokens
 from lexc.errors import LexcError
 from lexc.lexicon.samples import words_as_seen
 from lexc.match.matcher import Matcher
 from lexc.match.rewrites import rewrite
 from lexc.report.examples import example_data, with_words
-from lexc.shards.reader import Shards
-from lexc.shards.tasks import ShardPlace
 
 _PLAIN = ("lemma", "form", "upos", "xpos")
 

@@ -12,19 +12,19 @@ from lexc.authoring.audit import audit_pack
 from lexc.authoring.corpus_labels import corpus_labels, declaration
 from lexc.authoring.new_tests import as_test
 from lexc.authoring.survey import Survey, take_survey
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, UnsettledWarning
-from lexc.files.text import read_text
 from lexc.match.label_schemes import UD, bundled_rules
 from lexc.match.matcher import Matcher
 from lexc.model.compiler import compiled
 from lexc.model.packs import Pack, bundled_pack, bundled_packs
+from lexc.model.parser import literal
 from lexc.model.patterns import ANY_SUBTYPE
 from lexc.model.rules import RuleSet
-from lexc.outputs import check_outside_versions
-from lexc.shards.tasks import ShardPlace
-from lexc.syntax.parser import literal
+from lexc.system.outputs import check_outside_versions
+from lexc.system.text import read_text
 from lexc.valency.analysis import Analysis
 
 _TESTS = 6

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from lexc.authoring.query import each_shard
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.label_schemes import UD, UD_LABELS, bundled_rules, check_labels
@@ -13,7 +14,6 @@ from lexc.match.solver import Solver
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import bundled_pack
 from lexc.model.patterns import META
-from lexc.shards.tasks import ShardPlace
 
 _FOR_INIT = "init: "
 

@@ -12,6 +12,8 @@ import polars as pl
 
 from lexc.authoring.rule_tests import Case, ClauseRecord, phrases_of, read_cases
 from lexc.authoring.trees import draw_tree
+from lexc.conllu.shard_tasks import ShardPlace
+from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.metadata import Metadata
 from lexc.corpus.subcorpus import keys_among, selection_of
@@ -22,8 +24,6 @@ from lexc.match.rewrites import rewrite
 from lexc.model.frames import HEADS
 from lexc.model.packs import Pack
 from lexc.model.rules import RuleSet
-from lexc.shards.reader import Shards
-from lexc.shards.tasks import ShardPlace
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ import polars as pl
 from lexc.bilingual.alignment import Alignment, Parallel, side_corpora
 from lexc.bilingual.joint_clauses import alternating_pairs, joined_table, joined_words
 from lexc.corpus.options import Reading, Remembered, remembered
-from lexc.files.text import file_digest
 from lexc.lexicon.draft import Contents, Draft, Verdicts
 from lexc.lexicon.examples import JOINT
 from lexc.lexicon.manifest import CorpusRecord, RuleRecord, rule_records
@@ -20,6 +19,7 @@ from lexc.match.clause_table import StoredClauses
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.filters import JointDiathesisFilter
 from lexc.model.packs import find_pack
+from lexc.system.text import file_digest
 from lexc.valency.alternations import ALTERNATION_SCHEMA
 from lexc.valency.entries import make_entries
 from lexc.valency.tally import Tally

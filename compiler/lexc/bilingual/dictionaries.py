@@ -11,8 +11,8 @@ import polars as pl
 
 from lexc.bilingual.translation_tables import TranslationTable
 from lexc.errors import LexcError
-from lexc.files.tables import read_table
-from lexc.files.text import read_table_text
+from lexc.system.tables import read_table
+from lexc.system.text import read_table_text
 from lexc.word_forms import folded
 
 _CEDICT_LINE = r"^(\S+)\s+(\S+)\s+\[.*?\]\s*/(.*)/\s*$"

@@ -13,8 +13,8 @@ from lexc.bilingual.sides import Side
 from lexc.conllu.comments import DOCUMENT
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, Warn
-from lexc.files.corpus_files import plain_name
 from lexc.model.patterns import META
+from lexc.system.corpus_files import plain_name
 
 PairBy = Literal["sent_id", "order"]
 _PARALLEL_ID = "parallel_id"

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from lexc.errors import LexcError
-from lexc.files.tables import read_cells
+from lexc.system.tables import read_cells
 from lexc.word_forms import folded
 
 _PART = r"[^\s;/,；，、](?:[^;/,；，、]*[^\s;/,；，、])?"

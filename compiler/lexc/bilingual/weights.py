@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from lexc.bilingual.pairs import BilingualVersion
+from lexc.corpus.prose import count_lines
 from lexc.errors import LexcError
 from lexc.lexicon.recipe import Recipe
 from lexc.match.frame_columns import SHAPE
-from lexc.parsers.prose import count_lines
 
 
 def pair_weights(version: BilingualVersion, weight: float, text: Path | None) -> pl.Series:

@@ -17,7 +17,6 @@ from lexc.corpus.options import Reading, remembered
 from lexc.diff.comparison import Comparison, since_previous
 from lexc.diff.groups import wanted_examples
 from lexc.errors import LexcError
-from lexc.files.shell import shell_command
 from lexc.lexicon.draft import Contents, Draft, draft_folder, locked
 from lexc.lexicon.manifest import Manifest, edits_digest
 from lexc.lexicon.recipe import Recipe
@@ -36,9 +35,10 @@ from lexc.lexicon.version import (
 from lexc.match.clause_table import StoredClauses
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import Pack, bundled_packs, find_pack
-from lexc.outputs import RECIPE_FILE
 from lexc.review.builds import Followed, follow_verdicts, log_answers, log_recipe_verdicts
-from lexc.runtime.workers import Workers
+from lexc.system.outputs import RECIPE_FILE
+from lexc.system.shell import shell_command
+from lexc.system.workers import Workers
 from lexc.valency.entries import Decision, EntryKey, Summary, summarize
 
 

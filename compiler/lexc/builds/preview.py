@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from lexc.builds.trials import HeldClauses, HeldVersion, Trial
+from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.diff.changes import Diff, compare_clauses, with_entries
@@ -24,8 +25,7 @@ from lexc.lexicon.version import Version
 from lexc.match.clause_table import StoredClauses
 from lexc.model.rules import RuleSet
 from lexc.review.builds import follow_verdicts
-from lexc.runtime.cancellation import stop_if_cancelled
-from lexc.shards.reader import Shards
+from lexc.system.cancellation import stop_if_cancelled
 from lexc.valency.analysis import Analysis
 from lexc.valency.entries import make_entries
 from lexc.valency.evidence import Evidence

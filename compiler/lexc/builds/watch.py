@@ -10,11 +10,11 @@ from lexc.builds.build import Build, try_build
 from lexc.corpus.options import Reading
 from lexc.diff.changes import compare
 from lexc.diff.comparison import Comparison
-from lexc.files.tables import TABLE_SUFFIXES
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version
+from lexc.model.diagnostics import Findings
 from lexc.model.packs import Pack, find_pack, load, named_tables
-from lexc.syntax.diagnostics import Findings
+from lexc.system.tables import TABLE_SUFFIXES
 
 _WATCHED = (".rules", ".conllu", ".toml", *TABLE_SUFFIXES)
 

@@ -18,9 +18,9 @@ from lexc.cli.options import (
     reads_corpus,
 )
 from lexc.errors import LexcError
-from lexc.files.corpus_files import is_conllu
-from lexc.files.text import without_line_ends
-from lexc.outputs import check_sheet_to_mark
+from lexc.system.corpus_files import is_conllu
+from lexc.system.outputs import check_sheet_to_mark
+from lexc.system.text import without_line_ends
 
 if TYPE_CHECKING:
     import polars as pl

@@ -11,7 +11,7 @@ from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, titled, write_json
 from lexc.cli.options import Lexicon, LinesFormat
 from lexc.errors import LexcError
-from lexc.files.shell import shell_command
+from lexc.system.shell import shell_command
 
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 _PROMPT = "  An argument? [y]es, [n]o, [s]kip, [q]uit: "

@@ -20,7 +20,7 @@ from lexc.cli.options import (
     reads_corpus,
 )
 from lexc.errors import LexcError
-from lexc.files.corpus_files import find_files
+from lexc.system.corpus_files import find_files
 
 
 @reads_corpus("Aligning", without=("parser", "scheme", "one_per_line", *OF_CANDIDATES))

@@ -20,8 +20,8 @@ from lexc.cli.options import (
 )
 from lexc.cli.watch import keep_building
 from lexc.errors import LexcError
-from lexc.files.numbers import percent
-from lexc.files.shell import shell_command
+from lexc.system.numbers import percent
+from lexc.system.shell import shell_command
 
 _CAUSES = 4
 

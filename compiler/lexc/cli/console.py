@@ -14,8 +14,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from lexc.files.text import without_line_ends
-from lexc.outputs import write_output
+from lexc.system.outputs import write_output
+from lexc.system.text import without_line_ends
 
 if TYPE_CHECKING:
     import polars as pl
@@ -93,7 +93,7 @@ def write_json(text: str) -> None:
 
 def write_table(table: "pl.DataFrame", format: str, *, header: bool = True) -> None:
     """A sheet has no place for the columns that hold lists."""
-    from lexc.files.sheets import as_csv
+    from lexc.system.sheets import as_csv
 
     if format == "jsonl":
         write_json(table.write_ndjson())

@@ -8,8 +8,8 @@ import typer
 from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, write_json, write_to
 from lexc.cli.options import Encoding, LinesFormat, OptionalCorpora, OptionalRules, reads_corpus
-from lexc.files.numbers import percent
-from lexc.outputs import check_sheet_to_mark
+from lexc.system.numbers import percent
+from lexc.system.outputs import check_sheet_to_mark
 
 if TYPE_CHECKING:
     import polars as pl

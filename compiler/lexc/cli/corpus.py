@@ -22,9 +22,9 @@ from lexc.cli.options import (
     reads_corpus,
 )
 from lexc.errors import LexcError, UnsettledWarning, listed
-from lexc.files.corpus_files import is_conllu
-from lexc.files.numbers import percent
-from lexc.files.shell import shell_command
+from lexc.system.corpus_files import is_conllu
+from lexc.system.numbers import percent
+from lexc.system.shell import shell_command
 
 if TYPE_CHECKING:
     import polars as pl

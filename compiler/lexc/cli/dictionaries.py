@@ -11,7 +11,7 @@ from lexc.cli.console import counted, marked, say, say_table, titled, write_json
 from lexc.cli.lexicons import Frame, Reviewer, say_recorded
 from lexc.cli.options import Encoding, Lexicon, LinesFormat, Verb, comma_parted
 from lexc.errors import LexcError
-from lexc.files.numbers import percent
+from lexc.system.numbers import percent
 
 _DIFFERENCE_FOUND = 1
 Sentences = Annotated[list[str] | None, typer.Option(metavar="SENT_ID", help="May be repeated.")]

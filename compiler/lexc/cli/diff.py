@@ -12,7 +12,7 @@ from lexc.cli.errors import FOUND_FAILURES
 from lexc.cli.options import Lexicon
 from lexc.cli.studies import print_ranking
 from lexc.errors import LexcError
-from lexc.files.text import without_line_ends
+from lexc.system.text import without_line_ends
 
 _ROUTES_WITH_SENTENCES = 3
 _SIDES = ("before", "after")

@@ -12,8 +12,8 @@ from lexc import api
 from lexc.cli.console import counted, inert, say, say_table, write_data, write_json
 from lexc.cli.options import Corpora, JsonFormat, Rules, as_flags, reads_corpus
 from lexc.errors import LexcError
-from lexc.files.corpus_files import is_conllu
-from lexc.files.numbers import percent
+from lexc.system.corpus_files import is_conllu
+from lexc.system.numbers import percent
 
 _ERRORS = {"wrong": "accepted, not in the gold", "missed": "in the gold only"}
 _MEASURES = {

@@ -18,7 +18,7 @@ from lexc.cli.console import (
 )
 from lexc.cli.options import Corpora, Encoding, JsonFormat, Rules, comma_parted, reads_corpus
 from lexc.errors import LexcError
-from lexc.files.numbers import percent
+from lexc.system.numbers import percent
 
 _LISTED = 20
 
@@ -57,7 +57,7 @@ def features(
     **reading: Unpack[api.Reading],
 ) -> None:
     """Write a row of feature values for each verb."""
-    from lexc.files.sheets import as_csv
+    from lexc.system.sheets import as_csv
 
     if aligned_with and (reading.get("parser") or reading.get("scheme")):
         raise LexcError("`--aligned-with` reads two UD corpora", "make each with `lexc parse`")

@@ -12,8 +12,8 @@ from lexc import api
 from lexc.cli.console import counted, marked, say, say_table, titled, write_data, write_json
 from lexc.cli.options import Lexicon, LinesFormat, Output, Verb
 from lexc.errors import LexcError
-from lexc.files.numbers import percent
-from lexc.files.shell import shell_command
+from lexc.system.numbers import percent
+from lexc.system.shell import shell_command
 
 ExportFormat = Literal["text", "jsonl", "tsv", "csv", "xlsx", "parquet", "ontolex", "dmlex", "html"]
 Frame = Annotated[str, typer.Argument(metavar="FRAME", help='In quotes: "NP V NP PP(to)".')]

@@ -35,7 +35,7 @@ def lsp(
     _: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
 ) -> None:
     """Serve an editor with errors, completion and hovers for rule files. The editor starts it."""
-    from lexc.language_server.server import serve
+    from lexc.editor.language_server import serve
 
     serve()
 

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from lexc import api
 from lexc.cli.console import Part, counted, marked, say, say_table, titled, write_table
 from lexc.cli.options import Lexicon, TableFormat, comma_parted
-from lexc.files.numbers import percent
+from lexc.system.numbers import percent
 
 if TYPE_CHECKING:
     import polars as pl

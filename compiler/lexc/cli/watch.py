@@ -12,7 +12,7 @@ from lexc.cli.diff import print_diff
 from lexc.cli.errors import report_error
 from lexc.cli.rule_tests import print_tests
 from lexc.errors import LexcError
-from lexc.files.shell import shell_command
+from lexc.system.shell import shell_command
 
 _DIFF_ROWS = 5
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from lexc.cache.stamps import stamp
 from lexc.conllu.chunks import STANDARD_COLUMNS, declared_columns, read_chunks
 from lexc.conllu.tokens import ANNOTATION, Tokens
 from lexc.errors import LexcError
+from lexc.system.stamps import stamp
 
 _IS_COMMENT = pl.col("text").str.contains(r"^\s*#")
 _DECLARES = pl.col("text").str.contains(r"^\s*#\s*global\.columns\s*=")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.constructions.heirs import SassMethod
 from lexc.constructions.scores import Skeletons, find_constructions
 from lexc.constructions.skeleton_files import read_skeletons
@@ -15,7 +16,6 @@ from lexc.lexicon.version import CONSTRUCTION_SCHEMA
 from lexc.match.clause_table import ClauseTable
 from lexc.match.solver import Solver
 from lexc.model.frames import VERB
-from lexc.shards.tasks import ShardPlace
 from lexc.valency.analysis import Analysis
 from lexc.valency.dispersion import DocumentSizes
 from lexc.valency.tally import priorities

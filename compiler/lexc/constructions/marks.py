@@ -8,9 +8,9 @@ import polars as pl
 
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError
-from lexc.files.numbers import without_zero_decimals
-from lexc.files.sheets import as_csv
-from lexc.files.tables import read_table
+from lexc.system.numbers import without_zero_decimals
+from lexc.system.sheets import as_csv
+from lexc.system.tables import read_table
 
 _MARKS = dict.fromkeys(("1", "y", "yes", "true"), True) | dict.fromkeys(
     ("0", "n", "no", "false"), False

@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from lexc.constructions.scores import Skeletons
+from lexc.corpus.prose import decoded_blocks
 from lexc.errors import LexcError
-from lexc.parsers.prose import decoded_blocks
 
 
 def read_skeletons(path: Path, encoding: str = "utf-8") -> Skeletons:

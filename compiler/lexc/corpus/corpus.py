@@ -4,21 +4,21 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from lexc.cache.folder import cache_folder
+from lexc.conllu.copies import without_copies
+from lexc.conllu.shard_tasks import Conversion
+from lexc.conllu.shards import Shards
 from lexc.corpus.metadata import Metadata
 from lexc.corpus.options import Reading
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
 from lexc.corpus.subcorpus import absent_values, compiled_test, keys_among, selection_of
 from lexc.errors import LexcError
-from lexc.files.corpus_files import CORPUS_SUFFIXES, TEXT_SUFFIXES, find_files
-from lexc.files.other_formats import check_format
-from lexc.files.text import replace_file
 from lexc.match.label_schemes import UD
 from lexc.model.packs import bundled_schemes
-from lexc.runtime.workers import Workers
-from lexc.shards.copies import without_copies
-from lexc.shards.reader import Shards
-from lexc.shards.tasks import Conversion
+from lexc.system.cache import cache_folder
+from lexc.system.corpus_files import CORPUS_SUFFIXES, TEXT_SUFFIXES, find_files
+from lexc.system.other_formats import check_format
+from lexc.system.text import replace_file
+from lexc.system.workers import Workers
 
 # Paths or globs, spaCy `Doc`s, Stanza `Document`s, or a `Corpus`.
 Corpora: TypeAlias = "str | Path | Iterable[Any] | Corpus"
@@ -132,7 +132,7 @@ class Corpus:
     def _parsed(
         self, paths: list[Path], name: str, conversion: Conversion | None, language: str | None
     ) -> tuple[list[Path], Conversion | None]:
-        from lexc.parsers.parses import find_parser, parse_files
+        from lexc.corpus.parses import find_parser, parse_files
 
         for path in paths:
             check_format(path)

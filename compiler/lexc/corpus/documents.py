@@ -9,15 +9,15 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from lexc.cache.folder import cache_path
 from lexc.conllu.blocks import as_text
+from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
+from lexc.corpus.spacy_parser import spacy_sentences
+from lexc.corpus.stanza_parser import stanza_sentences
 from lexc.errors import LexcError
-from lexc.files.text import replace_file
-from lexc.parsers.spacy_parser import spacy_sentences
-from lexc.parsers.stanza_parser import stanza_sentences
-from lexc.shards.reader import Shards
+from lexc.system.cache import cache_path
+from lexc.system.text import replace_file
 
 
 def save_documents(documents: Sequence[Any]) -> Path:

@@ -12,16 +12,16 @@ import polars as pl
 from xxhash import xxh3_128_hexdigest
 
 from lexc.arrays import Rows
-from lexc.cache.folder import cache_path
-from lexc.cache.identity import code_digest
-from lexc.cache.stamps import Stamps, stamp
 from lexc.conllu.comments import DOCUMENT, folded_key, folded_keys, read_comments
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.metadata_table import GivenMetadata, given_metadata
 from lexc.errors import LexcError, Warn, did_you_mean, listed
-from lexc.files.text import replacing
 from lexc.match.bounds import DOUBT
 from lexc.model.patterns import META
+from lexc.system.cache import cache_path
+from lexc.system.identity import code_digest
+from lexc.system.stamps import Stamps, stamp
+from lexc.system.text import replacing
 
 _SENTENCE = ["file", "line"]
 _OF_ANY_CORPUS = ("file", DOCUMENT, "sent_id")

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typing_extensions import TypedDict
 
 from lexc.errors import Warn
-from lexc.runtime.workers import OnProgress, Workers
+from lexc.system.workers import OnProgress, Workers
 
 
 class Option:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from lexc.conllu.shard_tasks import Conversion
 from lexc.conllu.tokens import Tokens
 from lexc.errors import LexcError, Warn, did_you_mean, listed
 from lexc.match.label_schemes import UD, bundled_rules, fitting_schemes, strangers
@@ -12,8 +13,7 @@ from lexc.model.compiler import compiled
 from lexc.model.packs import bundled_packs, bundled_schemes, find_pack
 from lexc.model.patterns import META
 from lexc.model.rules import Labels, RuleSet
-from lexc.runtime.workers import Shipped
-from lexc.shards.tasks import Conversion
+from lexc.system.workers import Shipped
 
 
 def find_conversion(scheme: str | None, root: Path, warn: Warn) -> Conversion | None:

@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
+from lexc.conllu.shard_tasks import Selection
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.metadata import Metadata, MetadataColumns
 from lexc.errors import LexcError, did_you_mean, listed
-from lexc.files.typed_values import spellings
 from lexc.match.bindings import Bindings
 from lexc.match.label_schemes import UD_LABELS
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
+from lexc.model.diagnostics import RuleError
 from lexc.model.patterns import META, Node, Pattern
 from lexc.model.query_reader import SENTENCE, WHERE, Question
-from lexc.runtime.workers import Shipped
-from lexc.shards.tasks import Selection
-from lexc.syntax.diagnostics import RuleError
+from lexc.system.typed_values import spellings
+from lexc.system.workers import Shipped
 
 
 def keys_among(columns: Collection[str]) -> list[str]:

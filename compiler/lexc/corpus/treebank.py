@@ -12,8 +12,8 @@ from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import remembered
 from lexc.corpus.word_tables import converted_words, read_columns
 from lexc.errors import LexcError
-from lexc.files.corpus_files import is_conllu
-from lexc.outputs import guarded
+from lexc.system.corpus_files import is_conllu
+from lexc.system.outputs import guarded
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
+from lexc.corpus.prose import decoded_blocks
 from lexc.errors import LexcError, listed
-from lexc.files.other_formats import STRUCTURE, WordLayout, layout_of
-from lexc.parsers.prose import decoded_blocks
+from lexc.system.other_formats import STRUCTURE, WordLayout, layout_of
 
 # What `--columns` calls each field of CoNLL-U after the ID. The last two stay empty.
 _FIELDS = ("word", "lemma", "tag", "tag", "features", "head", "relation", None, None)

@@ -11,12 +11,12 @@ import polars as pl
 from lexc.dictionary.alternatives import Obliques, Rivalry
 from lexc.dictionary.patterns import Grounds, Merged, Texts, choice_counts, merge_entries
 from lexc.dictionary.uses import CLAUSE, HEAD, INFINITIVE, Use, Uses
-from lexc.files.numbers import percent
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.headwords import known_verb, ranked_examples
 from lexc.lexicon.version import Version
 from lexc.model.frames import Frame
+from lexc.system.numbers import percent
 from lexc.valency.fillers import count_fillers, log_dice
 
 _FILLERS = 5

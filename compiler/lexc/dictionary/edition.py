@@ -7,7 +7,7 @@ from lexc.errors import Warn
 from lexc.lexicon.exports import language_tag
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version
-from lexc.outputs import RECIPE_FILE
+from lexc.system.outputs import RECIPE_FILE
 
 
 @dataclass(frozen=True)

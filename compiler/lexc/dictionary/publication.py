@@ -8,10 +8,10 @@ from lexc.dictionary.book import as_book
 from lexc.dictionary.dmlex import as_dmlex
 from lexc.dictionary.edition import Edition
 from lexc.errors import LexcError, Warn, listed
-from lexc.files.sheets import as_csv, as_workbook
-from lexc.files.text import without_line_ends
 from lexc.lexicon.exports import OF_ARTICLES, iri_base
 from lexc.lexicon.version import Version
+from lexc.system.sheets import as_csv, as_workbook
+from lexc.system.text import without_line_ends
 
 _FORMATS = (*OF_ARTICLES.values(), "ontolex", "xlsx", "csv", "tsv", "jsonl")
 _TEXTS = ("lemma", "category", "subentry", "pattern", "gloss", "optional", "frames", "fillers")

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from lexc.files.text import as_read
+from lexc.system.text import as_read
 
 
 class Cursor(NamedTuple):

@@ -7,18 +7,18 @@ from functools import cached_property
 
 from lexc.editor.mentions import defined_in
 from lexc.editor.project import OpenPack
+from lexc.model.diagnostics import Findings, Source
+from lexc.model.expectations import Continuations, continuations
 from lexc.model.filters import FILTERS
 from lexc.model.frames import HEADS, VERB
+from lexc.model.mistakes import QUOTED_OR_COMMENT
 from lexc.model.names import Names
 from lexc.model.packs import importable
+from lexc.model.parser import literal, statements_in
 from lexc.model.patterns import ANY_SUBTYPE, FILLER, META, PREDICATE, WORD
 from lexc.model.sets import Sets
 from lexc.model.text_reader import FUNCTIONS
 from lexc.model.vocabulary import DECLARABLE, Vocabulary
-from lexc.syntax.diagnostics import Findings, Source
-from lexc.syntax.expectations import Continuations, continuations
-from lexc.syntax.mistakes import QUOTED_OR_COMMENT
-from lexc.syntax.parser import literal, statements_in
 
 _ANY_BLOCK = "label any {"
 _WORD_BACKWARDS = re.compile(r'[^\s,;{}\[\]()|"#=!<>~^+]*')

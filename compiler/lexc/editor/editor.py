@@ -13,12 +13,12 @@ from lexc.editor.hover import Hover, of_name
 from lexc.editor.mentions import Mention, mention_at
 from lexc.editor.project import Compilations, OpenPack, Project, file_of
 from lexc.errors import LexcError
-from lexc.files.text import read_text
 from lexc.model.compiler import Compiled
+from lexc.model.diagnostics import Code, Diagnostic, Findings, Span
+from lexc.model.parser import parse
 from lexc.model.rules import STAGES, Stage
-from lexc.syntax.diagnostics import Code, Diagnostic, Findings, Span
-from lexc.syntax.parser import parse
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
+from lexc.system.text import read_text
 
 _buffer_of = lru_cache(maxsize=64)(Buffer)
 

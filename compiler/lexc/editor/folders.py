@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lexc.errors import LexcError
-from lexc.files.text import read_text
 from lexc.model.packs import find_pack
-from lexc.outputs import RECIPE_FILE, is_version
+from lexc.system.outputs import RECIPE_FILE, is_version
+from lexc.system.text import read_text
 
 # Someone may open their whole home folder. The shallowest folders are searched first.
 _MAX_FOLDERS = 2000

@@ -7,12 +7,12 @@ from pathlib import Path
 from lexc.editor.buffers import Extent
 from lexc.editor.mentions import Mention, definitions
 from lexc.editor.project import OpenPack
+from lexc.model.diagnostics import Findings, Span
 from lexc.model.names import Names
+from lexc.model.parser import literal
 from lexc.model.sets import Sets
+from lexc.model.syntax_tree import Syntax
 from lexc.model.vocabulary import Vocabulary
-from lexc.syntax.diagnostics import Findings, Span
-from lexc.syntax.parser import literal
-from lexc.syntax.tree import Syntax
 
 _MAX_MEMBERS = 200
 _MAX_LINES = 40

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from lexc.editor.project import OpenPack
+from lexc.model.diagnostics import Findings, Source, Span
 from lexc.model.packs import table_file
-from lexc.syntax.diagnostics import Findings, Source, Span
-from lexc.syntax.parser import parse
-from lexc.syntax.tree import Syntax
+from lexc.model.parser import parse
+from lexc.model.syntax_tree import Syntax
 
 # What the first word of a statement defines.
 _DEFINED = {

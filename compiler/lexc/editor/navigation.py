@@ -4,8 +4,8 @@ from pathlib import Path
 
 from lexc.editor.mentions import Mention, definitions, mentions_in
 from lexc.editor.project import OpenPack, Project, file_of
+from lexc.model.diagnostics import Span
 from lexc.model.packs import Pack, Statement, importable
-from lexc.syntax.diagnostics import Span
 
 
 def targets(pack: OpenPack, mention: Mention) -> list[Span | Path]:

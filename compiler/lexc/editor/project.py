@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from lexc.cache.stamps import stamp
 from lexc.editor.folders import RecipeUse, is_rule_name, recipes_near, uses_in
 from lexc.errors import LexcError
 from lexc.model.compiler import Compiled, compile_loaded
+from lexc.model.diagnostics import Code, Findings, Source
 from lexc.model.packs import Loaded, Pack, bundled_pack, load, table_file
-from lexc.syntax.diagnostics import Code, Findings, Source
-from lexc.syntax.parser import literal
+from lexc.model.parser import literal
+from lexc.system.stamps import stamp
 
 # How far above a file its pack or its `lexicons` folder may be.
 _MAX_LEVELS = 4

@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 import polars as pl
 
 from lexc.errors import LexcError, Warn, listed
-from lexc.files.numbers import without_zero_decimals
-from lexc.files.tables import TABLE_SUFFIXES, Row, read_table
 from lexc.lexicon.version import open_version
 from lexc.match.frame_columns import SHAPE
 from lexc.model.frames import VERB_POSITION, VERB_SLOT, Frame, Slot
+from lexc.system.numbers import without_zero_decimals
+from lexc.system.tables import TABLE_SUFFIXES, Row, read_table
 
 _SCHEMA = {"lemma": pl.String, "shape": pl.String, "count": pl.Float64}
 _ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")

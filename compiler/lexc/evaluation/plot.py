@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from lexc.errors import LexcError, listed
-from lexc.outputs import guarded
+from lexc.system.outputs import guarded
 
 _FORMATS = (".svg", ".png", ".pdf")
 

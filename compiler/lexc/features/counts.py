@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.errors import LexcError, listed
 from lexc.features.feature_files import read_verbs
 from lexc.features.measures import SUM_SCHEMA, Measures, summed
@@ -19,7 +20,6 @@ from lexc.match.clause_table import ClauseTable
 from lexc.match.frame_columns import FRAME
 from lexc.match.solver import Solver
 from lexc.model.feature_reader import FREQUENCY, VERB
-from lexc.shards.tasks import ShardPlace
 from lexc.word_forms import folded, simplified
 
 _ROWS_BEFORE_MERGING = 100_000

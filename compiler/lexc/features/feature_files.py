@@ -9,12 +9,12 @@ import arff
 import polars as pl
 
 from lexc.errors import LexcError, listed
-from lexc.files.numbers import is_missing, read_numbers
-from lexc.files.sheets import as_csv, as_typed
-from lexc.files.tables import MissingHeaderError, Row, read_list, read_table
-from lexc.files.text import read_table_text
 from lexc.model.feature_reader import CLASS, FREQUENCY, VERB
-from lexc.outputs import write_output
+from lexc.system.numbers import is_missing, read_numbers
+from lexc.system.outputs import write_output
+from lexc.system.sheets import as_csv, as_typed
+from lexc.system.tables import MissingHeaderError, Row, read_list, read_table
+from lexc.system.text import read_table_text
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".arff")
 _SYNONYMS = {"lemma": VERB, "verbs": VERB}

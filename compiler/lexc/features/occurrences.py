@@ -8,13 +8,12 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.features.measures import Measures
 from lexc.features.table import derived_rows
-from lexc.files.numbers import read_numbers
-from lexc.files.tables import Row, read_table
 from lexc.match.findings import Finder
 from lexc.match.rewrites import rewrite
 from lexc.match.slots import find_predicates
@@ -25,7 +24,8 @@ from lexc.model.features import Table
 from lexc.model.packs import Pack
 from lexc.model.patterns import Lookup
 from lexc.model.query_reader import Question
-from lexc.shards.tasks import ShardPlace
+from lexc.system.numbers import read_numbers
+from lexc.system.tables import Row, read_table
 from lexc.valency.analysis import Analysis
 
 Result = TypeVar("Result")

@@ -10,7 +10,7 @@ from lexc.lexicon.headwords import known_frame, known_verb
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version
 from lexc.match.frame_columns import FRAME
-from lexc.outputs import RECIPE_FILE
+from lexc.system.outputs import RECIPE_FILE
 
 
 def all_sentences(version: Version, verb: str, frame: str | None) -> pl.DataFrame:

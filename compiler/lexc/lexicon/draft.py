@@ -15,7 +15,6 @@ from filelock import FileLock, Timeout
 
 from lexc.dataframes import as_parquet
 from lexc.errors import LexcError
-from lexc.files.text import write_file
 from lexc.lexicon.manifest import Manifest, RuleRecord
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.seal import write_manifest
@@ -37,9 +36,10 @@ from lexc.lexicon.version import (
     version_numbers,
 )
 from lexc.match.clause_table import StoredClauses
+from lexc.model.diagnostics import Source
 from lexc.model.packs import Pack
-from lexc.outputs import MANIFEST, RECIPE_FILE, check_outside_versions
-from lexc.syntax.diagnostics import Source
+from lexc.system.outputs import MANIFEST, RECIPE_FILE, check_outside_versions
+from lexc.system.text import write_file
 from lexc.valency.entries import Decision
 from lexc.valency.tally import Tally
 

@@ -12,11 +12,11 @@ from urllib.parse import quote
 import polars as pl
 
 from lexc.errors import LexcError, listed
-from lexc.files.sheets import as_csv, check_fits_sheet
-from lexc.files.text import without_line_ends
 from lexc.lexicon.headwords import selected_entries
 from lexc.lexicon.version import Version
 from lexc.model.frames import HEADS, Slot
+from lexc.system.sheets import as_csv, check_fits_sheet
+from lexc.system.text import without_line_ends
 from lexc.valency.entries import ENTRY_SCHEMA
 
 

@@ -16,12 +16,12 @@ from tomlkit.items import Array, Comment, Trivia
 
 from lexc.corpus.options import Reading, Remembered, remembered
 from lexc.errors import LexcError, did_you_mean
-from lexc.files.corpus_files import is_conllu
-from lexc.files.text import read_text, replace_file
 from lexc.lexicon.manifest import without_folders
 from lexc.model.filters import Filter
 from lexc.model.packs import Pack, bundled_packs, bundled_schemes
-from lexc.outputs import RECIPE_FILE
+from lexc.system.corpus_files import is_conllu
+from lexc.system.outputs import RECIPE_FILE
+from lexc.system.text import read_text, replace_file
 from lexc.valency.answers import ANSWERS
 from lexc.valency.entries import Decision
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from xxhash import xxh3_128_hexdigest
 
 from lexc.errors import LexcError
-from lexc.files.text import file_digest, write_file
-from lexc.outputs import MANIFEST, SPACE_MANIFEST
+from lexc.system.outputs import MANIFEST, SPACE_MANIFEST
+from lexc.system.text import file_digest, write_file
 
 _BINARY = (".parquet", ".npz", ".gz")
 

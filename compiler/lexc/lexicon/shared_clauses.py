@@ -11,11 +11,11 @@ from pathlib import Path
 import polars as pl
 
 from lexc.dataframes import AS_TEXT, as_parquet
-from lexc.files.text import write_file
 from lexc.lexicon.version import DamagedError, Version, version_numbers
 from lexc.match.clause_table import patch_of
 from lexc.match.patches import patch_between
-from lexc.runtime.workers import Workers
+from lexc.system.text import write_file
+from lexc.system.workers import Workers
 
 # Comparing the tables adds half to a rebuild, which for smaller ones is worth more than the space.
 WORTH_SHARING = 100 << 20

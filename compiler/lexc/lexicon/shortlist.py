@@ -10,7 +10,7 @@ import polars as pl
 
 from lexc.lexicon.good_examples import common_words, flaws, is_cited
 from lexc.match.clause_table import StoredClauses
-from lexc.runtime.workers import Workers
+from lexc.system.workers import Workers
 from lexc.valency.entries import Decision
 from lexc.valency.tally import EXAMPLES_EACH, Tally, priorities
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from lexc.errors import LexcError
-from lexc.files.shell import shell_command
 from lexc.lexicon.version import RULE_FILES, version_numbers
+from lexc.model.diagnostics import Source
 from lexc.model.packs import Pack, bundled_pack, find_pack
-from lexc.syntax.diagnostics import Source
+from lexc.system.shell import shell_command
 
 
 def snapshot_names(packs: Sequence[Pack], sources: Sequence[Source]) -> dict[Source, str]:

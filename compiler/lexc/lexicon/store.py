@@ -8,10 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from lexc.arrays import run_starts
-from lexc.cache.stamps import stamp
 from lexc.dataframes import as_parquet
-from lexc.files.text import replace_file
-from lexc.outputs import STORE_FOLDER
+from lexc.system.outputs import STORE_FOLDER
+from lexc.system.stamps import stamp
+from lexc.system.text import replace_file
 
 # For a word that a rewrite changed: the `deprel` and `upos` that it had, and the `step` from it to
 # its head, which is 0 for the root.

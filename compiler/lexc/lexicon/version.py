@@ -12,14 +12,14 @@ from pydantic import TypeAdapter
 
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
-from lexc.files.shell import shell_command
 from lexc.lexicon import format1
 from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord
 from lexc.lexicon.seal import check_files, read_manifest
 from lexc.lexicon.store import Store
 from lexc.match.clause_table import StoredClauses
 from lexc.model.frames import VERB
-from lexc.outputs import MANIFEST, RECIPE_FILE, SPACE_MANIFEST, is_version
+from lexc.system.outputs import MANIFEST, RECIPE_FILE, SPACE_MANIFEST, is_version
+from lexc.system.shell import shell_command
 from lexc.valency.alternations import ALTERNATION_SCHEMA
 from lexc.valency.entries import ENTRY_SCHEMA
 

@@ -8,8 +8,15 @@ import polars as pl
 
 from lexc.arrays import Mask
 from lexc.errors import LexcError
-from lexc.files.typed_values import MIDNIGHT, PLAIN_DATE, PLAIN_NUMBER, Doubt, comparable, spellings
 from lexc.model.rules import COMPARISONS
+from lexc.system.typed_values import (
+    MIDNIGHT,
+    PLAIN_DATE,
+    PLAIN_NUMBER,
+    Doubt,
+    comparable,
+    spellings,
+)
 
 # A column of sentences with this prefix says why the user's table cannot be compared on a key.
 DOUBT = "doubt."

@@ -9,10 +9,10 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Rows, marked
 from lexc.dataframes import AS_TEXT, as_parquet, collected
-from lexc.files.text import write_file
 from lexc.match.frame_columns import CATEGORY, FRAME, key_of, slots_of
 from lexc.match.patches import patched
 from lexc.model.rules import STAGES
+from lexc.system.text import write_file
 
 NOT_IN_DOUBT = (
     pl.lit(None, pl.Float64).alias("probability"),

@@ -16,7 +16,7 @@ from lexc.errors import LexcError
 from lexc.match.bindings import MAX_MATCHES, Bindings, TooManyMatchesError
 from lexc.match.solver import Solver
 from lexc.model.rules import RuleSet, TreeRule
-from lexc.runtime.cancellation import stop_if_cancelled
+from lexc.system.cancellation import stop_if_cancelled
 
 # Enough for a few states of the rules, so that undoing an edit costs nothing either.
 _STATES_KEPT = 2

@@ -7,6 +7,7 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from lexc.arrays import NO_ROW, Mask, Rows
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.match.bounds import without_doubts
 from lexc.match.candidates import (
@@ -25,8 +26,7 @@ from lexc.match.slot_order import arrange
 from lexc.match.slots import NO_RULE, Claims, find_predicates
 from lexc.match.solver import Solver
 from lexc.model.rules import RuleSet, SlotRule
-from lexc.runtime.cancellation import stop_if_cancelled
-from lexc.shards.tasks import ShardPlace
+from lexc.system.cancellation import stop_if_cancelled
 
 
 class Matcher:

@@ -7,7 +7,6 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Rows, first_of_each, ranges
 from lexc.conllu.tokens import FUSED, SPACING, Tokens, as_written
-from lexc.files.tables import read_table
 from lexc.match.bindings import Bindings
 from lexc.match.findings import blaming
 from lexc.match.label_schemes import UD_LABELS
@@ -15,6 +14,7 @@ from lexc.match.solver import Solver
 from lexc.model.patterns import LEMMA, Attribute, Field
 from lexc.model.query_reader import Question
 from lexc.model.rules import Position, Query
+from lexc.system.tables import read_table
 
 _FORM = Attribute(column="form")
 _IDEAL_LENGTH = 7

@@ -34,7 +34,7 @@ from lexc.model.patterns import (
     Text,
     is_anonymous,
 )
-from lexc.runtime.cancellation import stop_if_cancelled
+from lexc.system.cancellation import stop_if_cancelled
 
 
 class Solver:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from lexc.model.diagnostics import Code, Span
 from lexc.model.pattern_reader import Definitions, PatternReader
 from lexc.model.patterns import ANY_SUBTYPE, DEPREL, PREDICATE, Attribute, Field
 from lexc.model.rules import Assignment, Attachment, Replacement
-from lexc.syntax.diagnostics import Code, Span
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
 
 _WHAT_IT_CAN = "a rewrite can say `h -[obl]-> n`, `n [upos=NOUN, !Case]` and `n replaces p`"
 

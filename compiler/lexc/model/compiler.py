@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lexc.errors import LexcError, Warn
+from lexc.model.diagnostics import Code, Diagnostic, Findings, RuleError, Source, Span
 from lexc.model.features import Table
 from lexc.model.filter_reader import read_filter
 from lexc.model.frame_reader import FrameReader
@@ -11,16 +12,15 @@ from lexc.model.frames import HEADS, VERB, VERB_POSITION
 from lexc.model.named_patterns import NamedPatterns
 from lexc.model.names import Names
 from lexc.model.packs import Loaded, Pack, Statement, load
+from lexc.model.parser import parse
 from lexc.model.pattern_reader import Definitions
 from lexc.model.patterns import DERIVED
 from lexc.model.query_reader import Question
 from lexc.model.rules import SURFACE, Definition, HeadwordLink, RuleSet, SlotRule
 from lexc.model.sets import Sets
+from lexc.model.syntax_tree import Syntax
 from lexc.model.tree_rule_reader import TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
-from lexc.syntax.diagnostics import Code, Diagnostic, Findings, RuleError, Source, Span
-from lexc.syntax.parser import parse
-from lexc.syntax.tree import Syntax
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Check and read `feature` and `table` statements."""
 
 from lexc.model.change_reader import first_node
+from lexc.model.diagnostics import Code
 from lexc.model.features import Measure, Table
 from lexc.model.pattern_reader import Definitions, PatternReader
 from lexc.model.patterns import FILLER, PREDICATE, Lookup, Pattern, SourceVerb, nested_terms
 from lexc.model.rules import FeatureRule
+from lexc.model.syntax_tree import Syntax
 from lexc.model.text_reader import TextReader
-from lexc.syntax.diagnostics import Code
-from lexc.syntax.tree import Syntax
 
 # The columns that every feature table starts with.
 VERB, CLASS, FREQUENCY = "verb", "class", "freq"

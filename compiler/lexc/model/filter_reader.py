@@ -2,6 +2,7 @@
 
 from pydantic import ValidationError
 
+from lexc.model.diagnostics import Code, Findings, RuleError, Source
 from lexc.model.filters import (
     FILTERS,
     DiathesisFilter,
@@ -11,9 +12,8 @@ from lexc.model.filters import (
 )
 from lexc.model.names import Names
 from lexc.model.packs import Loaded
-from lexc.syntax.diagnostics import Code, Findings, RuleError, Source
-from lexc.syntax.parser import parse
-from lexc.syntax.tree import Syntax
+from lexc.model.parser import parse
+from lexc.model.syntax_tree import Syntax
 
 
 def parse_filter(text: str, origin: str = "filter") -> Filter:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from lexc.model.diagnostics import Code
 from lexc.model.frame_patterns import GAP, Item, Symbol
 from lexc.model.frames import HEADS, Slot
 from lexc.model.names import Names
@@ -15,8 +16,7 @@ from lexc.model.rules import (
     Repair,
 )
 from lexc.model.sets import Sets
-from lexc.syntax.diagnostics import Code
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
 
 
 class FrameReader:

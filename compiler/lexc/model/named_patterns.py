@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from lexc.model.diagnostics import Code
 from lexc.model.names import Names
 from lexc.model.packs import Statement
 from lexc.model.pattern_reader import overload
-from lexc.syntax.diagnostics import Code
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
 
 
 class NamedPatterns:

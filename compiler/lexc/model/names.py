@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from lexc.errors import did_you_mean, listed
+from lexc.model.diagnostics import Code, Findings, Span
 from lexc.model.packs import Loaded, Statement
-from lexc.syntax.diagnostics import Code, Findings, Span
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
 
 
 class Names:

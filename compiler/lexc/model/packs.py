@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Self
 
 from lexc.errors import LexcError, did_you_mean, listed
-from lexc.files.shell import shell_command
-from lexc.files.text import as_read, read_text
+from lexc.model.diagnostics import Code, Findings, Source
 from lexc.model.frames import HEADS, VERB
-from lexc.outputs import RECIPE_FILE
-from lexc.syntax.diagnostics import Code, Findings, Source
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
+from lexc.system.outputs import RECIPE_FILE
+from lexc.system.shell import shell_command
+from lexc.system.text import as_read, read_text
 
 _MAX_IMPORT_DEPTH = 50
 
@@ -235,8 +235,8 @@ class _Loader:
         text = self._texts.get(file.resolve())
         source = Source(pack.label(file), read_text(file) if text is None else text)
         # A command that only reads a lexicon needs no parser, which is slow to import.
-        from lexc.syntax.parser import parse
-        from lexc.syntax.tree_cache import parse_once
+        from lexc.model.parser import parse
+        from lexc.model.tree_cache import parse_once
 
         parsed = (parse_once if pack.bundled and text is None else parse)(source, self.findings)
         self.loaded.sources.append(source)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from lexc.errors import did_you_mean, listed
+from lexc.model.diagnostics import Code, Span
 from lexc.model.names import Names
 from lexc.model.patterns import (
     DEPREL,
@@ -28,9 +29,8 @@ from lexc.model.patterns import (
     is_anonymous,
 )
 from lexc.model.sets import Sets, Value
+from lexc.model.syntax_tree import Syntax
 from lexc.model.vocabulary import Vocabulary
-from lexc.syntax.diagnostics import Code, Span
-from lexc.syntax.tree import Syntax
 
 QUERY_SOURCE = "PATTERN"
 _TESTS_OF_A_MATCH = ("negation", "with", "without")

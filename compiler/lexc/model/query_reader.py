@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from lexc.errors import did_you_mean
 from lexc.model.change_reader import node_names
+from lexc.model.diagnostics import Code, Source
+from lexc.model.parser import parse_piece
 from lexc.model.pattern_reader import QUERY_SOURCE, Definitions, PatternReader
 from lexc.model.patterns import PREDICATE, Field, is_anonymous
 from lexc.model.rules import Position, Query
-from lexc.syntax.diagnostics import Code, Source
-from lexc.syntax.parser import parse_piece
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
 
 WHERE = "--where"
 # The node that stands for the sentence in a test of metadata.

@@ -13,6 +13,7 @@ import pydantic
 from pydantic import InstanceOf
 
 from lexc.errors import LexcError, did_you_mean, listed
+from lexc.model.diagnostics import Source, Span
 from lexc.model.features import Measure, Table
 from lexc.model.filters import Filter
 from lexc.model.frame_patterns import GAP, Item, Symbol, align
@@ -33,7 +34,6 @@ from lexc.model.patterns import (
     ValueSet,
     text_fields,
 )
-from lexc.syntax.diagnostics import Source, Span
 
 SURFACE = "..."
 # Digests leave out what a pack does not use, as stored lexicons compare them.

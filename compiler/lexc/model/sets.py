@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from lexc.errors import LexcError
-from lexc.files.tables import TABLE_SUFFIXES, read_table
-from lexc.files.text import EncodingError, read_table_text
+from lexc.model.diagnostics import Code, Source, Span
 from lexc.model.names import Names
 from lexc.model.packs import Statement
-from lexc.syntax.diagnostics import Code, Source, Span
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
+from lexc.system.tables import TABLE_SUFFIXES, read_table
+from lexc.system.text import EncodingError, read_table_text
 
 MAX_ROWS = 1_000_000
 _MAX_CHAIN = 50

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from lexc.model.diagnostics import Code
 from lexc.model.features import Table
 from lexc.model.pattern_reader import Definitions, PatternReader
 from lexc.model.patterns import (
@@ -17,8 +18,7 @@ from lexc.model.patterns import (
     Text,
     text_fields,
 )
-from lexc.syntax.diagnostics import Code
-from lexc.syntax.tree import Syntax
+from lexc.model.syntax_tree import Syntax
 
 # What each function takes, and an example. `q` is text in quotes, `t` any other text, `r` a
 # regular expression and `n` a number.

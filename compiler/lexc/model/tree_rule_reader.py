@@ -6,6 +6,7 @@ from typing import Any
 
 from lexc.errors import listed
 from lexc.model.change_reader import ChangeReader, first_node
+from lexc.model.diagnostics import Code, Span
 from lexc.model.feature_reader import FeatureReader
 from lexc.model.frames import VERB
 from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse
@@ -38,9 +39,8 @@ from lexc.model.rules import (
     SlotRule,
     TypeRule,
 )
+from lexc.model.syntax_tree import Syntax
 from lexc.model.text_reader import TextReader
-from lexc.syntax.diagnostics import Code, Span
-from lexc.syntax.tree import Syntax
 
 _MAX_CALL_DEPTH = 12
 _FOR_ANY_CATEGORY = ("rewrite", "cue")

@@ -21,9 +21,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
 from lexc.errors import LexcError
-from lexc.files.text import write_file
 from lexc.report.rule_syntax import RULE_SYNTAX
 from lexc.report.sentences import sentence_html
+from lexc.system.text import write_file
 
 
 @lru_cache(maxsize=1 << 16)

@@ -6,13 +6,11 @@ from pathlib import Path
 import polars as pl
 from markupsafe import Markup
 
-from lexc.cache.identity import code_digest, identity_of
 from lexc.errors import LexcError
 from lexc.lexicon.draft import check_no_links
 from lexc.lexicon.examples import JOINT
 from lexc.lexicon.version import Version
 from lexc.model.frames import HEADS
-from lexc.outputs import MANIFEST, check_outside_versions, check_replaceable, note_written
 from lexc.report.changes import Changes
 from lexc.report.constructions import construction_file, with_fixed_words
 from lexc.report.data_files import DataFile, data_file
@@ -22,6 +20,8 @@ from lexc.report.pages import Pages, put, slug
 from lexc.report.rules import rule_file
 from lexc.report.template_values import listed_values, verb_values
 from lexc.studies.groups import Groups
+from lexc.system.identity import code_digest, identity_of
+from lexc.system.outputs import MANIFEST, check_outside_versions, check_replaceable, note_written
 
 TEMPLATE_FOLDER = "templates"
 REPORT_FOLDER = "report"

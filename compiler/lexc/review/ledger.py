@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any, Literal
 
 from lexc.errors import ConflictError, LexcError, did_you_mean
-from lexc.files.shell import shell_command
 from lexc.lexicon.headwords import known_frame
 from lexc.lexicon.version import Version
 from lexc.model.frames import VERB_SLOT, Frame, Slot
@@ -15,6 +14,7 @@ from lexc.review.log import Edit, Log, open_log, reviewer_name, stamp_now
 from lexc.review.placement import Placed, Topic
 from lexc.review.recipe_verdicts import read_recipe_into
 from lexc.review.verdicts import Verdicts
+from lexc.system.shell import shell_command
 from lexc.valency.entries import Decision, EntryKey
 
 

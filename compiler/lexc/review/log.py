@@ -16,9 +16,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from xxhash import xxh3_64_hexdigest
 
 from lexc.errors import LexcError
-from lexc.files.text import read_text, replace_file, without_line_ends
 from lexc.lexicon.draft import check_no_links
-from lexc.outputs import RECIPE_FILE
+from lexc.system.outputs import RECIPE_FILE
+from lexc.system.text import read_text, replace_file, without_line_ends
 from lexc.valency.answers import ANSWERS
 from lexc.valency.entries import EntryKey
 

@@ -11,10 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexc.errors import LexcError
-from lexc.files.tables import read_grid
-from lexc.files.text import replace_file
 from lexc.lexicon.version import Version
-from lexc.outputs import check_outside_versions
 from lexc.review.clause_index import index_of
 from lexc.review.ledger import Ledger
 from lexc.review.log import Edit, Log, Origin, digest_of, open_log, unreplaced
@@ -32,6 +29,9 @@ from lexc.review.sheet import (
 )
 from lexc.review.verdicts import Conflict, Standing, Verdicts
 from lexc.review.votes import SheetReader, Vote, refuse
+from lexc.system.outputs import check_outside_versions
+from lexc.system.tables import read_grid
+from lexc.system.text import replace_file
 from lexc.valency.entries import Decision, EntryKey
 
 _QUOTED_UNDO = {f"{left}{UNDO}{right}" for left, right in ('""', "''", "“”", "‘’")}

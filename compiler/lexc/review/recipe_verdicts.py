@@ -13,10 +13,10 @@ from typing import Any
 
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import DamagedError, Version, version_numbers
-from lexc.outputs import RECIPE_FILE
 from lexc.review.clause_index import ClauseIndex, sample_of
 from lexc.review.log import Edit, Log, Origin, Part, digest_of, unreplaced
 from lexc.review.verdicts import COLUMN_OF
+from lexc.system.outputs import RECIPE_FILE
 from lexc.valency.entries import Decision, EntryKey
 
 _VALUE_PARTS: tuple[Part, ...] = ("decision", "note", "gloss", "merge")

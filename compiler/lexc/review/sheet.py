@@ -8,11 +8,11 @@ from unicodedata import normalize
 import polars as pl
 from xxhash import xxh3_64_hexdigest
 
-from lexc.files.sheets import as_csv, as_workbook
 from lexc.lexicon.examples import JOINT
 from lexc.lexicon.version import Version
 from lexc.model.frames import VERB_POSITION
 from lexc.review.log import Part
+from lexc.system.sheets import as_csv, as_workbook
 from lexc.valency.entries import Decision
 
 EXAMPLES = 3

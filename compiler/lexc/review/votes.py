@@ -10,8 +10,6 @@ from pathlib import Path
 from unicodedata import normalize
 
 from lexc.errors import LexcError, did_you_mean
-from lexc.files.sheets import INERT_START
-from lexc.files.tables import Row, read_table
 from lexc.lexicon.version import DamagedError, Version, version_numbers
 from lexc.model.frames import Frame
 from lexc.review.clause_index import index_of
@@ -28,6 +26,8 @@ from lexc.review.sheet import (
     fingerprint,
     version_stamp,
 )
+from lexc.system.sheets import INERT_START
+from lexc.system.tables import Row, read_table
 from lexc.valency.entries import Decision, EntryKey
 
 _REQUIRED = ("lemma", "frame", "verdict")

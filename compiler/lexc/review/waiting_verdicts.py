@@ -5,13 +5,13 @@ from copy import copy
 import polars as pl
 
 from lexc.errors import Warn, listed
-from lexc.files.shell import shell_command
 from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text, is_cited
 from lexc.lexicon.version import Version, version_numbers
 from lexc.review.clause_index import index_of
 from lexc.review.log import Log
 from lexc.review.recipe_verdicts import read_recipe_into
 from lexc.review.verdicts import Verdicts
+from lexc.system.shell import shell_command
 from lexc.valency.entries import Decision, EntryKey, judged_again
 
 

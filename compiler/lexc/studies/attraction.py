@@ -8,10 +8,10 @@ import polars as pl
 
 from lexc.arrays import Floats
 from lexc.errors import LexcError, did_you_mean
-from lexc.files.shell import shell_command
 from lexc.lexicon.version import Version
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.frames import Frame
+from lexc.system.shell import shell_command
 from lexc.valency.statistics import likelihood_ratio, same_share_p
 
 _COUNT = pl.col("count")

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from lexc.errors import LexcError, did_you_mean, listed
-from lexc.files.shell import shell_command
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.version import GROUPS, Version
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD
+from lexc.system.shell import shell_command
 from lexc.valency.statistics import FALSE_DISCOVERY_RATE, adjusted_for_many
 
 MIN_CLAUSES = 20

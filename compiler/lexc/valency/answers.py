@@ -9,11 +9,11 @@ import polars as pl
 
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
-from lexc.files.numbers import without_zero_decimals
-from lexc.files.sheets import INERT_START, put_rows
-from lexc.files.tables import read_table
-from lexc.files.text import replace_file
 from lexc.model.frames import HEADS, VERB
+from lexc.system.numbers import without_zero_decimals
+from lexc.system.sheets import INERT_START, put_rows
+from lexc.system.tables import read_table
+from lexc.system.text import replace_file
 from lexc.valency.evidence import PAIR, PAIR_KEY
 
 ANSWERS = "answers.csv"

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from lexc.errors import LexcError
-from lexc.files.text import read_text
+from lexc.system.text import read_text
 
 BUNDLED_MODEL = Path(__file__).with_suffix(".json")
 

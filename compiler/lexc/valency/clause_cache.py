@@ -12,18 +12,18 @@ from zipfile import BadZipFile, ZipFile
 import polars as pl
 from xxhash import xxh3_128_hexdigest
 
-from lexc.cache.folder import cache_folder, cache_path
-from lexc.cache.identity import code_digest
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.errors import LexcError
-from lexc.files.text import replacing, write_file
 from lexc.match.candidates import Judge, Undecided, without_evidence
 from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
 from lexc.model.rules import RuleSet
-from lexc.shards.tasks import ShardPlace
+from lexc.system.cache import cache_folder, cache_path
+from lexc.system.identity import code_digest
+from lexc.system.text import replacing, write_file
 from lexc.valency.evidence import MARKED, Evidence
 from lexc.valency.tally import TABLES, Tally
 

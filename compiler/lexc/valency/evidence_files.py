@@ -7,11 +7,11 @@ import polars as pl
 
 from lexc.dataframes import as_parquet
 from lexc.errors import LexcError
-from lexc.files.corpus_files import plain_name
-from lexc.files.sheets import as_csv, as_typed
-from lexc.files.shell import shell_command
-from lexc.files.tables import read_table
-from lexc.outputs import write_output
+from lexc.system.corpus_files import plain_name
+from lexc.system.outputs import write_output
+from lexc.system.sheets import as_csv, as_typed
+from lexc.system.shell import shell_command
+from lexc.system.tables import read_table
 from lexc.valency.evidence import SHAPES, Evidence
 
 EVIDENCE = "evidence.parquet"

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
 from lexc.model.rules import RuleSet
-from lexc.shards.tasks import ShardPlace
 from lexc.valency.clause_cache import Counted
 from lexc.valency.evidence import Evidence
 from lexc.valency.knowledge import Knowledge, Weighed

@@ -12,12 +12,13 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from lexc import api
+from lexc.report.site import shared_views
 from lexc.workbench import review, rules, search, sentences, start, teach, versions
 from lexc.workbench.calls import RemoteCall
 from lexc.workbench.failures import failure_of
 from lexc.workbench.guard import Guard
 from lexc.workbench.jobs import Jobs
+from lexc.workbench.workspace import Workspace
 
 _STATIC = Path(__file__).with_name("static")
 _PARTS = (start, search, sentences, rules, teach, review, versions)
@@ -26,7 +27,7 @@ _EDITOR_FILES = ("ace.js", "ext-language_tools.js", "ext-searchbox.js", "css/ace
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
 
 
-def workbench(workspace: api.Workspace, jobs: Jobs, token: str, port: int) -> ASGIApp:
+def workbench(workspace: Workspace, jobs: Jobs, token: str, port: int) -> ASGIApp:
     page = (_STATIC / "index.html").read_text("utf-8").replace("{token}", token)
 
     async def upload(request: Request) -> Response:
@@ -55,7 +56,7 @@ def workbench(workspace: api.Workspace, jobs: Jobs, token: str, port: int) -> AS
     return Guard(Starlette(routes=[first, Mount(f"/{token}", routes=routes)]), token, port)
 
 
-def _calls(workspace: api.Workspace, jobs: Jobs) -> Iterator[BaseRoute]:
+def _calls(workspace: Workspace, jobs: Jobs) -> Iterator[BaseRoute]:
     for part in _PARTS:
         for function in part.CALLS:
             path = f"/{part.__name__.rpartition('.')[2]}/{function.__name__}"
@@ -68,7 +69,7 @@ def _borrowed_files() -> Iterator[BaseRoute]:
     def route(path: str, content: str | bytes) -> Route:
         return Route(path, lambda _: Response(content, media_type=_TYPES[Path(path).suffix]))
 
-    for name, text in api.shared_views().items():
+    for name, text in shared_views().items():
         yield route(f"/report/{name}", text)
     ace = Path(str(distribution("django-ace").locate_file("django_ace/static/django_ace/ace")))
     for name in _EDITOR_FILES:

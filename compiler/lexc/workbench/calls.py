@@ -20,6 +20,7 @@ from lexc import api
 from lexc.errors import LexcError
 from lexc.workbench.failures import failure_of
 from lexc.workbench.jobs import Jobs
+from lexc.workbench.workspace import Workspace
 
 _MAX_REQUEST_BYTES = 64 << 20
 
@@ -37,7 +38,7 @@ class RemoteCall:
     yields sends each result as it comes.
     """
 
-    def __init__(self, function: Callable[..., Any], workspace: api.Workspace, jobs: Jobs) -> None:
+    def __init__(self, function: Callable[..., Any], workspace: Workspace, jobs: Jobs) -> None:
         self._function, self._workspace = function, workspace
         parameters = signature(function).parameters
         shared = {"workspace": workspace, "jobs": jobs}

@@ -5,6 +5,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from lexc import api
+from lexc.valency.entries import Decision
+from lexc.workbench.clause_pages import ClausePage
+from lexc.workbench.desk import Desk
+from lexc.workbench.marks import EntryMark, MarkedChange, entry_evidence, put_mark, undo_mark
 from lexc.workbench.rules import Place
 from lexc.workbench.search import PageSize
 
@@ -22,7 +26,7 @@ _SHOWN = (
 
 
 def queue(
-    desk: api.Desk, lemma: str, undecided: bool, limit: Annotated[int, Field(ge=1)]
+    desk: Desk, lemma: str, undecided: bool, limit: Annotated[int, Field(ge=1)]
 ) -> dict[str, Any]:
     """With a `lemma`, its entries by their counts; otherwise those that most need a look."""
     found = api.review_queue.polars(
@@ -32,30 +36,28 @@ def queue(
     return {"entries": found.select(_SHOWN).to_dicts(), "total": len(desk.latest.entries)}
 
 
-def lemmas(desk: api.Desk, start: str) -> list[str]:
+def lemmas(desk: Desk, start: str) -> list[str]:
     return desk.lemmas(start)
 
 
-def verdicts(desk: api.Desk) -> list[api.Decision]:
+def verdicts(desk: Desk) -> list[Decision]:
     return desk.verdicts()
 
 
-def evidence(desk: api.Desk, lemma: str, frame: str) -> dict[str, Any]:
-    return api.entry_evidence(desk.latest, lemma, frame)
+def evidence(desk: Desk, lemma: str, frame: str) -> dict[str, Any]:
+    return entry_evidence(desk.latest, lemma, frame)
 
 
-def sentences(
-    desk: api.Desk, lemma: str, frame: str, start: Place, size: PageSize
-) -> api.ClausePage:
+def sentences(desk: Desk, lemma: str, frame: str, start: Place, size: PageSize) -> ClausePage:
     return desk.clause_pages().of_entry(lemma, frame, start, size)
 
 
-def mark(desk: api.Desk, mark: api.EntryMark, seen: api.Decision | None) -> api.MarkedChange:
-    return api.put_mark(desk.latest, mark, seen)
+def mark(desk: Desk, mark: EntryMark, seen: Decision | None) -> MarkedChange:
+    return put_mark(desk.latest, mark, seen)
 
 
-def undo(desk: api.Desk, change: api.MarkedChange) -> None:
-    api.undo_mark(desk.latest, change)
+def undo(desk: Desk, change: MarkedChange) -> None:
+    undo_mark(desk.latest, change)
 
 
 CALLS = (queue, lemmas, verdicts, evidence, sentences, mark, undo)

@@ -8,51 +8,54 @@ from pydantic import Field
 
 from lexc import api
 from lexc.errors import LexcError
+from lexc.workbench.desk import Desk
 from lexc.workbench.failures import failure_of
+from lexc.workbench.merges import MergedText, merged_text
+from lexc.workbench.unsaved_texts import UnsavedText
 
 Unsaved = dict[str, str]
 Place = Annotated[int, Field(ge=0)]
 
 
-def read(desk: api.Desk, file: str) -> str | None:
+def read(desk: Desk, file: str) -> str | None:
     return desk.files.read(file)
 
 
-def save(desk: api.Desk, file: str, text: str, base: str | None) -> None:
+def save(desk: Desk, file: str, text: str, base: str | None) -> None:
     desk.files.save(file, text, base)
 
 
-def new_name(desk: api.Desk, title: str) -> str:
+def new_name(desk: Desk, title: str) -> str:
     return desk.files.new_name(title)
 
 
-def merge(base: str, mine: str, theirs: str) -> api.MergedText:
-    return api.merged_text(base, mine, theirs)
+def merge(base: str, mine: str, theirs: str) -> MergedText:
+    return merged_text(base, mine, theirs)
 
 
-def unsaved_texts(desk: api.Desk) -> list[api.UnsavedText]:
+def unsaved_texts(desk: Desk) -> list[UnsavedText]:
     return desk.unsaved.all()
 
 
 def keep(
-    desk: api.Desk, file: str, text: str, base: str | None, replaces: str | None, tab: str = ""
+    desk: Desk, file: str, text: str, base: str | None, replaces: str | None, tab: str = ""
 ) -> str:
     return desk.unsaved.keep(file, text, base, replaces, tab)
 
 
-def drop(desk: api.Desk, key: str, tab: str = "") -> None:
+def drop(desk: Desk, key: str, tab: str = "") -> None:
     desk.unsaved.drop(key, tab)
 
 
-def leave(desk: api.Desk, tab: str) -> None:
+def leave(desk: Desk, tab: str) -> None:
     desk.unsaved.leave(tab)
 
 
-def own_pack(desk: api.Desk, as_copy: bool) -> str:
+def own_pack(desk: Desk, as_copy: bool) -> str:
     return desk.make_own_pack(as_copy=as_copy)
 
 
-def trial(desk: api.Desk, unsaved: Unsaved) -> Iterator[dict[str, Any]]:
+def trial(desk: Desk, unsaved: Unsaved) -> Iterator[dict[str, Any]]:
     """Yield the problems; and if none is an error, the effect as it grows, and the tests."""
     found = desk.typed.problems(unsaved)
     yield {"problems": [asdict(own) | _placed(desk, own.extent) for own in found]}
@@ -72,7 +75,7 @@ def trial(desk: api.Desk, unsaved: Unsaved) -> Iterator[dict[str, Any]]:
         yield _tests(desk, unsaved)
 
 
-def _tests(desk: api.Desk, unsaved: Unsaved) -> dict[str, Any]:
+def _tests(desk: Desk, unsaved: Unsaved) -> dict[str, Any]:
     try:
         return {"tests": desk.test_outcomes(unsaved)}
     except LexcError as error:
@@ -80,31 +83,31 @@ def _tests(desk: api.Desk, unsaved: Unsaved) -> dict[str, Any]:
 
 
 def completions(
-    desk: api.Desk, unsaved: Unsaved, file: str, line: Place, column: Place
+    desk: Desk, unsaved: Unsaved, file: str, line: Place, column: Place
 ) -> dict[str, Any]:
     typed, found = desk.typed.completions(unsaved, file, api.Cursor(line, column))
     return {"typed": typed.end.column - typed.start.column, "suggestions": found}
 
 
 def hover(
-    desk: api.Desk, unsaved: Unsaved, file: str, line: Place, column: Place
+    desk: Desk, unsaved: Unsaved, file: str, line: Place, column: Place
 ) -> dict[str, Any] | None:
     found = desk.typed.hover(unsaved, file, api.Cursor(line, column))
     return asdict(found) | _placed(desk, found.extent) if found else None
 
 
 def definitions(
-    desk: api.Desk, unsaved: Unsaved, file: str, line: Place, column: Place
+    desk: Desk, unsaved: Unsaved, file: str, line: Place, column: Place
 ) -> list[dict[str, Any]]:
     found = desk.typed.definitions(unsaved, file, api.Cursor(line, column))
     return [_placed(desk, own) for own in found]
 
 
-def place_of(desk: api.Desk, unsaved: Unsaved, title: str) -> dict[str, Any]:
+def place_of(desk: Desk, unsaved: Unsaved, title: str) -> dict[str, Any]:
     return _placed(desk, desk.typed.place_of(unsaved, title))
 
 
-def _placed(desk: api.Desk, extent: api.Extent) -> dict[str, Any]:
+def _placed(desk: Desk, extent: api.Extent) -> dict[str, Any]:
     return {"file": desk.files.name_of(extent.file), "start": extent.start, "end": extent.end}
 
 

@@ -5,8 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from lexc import api
+from lexc.authoring import new_rules
+from lexc.authoring.concordance import ResultPage
+from lexc.authoring.new_patterns import WordTree, WrittenPattern, narrowed_pattern, pattern_of_words
+from lexc.authoring.new_rules import RuleChoices, RuleForm, rule_of_pattern
 from lexc.workbench.calls import Download
+from lexc.workbench.desk import Desk
 from lexc.workbench.rules import Place, Unsaved
 
 PageSize = Annotated[int, Field(ge=1, le=1000)]
@@ -15,30 +19,30 @@ Row = dict[str, str | None]
 
 
 def lines(
-    desk: api.Desk,
+    desk: Desk,
     unsaved: Unsaved,
     pattern: str,
     start: Place,
     size: PageSize,
     only: Row | None = None,
-) -> Iterator[api.ResultPage]:
+) -> Iterator[ResultPage]:
     return desk.concordance(unsaved, pattern, "", only).lines(start, size)
 
 
 def counts(
-    desk: api.Desk,
+    desk: Desk,
     unsaved: Unsaved,
     pattern: str,
     by: str,
     start: Place,
     size: PageSize,
     only: Row | None = None,
-) -> Iterator[api.ResultPage]:
+) -> Iterator[ResultPage]:
     return desk.concordance(unsaved, pattern, by, only).counts(start, size)
 
 
 def table(
-    desk: api.Desk,
+    desk: Desk,
     unsaved: Unsaved,
     pattern: str,
     format: Literal["csv", "tsv", "jsonl"],
@@ -49,34 +53,34 @@ def table(
     return Download(f"{'counts' if by else 'matches'}.{format}", found.as_table(format))
 
 
-def attributes(desk: api.Desk) -> dict[str, list[str]]:
+def attributes(desk: Desk) -> dict[str, list[str]]:
     return desk.attributes()
 
 
-def completions(desk: api.Desk, before: str) -> dict[str, Any]:
+def completions(desk: Desk, before: str) -> dict[str, Any]:
     typed, found = desk.typed.pattern_completions(before)
     return {"typed": typed, "suggestions": found}
 
 
 def from_words(
-    tree: api.WordTree, picks: list[tuple[int, list[str] | None]], in_order: bool
-) -> api.WrittenPattern:
-    return api.pattern_of_words(tree, dict(picks), in_order=in_order)
+    tree: WordTree, picks: list[tuple[int, list[str] | None]], in_order: bool
+) -> WrittenPattern:
+    return pattern_of_words(tree, dict(picks), in_order=in_order)
 
 
 def narrowed(pattern: str, values: Row) -> str:
-    return api.narrowed_pattern(pattern, values)
+    return narrowed_pattern(pattern, values)
 
 
-def rule_choices(desk: api.Desk, unsaved: Unsaved, pattern: str) -> api.RuleChoices:
-    return api.rule_choices(pattern, desk.typed.rules(unsaved))
+def rule_choices(desk: Desk, unsaved: Unsaved, pattern: str) -> RuleChoices:
+    return new_rules.rule_choices(pattern, desk.typed.rules(unsaved))
 
 
-def rule_text(pattern: str, form: api.RuleForm) -> str:
-    return api.rule_of_pattern(pattern, form)
+def rule_text(pattern: str, form: RuleForm) -> str:
+    return rule_of_pattern(pattern, form)
 
 
-def rule_place(desk: api.Desk, unsaved: Unsaved, kind: str) -> dict[str, Any]:
+def rule_place(desk: Desk, unsaved: Unsaved, kind: str) -> dict[str, Any]:
     extent = desk.typed.place_for(unsaved, kind)
     return {"file": desk.files.name_of(extent.file), "line": extent.start.line}
 

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from lexc import api
+from lexc.authoring.sentence_pages import SentencePlace
+from lexc.workbench.desk import Desk
 from lexc.workbench.rules import Unsaved
 
 
-def explain(desk: api.Desk, unsaved: Unsaved, sentence: api.SentencePlace) -> dict[str, Any]:
+def explain(desk: Desk, unsaved: Unsaved, sentence: SentencePlace) -> dict[str, Any]:
     return desk.explanation(unsaved, sentence)
 
 
-def add_test(desk: api.Desk, unsaved: Unsaved, sentence: api.SentencePlace) -> dict[str, Any]:
+def add_test(desk: Desk, unsaved: Unsaved, sentence: SentencePlace) -> dict[str, Any]:
     path, expected = desk.add_test(unsaved, sentence)
     return {"file": desk.files.name_of(path), "expected": expected}
 

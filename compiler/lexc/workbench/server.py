@@ -17,6 +17,7 @@ from lexc.errors import LexcError
 from lexc.workbench.app import workbench
 from lexc.workbench.guard import HOST
 from lexc.workbench.jobs import Jobs
+from lexc.workbench.workspace import Workspace
 
 # A browser keeps a page's storage by its port, so the same one is tried first each time.
 _USUAL_PORT = 8392
@@ -26,7 +27,7 @@ def serve(
     lexicon: Path | None, port: int | None, *, opens: bool, announce: Callable[[str], None]
 ) -> None:
     """Answer until the process is interrupted."""
-    workspace, jobs, token = api.Workspace(Path(), lexicon), Jobs(), secrets.token_urlsafe(24)
+    workspace, jobs, token = Workspace(Path(), lexicon), Jobs(), secrets.token_urlsafe(24)
     with _listener(port) as listener:
         port = listener.getsockname()[1]
         server = web_server(workbench(workspace, jobs, token, port))

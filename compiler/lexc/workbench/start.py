@@ -6,9 +6,10 @@ from lexc import api
 from lexc.errors import LexcError
 from lexc.workbench.failures import failure_of
 from lexc.workbench.jobs import Job, Jobs
+from lexc.workbench.workspace import Workspace
 
 
-def state(workspace: api.Workspace, jobs: Jobs, lexicon: str) -> dict[str, Any]:
+def state(workspace: Workspace, jobs: Jobs, lexicon: str) -> dict[str, Any]:
     """The page asks for this every second, and so learns of what others have changed."""
     found = {"root": workspace.root, "first": workspace.first, "job": jobs.latest}
     try:
@@ -17,12 +18,12 @@ def state(workspace: api.Workspace, jobs: Jobs, lexicon: str) -> dict[str, Any]:
         return found | {"failure": failure_of(error)}
 
 
-def choices(workspace: api.Workspace) -> dict[str, Any]:
+def choices(workspace: Workspace) -> dict[str, Any]:
     return {"lexicons": workspace.lexicons(), "corpora": workspace.corpus_files(), **api.packs()}
 
 
 def first_build(
-    workspace: api.Workspace,
+    workspace: Workspace,
     jobs: Jobs,
     name: str,
     language: str,

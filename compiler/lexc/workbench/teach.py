@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from lexc import api
+from lexc.workbench.clause_pages import ClausePage
+from lexc.workbench.desk import Desk
 from lexc.workbench.rules import Place
 from lexc.workbench.search import PageSize
 
@@ -15,7 +16,7 @@ class AskedPair(BaseModel):
     marker: str
 
 
-def question(desk: api.Desk, skipped: list[AskedPair]) -> dict[str, Any]:
+def question(desk: Desk, skipped: list[AskedPair]) -> dict[str, Any]:
     """Return the most useful question that was not skipped, and all answers so far."""
     teacher = desk.teacher()
     doubtful = teacher.doubtful()
@@ -24,12 +25,12 @@ def question(desk: api.Desk, skipped: list[AskedPair]) -> dict[str, Any]:
     return {"question": found, "open": len(doubtful), "answers": teacher.answers().to_dicts()}
 
 
-def sentences(desk: api.Desk, pair: AskedPair, start: Place, size: PageSize) -> api.ClausePage:
+def sentences(desk: Desk, pair: AskedPair, start: Place, size: PageSize) -> ClausePage:
     return desk.clause_pages().of_marker(pair.model_dump(), start, size)
 
 
 def answer(
-    desk: api.Desk, pair: AskedPair, seen: bool | None, answer: bool | None, examples: list[str]
+    desk: Desk, pair: AskedPair, seen: bool | None, answer: bool | None, examples: list[str]
 ) -> None:
     asked = pair.model_dump() | {"sentences": [{"text": text} for text in examples]}
     desk.teacher().change(asked, seen, answer)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from lexc import api
 from lexc.workbench.calls import Download
+from lexc.workbench.desk import Desk
 from lexc.workbench.jobs import Job, Jobs
 
 _ENTRIES_SENT = 20_000
@@ -27,16 +28,16 @@ class ChangedSettings(BaseModel):
     credit: str | None = None
 
 
-def build(desk: api.Desk, jobs: Jobs, lexicon: str, message: str, settings: ChangedSettings) -> Job:
+def build(desk: Desk, jobs: Jobs, lexicon: str, message: str, settings: ChangedSettings) -> Job:
     given = settings.model_dump(exclude_none=True)
     return jobs.start(lexicon, lambda running: (lexicon, desk.build(message, given, running)))
 
 
-def unbuilt(desk: api.Desk) -> list[str]:
+def unbuilt(desk: Desk) -> list[str]:
     return list(desk.unbuilt())
 
 
-def history(desk: api.Desk) -> list[dict[str, Any]]:
+def history(desk: Desk) -> list[dict[str, Any]]:
     """A damaged version has only its number."""
     shown = {"created", "message", "summary", "pack"}
     return [
@@ -45,7 +46,7 @@ def history(desk: api.Desk) -> list[dict[str, Any]]:
     ]
 
 
-def compare(desk: api.Desk, before: int, after: int) -> dict[str, Any]:
+def compare(desk: Desk, before: int, after: int) -> dict[str, Any]:
     comparison = api.diff(f"{desk.lexicon}@v{before}", f"{desk.lexicon}@v{after}")
     changes = comparison.found.shown_changes
     return {
@@ -57,7 +58,7 @@ def compare(desk: api.Desk, before: int, after: int) -> dict[str, Any]:
 
 
 def export(
-    desk: api.Desk,
+    desk: Desk,
     version: int,
     format: Literal["xlsx", "csv", "jsonl", "html", "dmlex", "ontolex"],
 ) -> Download:

@@ -1,1 +1,0 @@
-"""The cache: its folder, its size limit, and what tells a stale entry."""

@@ -1,0 +1,227 @@
+"""Parse text files, or the words of CoNLL-U files, on all cores."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from xxhash import xxh3_128_digest, xxh3_128_hexdigest
+
+from lexc.conllu.blocks import as_text, columns_of, edited_lines
+from lexc.conllu.chunks import STANDARD_COLUMNS
+from lexc.conllu.shard_tasks import ShardPlace
+from lexc.conllu.shards import Shards
+from lexc.conllu.tokens import SPACING, Tokens
+from lexc.corpus import prose
+from lexc.corpus.parser import Mode, Parser
+from lexc.corpus.spacy_parser import SpacyParser
+from lexc.corpus.stanza_parser import StanzaParser
+from lexc.errors import LexcError
+from lexc.system.cache import cache_path
+from lexc.system.cached_results import KeyStore, open_store
+from lexc.system.cluster import Pool
+from lexc.system.corpus_files import is_conllu, plain_name
+from lexc.system.identity import code_digest
+from lexc.system.stamps import stamp
+from lexc.system.text import file_digest, replacing
+from lexc.system.workers import OnProgress, Workers
+
+BATCH_CHARACTERS = 50_000
+_PARSING_CODE = ("corpus/*_parser.py", "corpus/parser_output.py", "conllu/output.py")
+# Enhanced dependencies belong to the old tree, so they go with it.
+_PARSED_COLUMNS = STANDARD_COLUMNS[2:9]
+
+# Passages under their keys in the store.
+Batch = tuple[Mode, dict[bytes, str]]
+
+
+def find_parser(name: str, root: Path = Path()) -> Parser:
+    library, _, model = name.partition(":")
+    if library.lower() == "spacy" and model:
+        return SpacyParser.find(model, root)
+    if library.lower() == "stanza" and model:
+        return StanzaParser.find(model)
+    raise LexcError(f"`{name}` names no parser", "write `spacy:en_core_web_sm` or `stanza:hu`")
+
+
+@dataclass(frozen=True)
+class _Input:
+    """`prefix` starts the `sent_id`s of a text file. `mark` is the file's stamp at the start."""
+
+    path: Path
+    prefix: str
+    mode: Mode
+    encoding: str
+    mark: str
+
+    def passages(self) -> Iterator[tuple[str | None, str]]:
+        """Yield each passage with the name of its place."""
+        if self.mode is Mode.WORDS:
+            return ((None, passage) for shard in self.given() for passage in shard["passage"])
+        read = prose.paragraphs if self.mode is Mode.PROSE else prose.sentences_by_line
+        return ((f"{self.prefix}{line}", text) for line, text in read(self.path, self.encoding))
+
+    def given(self) -> Iterator[pl.DataFrame]:
+        return Shards([self.path], also={"form", SPACING}).map(_given_words)
+
+    def check_unchanged(self) -> None:
+        if stamp(self.path) != self.mark:
+            raise LexcError(
+                f"{self.path} changed while it was being parsed",
+                "run the command again; only what is new will be parsed",
+            )
+
+    def parse_of(self, passage: str, store: KeyStore) -> str:
+        if not store.has(key := _key(passage, self.mode)):
+            self.check_unchanged()
+        return store.get(key).decode()
+
+    def parsed_path(self, parser: Parser) -> Path:
+        parts = (file_digest(self.path), self.prefix, self.mode, self.encoding, parser.identity)
+        name = xxh3_128_hexdigest(repr((code_digest(), *parts)).encode())
+        return cache_path("parsed", name, ".conllu")
+
+
+def _given_words(tokens: Tokens, _: ShardPlace) -> pl.DataFrame:
+    words = tokens.words_of(np.arange(len(tokens.sentences)))
+    passage = (pl.col("form").str.strip_chars_end(" ") + pl.col(SPACING) + "\t").str.join()
+    sentences = words.with_columns(number=tokens.line).group_by("sentence", maintain_order=True)
+    return sentences.agg(pl.col("number").cast(pl.Int64), passage=passage)
+
+
+def parse_files(
+    paths: Sequence[Path],
+    parser: Parser,
+    workers: Workers,
+    *,
+    one_per_line: bool,
+    encoding: str,
+    on_progress: OnProgress | None,
+) -> list[Path]:
+    """Return a CoNLL-U file in the cache for each input, in the parser's own label scheme."""
+    text_mode = Mode.SENTENCE if one_per_line else Mode.PROSE
+    # The two sides of a parallel text should get the same `sent_id`s: their line numbers.
+    unnamed = one_per_line and len(paths) == 1
+    inputs = [
+        _Input(
+            path,
+            "" if unnamed else "_".join(plain_name(path).stem.split()) + "-",
+            Mode.WORDS if is_conllu(path) else text_mode,
+            encoding,
+            stamp(path),
+        )
+        for path in paths
+    ]
+    targets = [source.parsed_path(parser) for source in inputs]
+    missing = {target: source for source, target in zip(inputs, targets, strict=True)}
+    missing = {target: source for target, source in missing.items() if not _is_whole(target)}
+    with open_store("parses", parser.identity) as store:
+        # This first pass also finds any unreadable file before hours are spent on the others.
+        total = sum(_size(batch) for batch in _new_batches(missing.values(), store))
+        done = 0
+        is_long = total > 2 * BATCH_CHARACTERS
+        pool = workers.for_parser(is_long=is_long, claims_gpu=parser.claims_gpu) if total else None
+        for batch, parses in _run(parser, _new_batches(missing.values(), store), pool):
+            store.add(zip(batch[1], ("\n\n".join(p).encode() for p in parses), strict=True))
+            done += _size(batch)
+            if on_progress:
+                on_progress(done / max(done, total))
+        for target, source in missing.items():
+            _assemble(source, store, target)
+    return targets
+
+
+def _key(passage: str, mode: Mode) -> bytes:
+    return xxh3_128_digest(f"{code_digest(*_PARSING_CODE)} {mode} {passage}".encode())
+
+
+def _size(batch: Batch) -> int:
+    return sum(map(len, batch[1].values()))
+
+
+def _new_batches(inputs: Iterable[_Input], store: KeyStore) -> Iterator[Batch]:
+    seen: set[bytes] = set()
+    open_batches: dict[Mode, dict[bytes, str]] = {mode: {} for mode in Mode}
+    sizes = dict.fromkeys(Mode, 0)
+    for source in inputs:
+        key = None
+        for _, passage in source.passages():
+            key = _key(passage, source.mode)
+            if key not in seen and not store.has(key):
+                seen.add(key)
+                open_batches[source.mode][key] = passage
+                sizes[source.mode] += len(passage)
+            if sizes[source.mode] >= BATCH_CHARACTERS:
+                yield source.mode, open_batches[source.mode]
+                open_batches[source.mode], sizes[source.mode] = {}, 0
+        if key is None:
+            raise LexcError(f"{source.path}: the file has no text")
+    yield from ((mode, passages) for mode, passages in open_batches.items() if passages)
+
+
+def _run(
+    parser: Parser, batches: Iterable[Batch], others: AbstractContextManager[Pool] | None
+) -> Iterator[tuple[Batch, list[list[str]]]]:
+    if others is None:
+        yield from ((b, parser.parse(list(b[1].values()), b[0])) for b in batches)
+        return
+    pending: deque[tuple[Batch, Future[list[list[str]]]]] = deque()
+    with others as (pool, width):
+        for batch in batches:
+            pending.append((batch, pool.submit(parser.parse, list(batch[1].values()), batch[0])))
+            while len(pending) > width():
+                oldest, future = pending.popleft()
+                yield oldest, future.result()
+        yield from ((batch, future.result()) for batch, future in pending)
+
+
+def _is_whole(target: Path) -> bool:
+    """Also mark it as used, so that it is not pruned."""
+    try:
+        os.utime(seal := target.with_suffix(".digest"))
+        os.utime(target)
+        return seal.read_bytes() == file_digest(target).encode()
+    except OSError:
+        return False
+
+
+def _assemble(source: _Input, store: KeyStore, target: Path) -> None:
+    target.parent.mkdir(exist_ok=True)
+    with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines((_reparsed if source.mode is Mode.WORDS else _named)(source, store))
+        # Or the new text's parse would be found under the old text's digest.
+        source.check_unchanged()
+    target.with_suffix(".digest").write_bytes(file_digest(target).encode())
+
+
+def _named(source: _Input, store: KeyStore) -> Iterator[str]:
+    last_place, number = None, 0
+    for place, passage in source.passages():
+        for sentence in filter(None, source.parse_of(passage, store).split("\n\n")):
+            number, last_place = number + 1 if place == last_place else 1, place
+            name = f"{place}.{number}" if source.mode is Mode.PROSE else place
+            yield f"# sent_id = {name}\n{sentence}\n\n"
+
+
+def _reparsed(source: _Input, store: KeyStore) -> Iterator[str]:
+    """Yield the file's own lines, with the parser's tags and trees in them."""
+
+    def cells(given: pl.DataFrame) -> pl.DataFrame:
+        parses = pl.Series(
+            [source.parse_of(own, store) for own in given["passage"]], dtype=pl.String
+        )
+        words = given.select("number", line=parses.str.extract_all(r"(?m)^\d+\t.*"))
+        fields = pl.col("line").str.split("\t").list.to_struct(fields=STANDARD_COLUMNS).struct
+        return words.explode("number", "line").select(
+            "number", fields.field(*_PARSED_COLUMNS), file=0
+        )
+
+    before_id = columns_of(source.path).index("id")
+    is_empty_node = pl.col("text").str.contains(rf"^([^\t]*\t){{{before_id}}}\s*\d+\.\d+\s*\t")
+    for lines in edited_lines([source.path], map(cells, source.given()), _PARSED_COLUMNS):
+        yield as_text(lines.filter(~is_empty_node))

@@ -1,1 +1,0 @@
-"""Users' files: text, tables and sheets, and the names of corpus files."""

@@ -1,1 +1,0 @@
-"""`lexc lsp`: the answers of `api.Editor`, in the Language Server Protocol."""

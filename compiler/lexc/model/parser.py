@@ -1,0 +1,158 @@
+"""Parse a rule file, carrying on after a syntax error at the next statement."""
+
+import logging
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from lark import Lark, Token, Tree, UnexpectedInput, logger
+
+from lexc import __version__
+from lexc.model.diagnostics import Code, Findings, Source, Span
+from lexc.model.keywords import keyword_of, whole_words_only
+from lexc.model.mistakes import explain
+from lexc.model.recovery import statement_spans, words_of
+from lexc.model.syntax_tree import Syntax
+from lexc.system.cache import cache_folder
+
+MAX_NESTING = 60
+
+
+@dataclass
+class ParsedFile:
+    statements: list[Syntax] = field(default_factory=list)
+    # Words of the statements that did not parse. Uses of them are no further mistakes.
+    unparsed_words: set[str] = field(default_factory=set)
+
+
+class _TooDeepError(Exception):
+    def __init__(self, span: Span) -> None:
+        self.span = span
+
+
+@cache
+def grammar() -> str:
+    return files("lexc.grammar").joinpath("rules.lark").read_text(encoding="utf-8")
+
+
+@cache
+def lark_parser() -> Lark:
+    # Building the parser's tables takes longer than checking a pack.
+    tables = cache_folder() / f"grammar-{__version__}.lark"
+    with suppress(OSError):
+        tables.parent.mkdir(parents=True, exist_ok=True)
+    # Lark makes damaged tables again, and would print a traceback about it.
+    logger.setLevel(logging.CRITICAL)
+    return Lark(
+        grammar(),
+        parser="lalr",
+        start=["start", "query", "counted_by"],
+        propagate_positions=True,
+        edit_terminals=whole_words_only,
+        cache=os.access(tables.parent, os.W_OK) and str(tables),
+    )
+
+
+@cache
+def statement_keywords() -> list[str]:
+    accepted = lark_parser().parse_interactive("", "start").accepts()  # type: ignore[no-untyped-call]
+    terminals = map(lark_parser().get_terminal, accepted - {"$END"})
+    return sorted(filter(None, map(keyword_of, terminals)))
+
+
+@cache
+def _keywords() -> set[str]:
+    return set(filter(None, map(keyword_of, lark_parser().terminals)))
+
+
+def parse(source: Source, findings: Findings) -> ParsedFile:
+    parsed, mistakes = _parsed(source)
+    findings.found += mistakes.found
+    return parsed
+
+
+@lru_cache(maxsize=512)
+def _parsed(source: Source) -> tuple[ParsedFile, Findings]:
+    """After an edit, only the statement that changed is parsed again."""
+    parsed, mistakes = ParsedFile(), Findings()
+    for part in statements_in(source):
+        if not _parse_part(part, parsed, mistakes):
+            parsed.unparsed_words |= words_of(part.text, statement_keywords())
+    # A sound statement was cut in two if a line within its braces looks like the start of one.
+    if mistakes.found[1:]:
+        whole = ParsedFile()
+        if _parse_part(Span(source, 0, len(source.text)), whole, Findings()):
+            return whole, Findings()
+    return parsed, mistakes
+
+
+@lru_cache(maxsize=2048)
+def _tree(text: str, start: str) -> Tree[Token]:
+    return lark_parser().parse(text + "\n", start)
+
+
+def parse_piece(source: Source, start: str, findings: Findings) -> Syntax | None:
+    """Parse text that is one rule of the grammar, not a whole file."""
+    whole, parsed = Span(source, 0, len(source.text)), ParsedFile()
+    if not _parse_part(whole, parsed, findings, start):
+        return None
+    return Syntax("block", whole, tuple(parsed.statements))
+
+
+def _is_word(terminal: str, text: str) -> bool:
+    return bool(re.fullmatch(lark_parser().get_terminal(terminal).pattern.to_regexp(), text))
+
+
+def is_name(text: str) -> bool:
+    return _is_word("NAME", text)
+
+
+def is_attribute(text: str) -> bool:
+    return _is_word("ATTRIBUTE", text)
+
+
+def literal(text: str, quoted: bool = False) -> str:
+    """Write any text as a value."""
+    if not quoted and _is_word("VALUE", text) and not re.search("[.'‘]", text):
+        return text
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+def statements_in(source: Source) -> list[Span]:
+    """Return where each statement is, whether or not it parses."""
+    return statement_spans(source, statement_keywords(), _keywords())
+
+
+def _parse_part(part: Span, parsed: ParsedFile, findings: Findings, start: str = "start") -> bool:
+    try:
+        parsed.statements += _convert(_tree(part.text, start), part, depth=0)
+    except UnexpectedInput as error:
+        explain(error, part, lark_parser(), statement_keywords(), findings)
+    except _TooDeepError as error:
+        findings.add(
+            Code.TOO_DEEP,
+            error.span,
+            "the rule is nested too deeply",
+            "move its inner blocks into named patterns",
+        )
+    else:
+        return True
+    return False
+
+
+def _convert(tree: Tree[Token] | Token, part: Span, depth: int) -> Syntax:
+    def span(start: int | None, end: int | None) -> Span:
+        return Span(part.source, part.start + (start or 0), part.start + (end or 0))
+
+    if isinstance(tree, Token):
+        return Syntax(tree.type, span(tree.start_pos, tree.end_pos))
+    place = part if tree.meta.empty else span(tree.meta.start_pos, tree.meta.end_pos)
+    if depth > MAX_NESTING:
+        raise _TooDeepError(place)
+    children = [
+        None if child is None else _convert(child, part, depth + 1) for child in tree.children
+    ]
+    return Syntax(str(tree.data), place, tuple(children))

@@ -1,1 +1,0 @@
-"""Raw text to trees, through spaCy or Stanza."""

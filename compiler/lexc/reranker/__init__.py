@@ -1,1 +1,0 @@
-"""Choose among parses by how well they fit a lexicon."""

@@ -1,1 +1,0 @@
-"""Where the work runs: this process, others, or a cluster."""

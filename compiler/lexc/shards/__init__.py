@@ -1,1 +1,0 @@
-"""A corpus in shards, each read once and then cached."""

@@ -1,1 +1,0 @@
-"""Rule text to a tree with source positions, and diagnostics about it."""

@@ -1,0 +1,223 @@
+"""The threads, processes or cluster that a corpus is worked on by."""
+
+import os
+import pickle
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, Self, TypeVar
+
+from lexc.errors import LexcError
+from lexc.system.cancellation import for_new_threads
+from lexc.system.cluster import Pool, cluster
+from lexc.system.process import release_memory, tune_process
+
+# Each worker takes about 400 MB.
+_MAX_DEFAULT_WORKERS = 4
+# Another process takes as long to start as this much plain CoNLL-U takes to read.
+WORTH_PROCESSES = 48 << 20
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
+)
+# By default loky replaces a process once it has loaded lexc and a shard, or a parser's model.
+_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+
+_AHEAD = 4
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+# Called with the fraction of the work that is done.
+OnProgress = Callable[[float], None]
+
+
+def core_count() -> int:
+    return (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    ) or 1
+
+
+class Workers:
+    """Within `with`, processes outlive the work that started them, and serve the next."""
+
+    def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
+        self._asked, self._scheduler = count, scheduler
+        self._count = count or min(core_count(), _MAX_DEFAULT_WORKERS)
+        self._waiting: dict[int, Any] = {}
+        self._holders = 0
+
+    def __enter__(self) -> Self:
+        self._holders += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._holders -= 1
+        if not self._holders:
+            self.dismiss()
+
+    def dismiss(self) -> None:
+        """Free the memory of the processes that wait, and what this one had for its shards."""
+        while self._waiting:
+            self._waiting.popitem()[1].shutdown(kill_workers=True)
+            release_memory()
+
+    def start_early(self, corpora: Iterable[str | Path]) -> None:
+        """Within `with`, start the processes for large files, to load while this one does."""
+        size, others = 0, self._count - 1
+        for path in map(Path, corpora):
+            with suppress(OSError, ValueError):
+                size += path.stat().st_size
+        is_wanted = self._holders and others and size >= WORTH_PROCESSES and not self._scheduler
+        if is_wanted and others not in self._waiting:
+            self._waiting[others] = _new_pool(others)
+            for _ in range(others):
+                self._waiting[others].submit(_load_libraries)
+
+    @contextmanager
+    def threads(self) -> Iterator[Executor]:
+        pool = ThreadPoolExecutor(self._count, initializer=for_new_threads())
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def in_threads(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Yield the results in order. Only a few are ahead, so that memory stays flat."""
+        with self.threads() as pool:
+            pending: deque[Future[Result]] = deque()
+            for item in items:
+                pending.append(pool.submit(work, item))
+                if len(pending) > _AHEAD * self._count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    @contextmanager
+    def for_shards(self, size: int, work: "Shipped") -> Iterator[Pool]:
+        """Threads mostly wait for each other's Python, so a corpus of this `size` may get more."""
+        count = self._count
+        if self._scheduler:
+            with cluster(self._scheduler) as pool:
+                yield pool
+        elif count == 1 or size < WORTH_PROCESSES:
+            with self.threads() as runners:
+                yield runners, lambda: count
+        else:
+            with self._processes(count - 1) as (others, _), self.threads() as runners:
+                yield _Shared(runners, others, count - 1, work), lambda: 2 * count
+
+    def for_parser(
+        self, *, is_long: bool, claims_gpu: Callable[[], bool]
+    ) -> AbstractContextManager[Pool] | None:
+        """None if this process had better parse alone."""
+        if self._scheduler:
+            return cluster(self._scheduler)
+        count = self._asked or core_count()
+        return self._processes(count) if is_long and count > 1 and not claims_gpu() else None
+
+    @contextmanager
+    def _processes(self, count: int) -> Iterator[Pool]:
+        pool = self._waiting.pop(count, None) or _new_pool(count)
+        try:
+            yield pool, lambda: 2 * count
+            if self._holders:
+                self._waiting.setdefault(count, pool)
+        except BrokenExecutor:
+            raise LexcError(
+                "a worker process died, perhaps for lack of memory",
+                "run the command again with fewer `--workers`; what is cached is kept",
+            ) from None
+        finally:
+            if self._waiting.get(count) is not pool:
+                pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Processes inherit the mask, so a Ctrl-C misses them before they can ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # Starting this one later would lift the mask.
+    resource_tracker.ensure_running()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _new_pool(workers: int) -> Any:
+    import loky
+
+    with _ctrl_c_held():
+        # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
+        pool = loky.ProcessPoolExecutor(
+            workers, timeout=60, env=_ONE_THREAD | _ROOM_TO_GROW, initializer=_start_process
+        )
+        # The first task starts the processes.
+        pool.submit(os.getpid)
+    return pool
+
+
+def _start_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tune_process()
+
+
+def _load_libraries() -> None:
+    for library in ("numpy", "polars", "pydantic"):
+        __import__(library)
+
+
+class _Shared(Executor):
+    """Runs a task in another process if one is ready and free, and otherwise in this one."""
+
+    def __init__(self, runners: Executor, others: Executor, count: int, work: "Shipped") -> None:
+        self._runners, self._others = runners, others
+        self._is_here = SimpleQueue[bool]()
+        self._is_here.put(True)
+        for _ in range(count):
+            # Unpickling the work imports all that it needs.
+            others.submit(id, work).add_done_callback(lambda _: self._is_here.put(False))
+
+    def submit(self, task: Callable[..., Any], /, *_: Any, **__: Any) -> Future[Any]:
+        return self._runners.submit(self._run, task)
+
+    def _run(self, task: Callable[[], Any]) -> Any:
+        is_here = self._is_here.get()
+        try:
+            return task() if is_here else self._others.submit(task).result()
+        finally:
+            self._is_here.put(is_here)
+
+
+class Shipped:
+    """A function that is pickled once, and unpickled once in each process."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        import cloudpickle
+
+        return bytes(cloudpickle.dumps(self._function))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._pickled,)
+
+
+@lru_cache(maxsize=4)
+def _unpickled(function: bytes) -> Any:
+    return pickle.loads(function)

@@ -1,0 +1,107 @@
+"""Every clause of an entry, or of a verb with a marker, a page at a time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from lexc.conllu.shard_tasks import ShardPlace
+from lexc.conllu.tokens import ALL_COLUMNS, Tokens
+from lexc.corpus.corpus import Corpus
+from lexc.errors import LexcError
+from lexc.lexicon.samples import words_as_seen
+from lexc.lexicon.version import Version
+from lexc.match.frame_columns import CATEGORY, FRAME
+from lexc.model.rules import RuleSet
+from lexc.report.examples import example_data
+from lexc.system.cancellation import stop_if_cancelled
+from lexc.valency.tally import priorities
+from lexc.workbench.marks import cited
+
+_IDEAL_LENGTH = 10
+
+
+@dataclass(frozen=True)
+class ClausePage:
+    """An example of a marker has the id of the `word` that has it."""
+
+    examples: list[dict[str, Any]]
+    total: int
+
+
+class ClausePages:
+    """The sentences come from the corpus. Any `rules` rewrite them, if they do so as then."""
+
+    def __init__(self, version: Version, corpus: Corpus, rules: RuleSet | None) -> None:
+        version.require_one_language("`lexc align` lists every pair of clauses")
+        self._version, self._corpus = version, corpus
+        then = [record.digest for record in version.rules if record.kind == "rewrite"]
+        self._rules = rules if rules and [*map(rules.digest_of, rules.rewrites)] == then else None
+
+    def of_entry(self, lemma: str, frame: str, start: int, size: int) -> ClausePage:
+        """In corpus order."""
+        found = self._clauses(lemma, FRAME.eq(frame), pl.col("rejected_by").is_null())
+        return self._page(found.with_columns(word=None), start, size)
+
+    def of_marker(self, pair: dict[str, str], start: int, size: int) -> ClausePage:
+        """Short sentences come first, each with another noun."""
+        clauses = self._clauses(pair["verb"], CATEGORY.eq(pair["category"]))
+        parts = [clauses.clear().with_columns(word=pl.lit(0, pl.Int32), filler=pl.lit(""))]
+        for (shard,), own in clauses.group_by("shard"):
+            slots = self._version.clauses.scan(shard, "slots").drop_nulls("probability")
+            slots = slots.filter(pl.col("marker").fill_null("") == pair["marker"])
+            parts.append(
+                own.join(slots.select("clause", word="id", filler="filler").collect(), "clause")
+            )
+        awkward = (pl.col("length").cast(pl.Int64) - _IDEAL_LENGTH).abs()
+        found = pl.concat(parts).sort(awkward, "shard", "clause", "word")
+        found = found.sort(~pl.col("filler").is_first_distinct(), maintain_order=True)
+        return self._page(found, start, size)
+
+    def _clauses(self, lemma: str, *tests: pl.Expr) -> pl.DataFrame:
+        stored, parts = self._version.clauses, list[pl.DataFrame]()
+        for shard in range(stored.shards):
+            stop_if_cancelled()
+            own = stored.scan(shard, "clauses").filter(lemma=lemma).filter(*tests).collect()
+            if len(own) or not parts:
+                sentences = stored.read(shard, "sentences", ["digest", "words_digest", "length"])
+                facts = sentences[own["sentence"]].select("length", source="digest")
+                priority = priorities(sentences, own)
+                parts.append(own.select("clause", *facts, priority=priority, shard=shard))
+        return pl.concat(parts)
+
+    def _page(self, found: pl.DataFrame, start: int, size: int) -> ClausePage:
+        wanted, version = found.slice(start, size).with_row_index("place"), self._version
+        if wanted.is_empty():
+            return ClausePage([], len(found))
+        clauses = pl.concat(
+            version.clauses.table(shard, own["clause"])
+            .nested(version.manifest.file_names)
+            .join(own, "clause")
+            for (shard,), own in wanted.group_by("shard")
+        ).sort("place")
+        if not self._rules:
+            clauses = clauses.with_columns(pl.col("rewrites").list.head(0))
+        words = self._words(clauses)
+        return ClausePage(cited(example_data(clauses, words, "word", "priority")), len(found))
+
+    def _words(self, clauses: pl.DataFrame) -> pl.DataFrame:
+        """A sentence is known by its content, and is looked for first in the shard that had it."""
+        wanted, rules = clauses.select("source", "digest").unique("source"), self._rules
+        likely = set(clauses["shard"])
+
+        def fetch(tokens: Tokens, _: ShardPlace) -> list[pl.DataFrame]:
+            own = tokens.sentences.select(source="digest").with_row_index("sentence")
+            own = own.join(wanted, "source").unique("source").sort("sentence")
+            return [words_as_seen(rules, tokens, own)] if len(own) else []
+
+        def pass_over(place: ShardPlace) -> list[pl.DataFrame] | None:
+            return None if place.number in likely else []
+
+        shards = self._corpus.shards(also={*ALL_COLUMNS, *(rules.columns if rules else ())})
+        for recall in (pass_over, None):
+            if parts := [own for found in shards.map(fetch, recall) for own in found]:
+                words = pl.concat(parts).unique(["digest", "id"]).sort("digest", "id")
+                if words["digest"].n_unique() == len(wanted):
+                    return words
+        raise LexcError(f"the corpus has changed since {self._version} was built", "build again")

@@ -1,0 +1,266 @@
+"""A lexicon that is kept open. Whatever changes on disk is read again when it is next needed."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+from xxhash import xxh3_64_hexdigest
+
+from lexc.authoring.concordance import Concordance, HeldSearch
+from lexc.authoring.corpus_labels import Labels, declarable_labels
+from lexc.authoring.held_trees import HeldTrees
+from lexc.authoring.new_tests import append_sentence, check_own
+from lexc.authoring.own_packs import free_pack_folder, write_own_pack
+from lexc.authoring.sentence_pages import SentencePlace, sentence_at, sentence_page
+from lexc.authoring.test_run import CaseOutcome, main_test_file, run_cases
+from lexc.builds.build import Build, build_recipe, changed_recipe
+from lexc.builds.preview import Effect, Preview
+from lexc.conllu.tokens import ALL_COLUMNS
+from lexc.corpus.corpus import Corpus
+from lexc.corpus.options import Reading
+from lexc.errors import LexcError
+from lexc.lexicon.recipe import Recipe, RecipeSettings
+from lexc.lexicon.snapshot import pack_of_recipe
+from lexc.lexicon.version import Version, open_version, version_numbers
+from lexc.match.matcher import Matcher
+from lexc.model.packs import Pack
+from lexc.model.patterns import META
+from lexc.model.query_reader import Question
+from lexc.model.rules import RuleSet
+from lexc.review.log import LOG
+from lexc.review.questions import Teacher
+from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
+from lexc.system.outputs import MANIFEST, RECIPE_FILE
+from lexc.valency.analysis import Analysis
+from lexc.valency.entries import Decision
+from lexc.word_forms import folded
+from lexc.workbench.clause_pages import ClausePages
+from lexc.workbench.freshness import Fresh, Latest, stamp_of
+from lexc.workbench.pack_files import SAVES, PackFiles
+from lexc.workbench.typed_rules import TypedRules, Unsaved
+from lexc.workbench.unsaved_texts import UnsavedTexts
+
+_IMPRINT = ("title", "licence", "credit")
+_LEMMAS = 20
+_PLAIN_ATTRIBUTES = ("lemma", "form", "upos", "xpos", "deprel")
+
+
+@dataclass
+class _OpenCorpus:
+    """All that holds only for as long as the corpus stays as it is."""
+
+    corpus: Corpus
+    trees: HeldTrees
+    preview: Preview
+    labels: Callable[[], Labels]
+    concordance: Latest[Concordance] = field(default_factory=Latest)
+    matcher: Latest[Matcher] = field(default_factory=Latest)
+
+
+class Desk:
+    def __init__(self, root: Path, lexicon: Path) -> None:
+        self.root, self.lexicon = root, lexicon
+        self._recipe = Fresh(self._read_recipe)
+        self.files = PackFiles(root, lexicon / RECIPE_FILE, self._find_pack)
+        self.typed = TypedRules(lexicon, self.files, lambda: self.settings.categories)
+        self.unsaved = UnsavedTexts(lexicon)
+        self._open, self._latest = Latest[_OpenCorpus](), Latest[Version]()
+        self._teacher = Latest[Teacher]()
+
+    @property
+    def settings(self) -> RecipeSettings:
+        return self._recipe()[1]
+
+    @property
+    def latest(self) -> Version:
+        if not (numbers := version_numbers(self.lexicon)):
+            raise LexcError("the lexicon has not been built yet", "build it first")
+        mark = numbers[-1], stamp_of(self.lexicon / f"v{numbers[-1]}" / MANIFEST)
+        return self._latest(mark, lambda: open_version(self.lexicon))
+
+    def state(self) -> dict[str, Any]:
+        """Return what the page shows throughout, and stamps that change with the files."""
+        (recipe, settings), pack = self._recipe(), self.files.pack
+        numbers, language = version_numbers(self.lexicon), None
+        with suppress(LexcError):
+            language = self.latest.manifest.language
+        return {
+            "version": max(numbers, default=None),
+            "language": language,
+            "pack": {
+                "name": pack.name,
+                "is_own": not pack.bundled,
+                "is_folder": pack.path.is_dir(),
+            },
+            "files": [vars(own) | {"stamp": stamp_of(own.path)} for own in self.files.all()],
+            "recipe": [stamp_of(recipe.path), stamp_of(self.lexicon / LOG)],
+            "answers": stamp_of(recipe.answers_path),
+            "corpus": self._corpus_stamp(),
+            "settings": {
+                **settings.model_dump(include={"filter", "categories", "by", *_IMPRINT}),
+                "where": settings.reading.get("where"),
+            },
+        }
+
+    def unbuilt(self) -> Iterator[str]:
+        """Name what has been saved since the latest version, and a build would apply."""
+        latest, (recipe, settings) = self.latest, self._recipe()
+        built = latest.manifest
+        if not built.bilingual and (rules := self._saved_rules()):
+            if rules.digest() != built.rules_sha256:
+                yield "rules"
+            chosen = str(recipe.filter() or rules.filter), settings.reading.get("where")
+            if chosen != (built.filter, built.where):
+                yield "settings"
+        if built.evidence_sha256 and not built.bilingual and self.teacher().has_new_answers():
+            yield "answers"
+        if waiting_verdicts(latest, self.verdicts()):
+            yield "verdicts"
+
+    def preview(self, unsaved: Unsaved) -> Iterator[Effect]:
+        rules, recipe = self.typed.rules(unsaved), self._recipe()[0]
+        return self._opened().preview.effects(rules, self.latest, recipe)
+
+    def test_outcomes(self, unsaved: Unsaved) -> list[CaseOutcome]:
+        """Each has the name of its file and its line as `place`."""
+        rules = self.typed.rules(unsaved)
+        with TemporaryDirectory(prefix="lexc-") as folder:
+            names = {}
+            for file in (own for own in self.files.all() if own.kind == "tests"):
+                if file.name in unsaved:
+                    (path := Path(folder, file.path.name)).write_text(unsaved[file.name], "utf-8")
+                names[path if file.name in unsaved else file.path] = file.name
+            outcomes = run_cases(rules, "", list(names)).outcomes if names else []
+        places = (own.place.rpartition(":") for own in outcomes)
+        return [
+            replace(own, place=f"{names[Path(path)]}:{line}")
+            for own, (path, _, line) in zip(outcomes, places, strict=True)
+        ]
+
+    def concordance(
+        self,
+        unsaved: Unsaved,
+        pattern: str,
+        by: str = "",
+        only: dict[str, str | None] | None = None,
+    ) -> Concordance:
+        """`by` has the fields to count by, parted by commas. `only` is a row of such counts."""
+        fields = (own.strip() for own in re.split(r",(?![^(]*\))", by))
+        counted_by = tuple(dict.fromkeys(filter(None, fields)))
+        question = Question(pattern, counted_by, only=tuple((only or {}).items()))
+        opened, rules = self._opened(), self.typed.rules(unsaved)
+        made = partial(HeldSearch, question, rules, opened.trees, opened.labels)
+        return opened.concordance((question, self._inputs(rules)), lambda: Concordance(made()))
+
+    def attributes(self) -> dict[str, list[str]]:
+        """Return what matches can be counted by: of their `words`, and of their `sentences`."""
+        opened = self._opened()
+        declared = (name.partition(" ")[2] for name in opened.labels() if " " in name)
+        keys = [META + key for key in opened.corpus.metadata().keys]
+        return {"words": [*_PLAIN_ATTRIBUTES, *declared], "sentences": keys}
+
+    def explanation(self, unsaved: Unsaved, sentence: SentencePlace) -> dict[str, Any]:
+        opened, rules = self._opened(), self.typed.rules(unsaved)
+        # The whole corpus decides the candidates, which is worth remembering.
+        matcher = opened.matcher(
+            self._inputs(rules), lambda: Analysis(rules, opened.corpus).matcher
+        )
+        shards = Analysis(rules, opened.corpus, also=ALL_COLUMNS).shards
+        names = [Path(name).name for name in shards.names]
+        return sentence_page(matcher, *sentence_at(shards, sentence), names)
+
+    def add_test(self, unsaved: Unsaved, sentence: SentencePlace) -> tuple[Path, list[str]]:
+        """The test expects what the rules give as they are typed."""
+        check_own(pack := self.files.pack)
+        if (path := main_test_file(pack)).is_symlink():
+            self.files.bounds.require(path, path.name)
+        analysis = Analysis(self.typed.rules(unsaved), self._opened().corpus, also=ALL_COLUMNS)
+        tokens, _ = sentence_at(analysis.shards, sentence)
+        with SAVES:
+            return append_sentence(analysis, tokens, str(sentence))
+
+    def make_own_pack(self, *, as_copy: bool) -> str:
+        """Put a pack of one's own in the recipe, in place of the bundled one. Return its name."""
+        with changed_recipe(self.lexicon, None, is_bilingual=False) as recipe:
+            if not (pack := self._find_pack()).bundled:
+                raise LexcError("the lexicon already has a pack of its own")
+            folder = free_pack_folder(self.root, self.lexicon.name)
+            recipe.update(
+                rules=write_own_pack(pack, self._opened().corpus, folder, as_copy=as_copy)
+            )
+            recipe.save()
+        return folder.name
+
+    def build(self, message: str, settings: dict[str, Any], running: Reading) -> Build:
+        """The `settings` reach the recipe if the build succeeds. An empty text removes one."""
+        with changed_recipe(self.lexicon, settings.get("filter"), is_bilingual=None) as recipe:
+            recipe.update(**settings)
+            return build_recipe(recipe, message or None, True, running)
+
+    def teacher(self) -> Teacher:
+        latest, path = self.latest, self._recipe()[0].answers_path
+        if path.is_symlink():
+            self.files.bounds.require(path, path.name)
+        return self._teacher((latest, path), lambda: Teacher(latest))
+
+    def verdicts(self) -> list[Decision]:
+        return current_verdicts(self.latest) if version_numbers(self.lexicon) else []
+
+    def lemmas(self, start: str) -> list[str]:
+        """Return the commonest that start so, whatever their case or Chinese script."""
+        entries = self.latest.entries.sort("verb_count", descending=True, maintain_order=True)
+        known = entries["lemma"].unique(maintain_order=True)
+        return known.filter(folded(known).str.starts_with(folded(pl.Series([start]))[0]))[
+            :_LEMMAS
+        ].to_list()
+
+    def clause_pages(self) -> ClausePages:
+        return ClausePages(self.latest, self._opened().corpus, self._saved_rules())
+
+    def _read_recipe(self) -> tuple[tuple[Recipe, RecipeSettings], list[Path]]:
+        if not (recipe := Recipe(self.lexicon)).path.exists():
+            raise LexcError(f"{recipe.path} is gone")
+        return (recipe, recipe.settings()), [recipe.path]
+
+    def _find_pack(self) -> Pack:
+        pack = pack_of_recipe(self.settings.rules, self.lexicon)
+        return pack if pack.bundled else Pack(pack.path.resolve())
+
+    def _saved_rules(self) -> RuleSet | None:
+        """Return the rules on disk, or None while they have a mistake."""
+        with suppress(LexcError):
+            return self.typed.rules({})
+        return None
+
+    def _corpus(self) -> Corpus:
+        # Other processes would take longer to start than an answer may take.
+        return self._recipe()[0].corpus({"workers": 1})
+
+    def _corpus_stamp(self) -> str:
+        corpus = self._corpus()
+        named = (corpus.reading.get("metadata"), corpus.reading.get("scheme"))
+        files = [corpus.root / name for name in named if name]
+        with suppress(LexcError):
+            files += corpus.files
+        return xxh3_64_hexdigest(repr([corpus.reading, *files, *map(stamp_of, files)]).encode())
+
+    def _opened(self) -> _OpenCorpus:
+        def make() -> _OpenCorpus:
+            corpus = self._corpus()
+            labels = cache(partial(declarable_labels, corpus))
+            return _OpenCorpus(corpus, HeldTrees(corpus), Preview(corpus), labels)
+
+        return self._open(self._corpus_stamp(), make)
+
+    def _inputs(self, rules: RuleSet | None) -> object:
+        """All but the corpus that decides a clause's slots."""
+        recipe = self._recipe()[0]
+        named = (self.settings.reading.get(name) for name in ("evidence", "argument_model"))
+        files = [recipe.answers_path, *(self.lexicon / str(name) for name in named if name)]
+        return rules and (rules.sources, rules.categories), list(map(stamp_of, files))

@@ -1,0 +1,137 @@
+"""The folder that the workbench was started in: its lexicons and its corpus files."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+
+from lexc.authoring.own_packs import free_pack_folder
+from lexc.authoring.starter import write_starter
+from lexc.builds.build import Build, build_recipe, changed_recipe, put_inputs
+from lexc.corpus.corpus import Corpus
+from lexc.corpus.options import Reading
+from lexc.editor.folders import is_searched, search
+from lexc.errors import LexcError, listed
+from lexc.lexicon.version import DEFAULT_FOLDER, check_not_a_space, lexicon_folder, split_version
+from lexc.model.packs import Pack, bundled_pack, bundled_packs, bundled_schemes
+from lexc.system.corpus_files import CORPUS_SUFFIXES, is_conllu
+from lexc.system.outputs import RECIPE_FILE, is_version
+from lexc.system.text import file_digest, replacing
+from lexc.workbench.bounds import Bounds
+from lexc.workbench.desk import Desk
+
+_CORPORA = "corpora"
+_PLAIN_NAME = re.compile(r"\w[\w .()+-]{0,120}")
+_MAX_FOLDERS = 500
+# Each holds a corpus's words in memory.
+_DESKS_KEPT = 2
+
+
+@dataclass(frozen=True)
+class FoundCorpus:
+    """`language` is the code that the file's name starts with, as those of UD treebanks do."""
+
+    name: str
+    size: int
+    language: str | None
+
+
+class Workspace:
+    """`lexicon` is the one to open first, which may lie anywhere."""
+
+    def __init__(self, root: Path, lexicon: Path | None = None) -> None:
+        self.root = root.resolve()
+        self._bounds = Bounds((self.root,))
+        self._desks: dict[str, Desk] = {}
+        self._lock = Lock()
+        self.first = None if lexicon is None else self._name_of(_with_recipe(lexicon))
+
+    def lexicons(self) -> list[str]:
+        found = (recipe.parent for recipe in search([self.root])[1] if recipe in self._bounds)
+        names = [*map(self._name_of, found), *filter(None, [self.first])]
+        return sorted(set(names))
+
+    def desk(self, name: str) -> Desk:
+        with self._lock:
+            if name not in self._desks and name not in self.lexicons():
+                raise LexcError(f"the project has no lexicon `{name}`")
+            desk = self._desks.pop(name, None) or Desk(self.root, (self.root / name).resolve())
+            self._desks = dict([*self._desks.items(), (name, desk)][-_DESKS_KEPT:])
+            return desk
+
+    def corpus_files(self) -> list[FoundCorpus]:
+        found = []
+        for path in sorted(self._files()):
+            if is_conllu(path) and not path.name.endswith("tests.conllu") and path in self._bounds:
+                code = re.match(r"([a-z]{2,3})[_-]", path.name)
+                name = path.relative_to(self.root).as_posix()
+                found.append(FoundCorpus(name, path.stat().st_size, code and code[1]))
+        return found
+
+    def add_corpus(self, name: str, content: Iterable[bytes]) -> str:
+        """Copy a file into the project, whole or not at all, and never over another."""
+        if not (_PLAIN_NAME.fullmatch(name) and is_conllu(Path(name))):
+            hint = f"its name must end in {listed(CORPUS_SUFFIXES)}, and it may be compressed"
+            raise LexcError(f"`{name}` is not named like a treebank", hint)
+        path = self._bounds.require(self.root / _CORPORA / name, f"{_CORPORA}/{name}")
+        path.parent.mkdir(exist_ok=True)
+        with replacing(path) as draft:
+            with draft.open("wb") as file:
+                file.writelines(content)
+            if path.exists() and file_digest(path) != file_digest(draft):
+                raise LexcError(f"{_CORPORA} already has another {name}", "rename one of them")
+        return f"{_CORPORA}/{name}"
+
+    def start_lexicon(
+        self, name: str, language: str, corpora: Sequence[str], reading: Reading
+    ) -> tuple[str, Build]:
+        """Build a new lexicon. A language with no bundled pack gets a starter pack."""
+        if not _PLAIN_NAME.fullmatch(name):
+            raise LexcError(f"`{name}` is no name for a lexicon", "use letters, digits and hyphens")
+        folder = self._bounds.require(self.root / DEFAULT_FOLDER / name, name)
+        if (folder / RECIPE_FILE).exists():
+            raise LexcError(f"there is already a lexicon called `{name}`", "choose another name")
+        for unknown in {*corpora} - {found.name for found in self.corpus_files()}:
+            raise LexcError(f"the project has no corpus file `{unknown}`")
+        if (scheme := reading.get("scheme")) and scheme not in bundled_schemes():
+            raise LexcError(f"there is no label scheme `{scheme}`")
+        corpus = Corpus([self.root / own for own in corpora], reading)
+        if language in bundled_packs():
+            pack = bundled_pack(language)
+        else:
+            pack = Pack(
+                write_starter(language, corpus, free_pack_folder(self.root, name), False)[0].parent
+            )
+        with changed_recipe(folder, None, is_bilingual=False) as recipe:
+            put_inputs(recipe, pack, corpus)
+            return self._name_of(folder), build_recipe(recipe, "First build", True, reading)
+
+    def _name_of(self, lexicon: Path) -> str:
+        real = lexicon.resolve()
+        is_near = real.anchor == self.root.anchor
+        return Path(os.path.relpath(real, self.root) if is_near else real).as_posix()
+
+    def _files(self) -> Iterator[Path]:
+        """The shallowest folders first: the project may be someone's whole home."""
+        waiting = deque([self.root])
+        for _ in range(_MAX_FOLDERS):
+            with suppress(OSError, IndexError):
+                for path in sorted(waiting.popleft().iterdir()):
+                    if is_searched(path) and not is_version(path):
+                        waiting.append(path)
+                    elif path.is_file():
+                        yield path
+
+
+def _with_recipe(lexicon: Path) -> Path:
+    folder, _ = split_version(lexicon_folder(lexicon.expanduser()))
+    check_not_a_space(folder)
+    if not (folder / RECIPE_FILE).is_file():
+        nearby = DEFAULT_FOLDER / folder.name
+        hints = [f"did you mean `{nearby}`?"] if (nearby / RECIPE_FILE).is_file() else []
+        raise LexcError(f"{folder} is not a lexicon", *hints or ["`lexc serve` alone starts one"])
+    return folder

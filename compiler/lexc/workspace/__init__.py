@@ -1,1 +1,0 @@
-"""The files, unsaved texts and open lexicons behind the workbench."""
