@@ -17,6 +17,7 @@ from lexc import __version__
 from lexc.editor.buffers import Cursor, Extent
 from lexc.editor.editor import Editor, Problem
 from lexc.editor.hover import Hover
+from lexc.system.process import keep_pauses_short
 
 
 def as_markdown(hover: Hover) -> str:
