@@ -18,8 +18,8 @@ from spacy.tokens import Doc
 from xopen import xopen
 
 from lexc import api
-from lexc.corpus.parser import Mode
 from lexc.corpus.spacy_parser import spacy_sentences
+from lexc.corpus.text_parser import Mode
 
 BEAM, BEST = 16, 5
 

@@ -4,7 +4,7 @@ import ast
 from collections import Counter
 
 from helpers import REPOSITORY
-from lexc.system import identity
+from lexc.system import cache as identity
 
 SOURCES = sorted((REPOSITORY / "compiler").rglob("*.py"))
 

@@ -6,13 +6,13 @@ import pytest
 
 from helpers import REPOSITORY, clause, counts, pack, records, sentence, write
 from lexc import api
-from lexc.conllu import shard_plan as plan
+from lexc.conllu import shards as plan
 from lexc.errors import LexcError, LexcWarning
 from lexc.match.matcher import Matcher
-from lexc.model import tree_cache
+from lexc.model import parser as tree_cache
 from lexc.model.diagnostics import Findings, Source
 from lexc.model.parser import parse
-from lexc.system import stamps
+from lexc.system import cache as stamps
 from lexc.valency import clause_cache
 
 

@@ -19,7 +19,7 @@ from lexc.dataframes import AS_TEXT
 from lexc.errors import LexcError
 from lexc.lexicon import draft, shared_clauses
 from lexc.lexicon.version import open_version
-from lexc.match.patches import patch_between, patched
+from lexc.match.clause_table import patch_between, patched
 from lexc.match.solver import Solver
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import find_pack

@@ -18,8 +18,8 @@ import pytest
 from helpers import clause, counts, pack, write
 from lexc import api
 from lexc.conllu import chunks
-from lexc.corpus import parser as parsers
 from lexc.corpus import parses
+from lexc.corpus import text_parser as parsers
 from lexc.lexicon.version import open_version, version_numbers
 from lexc.system import workers as pools
 from lexc.valency import clause_cache
@@ -353,7 +353,7 @@ def test_a_cluster_gives_the_same_lexicon_though_a_worker_is_killed(monkeypatch,
                 process.kill()
                 process.wait()
     assert_same_as_alone("cluster")
-    monkeypatch.setattr("lexc.system.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("lexc.system.workers._CONNECT_SECONDS", 1)
     assert (
         "no Dask scheduler" in lexc("match", "ud", "c.conllu", "--scheduler", address, code=2).err
     )

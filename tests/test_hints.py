@@ -58,7 +58,7 @@ def test_a_hint_keeps_a_name_with_a_space_whole(command, hint, lexc):
 
 
 def test_the_hint_to_install_names_python_as_every_shell_reads_it(monkeypatch):
-    from lexc.system.extras import installed_version
+    from lexc.system.shell import installed_version
 
     monkeypatch.setattr(sys, "executable", "/my tools/python")
     with pytest.raises(LexcError, match='/"my tools/python" -m pip install no-such-library'):

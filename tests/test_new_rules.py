@@ -7,8 +7,13 @@ import pytest
 
 from helpers import frames, sentence, write
 from lexc import api
-from lexc.authoring.new_patterns import WordTree, narrowed_pattern, pattern_of_words
-from lexc.authoring.new_rules import RuleForm, rule_of_pattern
+from lexc.authoring.new_rules import (
+    RuleForm,
+    WordTree,
+    narrowed_pattern,
+    pattern_of_words,
+    rule_of_pattern,
+)
 from lexc.errors import LexcError
 from lexc.workbench.workspace import Workspace
 from workbench_helpers import FILE, RULES, project

@@ -9,7 +9,7 @@ from helpers import REPOSITORY, sentence, write
 from lexc import api
 from lexc.conllu import chunks
 from lexc.corpus import parses
-from lexc.corpus.parser import Parser
+from lexc.corpus.text_parser import Parser
 from lexc.errors import LexcError
 from lexc.system.other_formats import check_format
 

@@ -12,8 +12,8 @@ import pytest
 from helpers import clause, counts, sentence, write
 from lexc import api
 from lexc.conllu import chunks
-from lexc.corpus import parser as parsers
 from lexc.corpus import parses, spacy_parser
+from lexc.corpus import text_parser as parsers
 from lexc.errors import LexcError
 from test_round_trip import PLUS, TREEBANK
 

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
 from lexc.errors import LexcError
-from lexc.system.cached_results import open_store
-from lexc.system.extras import installed_version
-from lexc.system.identity import code_digest, identity_of
+from lexc.system.cache import code_digest, identity_of, open_store
+from lexc.system.shell import installed_version
 from lexc.system.workers import OnProgress
 
 Vectors = NDArray[np.float32]

@@ -32,7 +32,7 @@ from lexc.errors import LexcError, Warn
 from lexc.lexicon.draft import locked
 from lexc.model.compiler import compiled
 from lexc.model.packs import Pack, find_pack
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.system.text import replace_file
 from lexc.system.workers import OnProgress
 

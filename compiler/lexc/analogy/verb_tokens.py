@@ -22,7 +22,7 @@ from lexc.model.compiler import compile_pack
 from lexc.model.frames import Frame
 from lexc.model.packs import bundled_packs
 from lexc.model.patterns import LEMMA, PREDICATE, NamedPattern, Node, text_fields
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.inventory import Inventory
 
 _CONTEXT_WORDS = 12

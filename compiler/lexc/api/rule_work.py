@@ -13,8 +13,7 @@ from lexc.authoring.explanation import Explanation, explain_sentence
 from lexc.authoring.new_tests import append_test
 from lexc.authoring.query import Search
 from lexc.authoring.remarks import Remark as Remark
-from lexc.authoring.starter import write_starter
-from lexc.authoring.survey import Survey, take_survey
+from lexc.authoring.starter import Survey, take_survey, write_starter
 from lexc.authoring.test_run import Tested, run_cases
 from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading

@@ -16,7 +16,7 @@ from lexc.model.packs import (
     bundled_schemes,
     find_pack,
 )
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 
 # A bundled pack's name, a path, the texts of rule files by their names, or what `compile` gave.
 Rules = str | Path | Mapping[str, str] | RuleSet

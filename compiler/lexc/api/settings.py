@@ -5,10 +5,10 @@ from pathlib import Path
 from lexc.corpus.options import Reading as Reading
 from lexc.corpus.options import remembered as remembered
 from lexc.system.cache import PARTS, cache_folder, items, size_limit
-from lexc.system.cancellation import CancelledWorkError as CancelledWorkError
-from lexc.system.cancellation import cancellable as cancellable
 from lexc.system.process import keep_pauses_short as keep_pauses_short
+from lexc.system.workers import CancelledWorkError as CancelledWorkError
 from lexc.system.workers import Workers as Workers
+from lexc.system.workers import cancellable as cancellable
 
 
 def cache(*, clear: bool = False) -> tuple[Path, int, dict[str, list[int]]]:

@@ -23,7 +23,8 @@ from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import Pack, bundled_pack
 from lexc.model.patterns import FILLER, PREDICATE, Node, Text, text_fields
-from lexc.model.rules import AdjunctRule, Query, RuleSet, SlotRule
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import AdjunctRule, Query, SlotRule
 from lexc.valency.analysis import Analysis
 
 _UNCLAIMED_SHOWN = 15

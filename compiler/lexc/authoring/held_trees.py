@@ -7,7 +7,7 @@ from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.rewrites import rewrite
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 
 Result = TypeVar("Result")
 # The shards of a larger corpus are read from the cache each time.

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from lexc.authoring.expectations import StatedCandidate, phrases_of
 from lexc.authoring.explanation import clauses_of, find_sentence
-from lexc.authoring.rule_tests import StatedCandidate, phrases_of
 from lexc.authoring.test_run import main_test_file
 from lexc.conllu.blocks import sentence_lines
-from lexc.conllu.output import word_lines
 from lexc.conllu.shard_tasks import ShardPlace
-from lexc.conllu.tokens import ALL_COLUMNS, Tokens
+from lexc.conllu.tokens import ALL_COLUMNS, Tokens, word_lines
 from lexc.corpus.corpus import Corpus
-from lexc.corpus.subcorpus import keys_among
+from lexc.corpus.metadata import keys_among
 from lexc.errors import LexcError
 from lexc.match.candidates import without_evidence
 from lexc.model.compiler import compiled

@@ -5,14 +5,25 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from lexc.authoring.corpus_labels import corpus_labels
-from lexc.authoring.paths import named_paths
+from lexc.authoring.query import corpus_labels
 from lexc.authoring.starter import labels_file, rendered
 from lexc.authoring.test_run import test_files
 from lexc.corpus.corpus import Corpus
-from lexc.model.diagnostics import Source
-from lexc.model.packs import Pack
+from lexc.model.diagnostics import Findings, Source
+from lexc.model.packs import Pack, table_file
+from lexc.model.parser import parse
+from lexc.model.syntax_tree import Syntax
 from lexc.system.text import read_text
+
+
+def named_paths(source: Source) -> Iterator[Syntax]:
+    """Yield the paths of what a rule file imports, and of its tables."""
+    for statement in parse(source, Findings()).statements:
+        if statement.kind == "import" and statement[0].kind == "STRING":
+            yield statement[0]
+        elif table := table_file(statement):
+            yield table
+
 
 _CORPUS_LABELS = "corpus-labels.rules"
 

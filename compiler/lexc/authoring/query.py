@@ -1,5 +1,6 @@
 """Try a pattern on a corpus."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -7,23 +8,81 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW
-from lexc.authoring.corpus_labels import Labels, declarable_labels, declaration
+from lexc.conllu.blocks import columns_of
+from lexc.conllu.chunks import STANDARD_COLUMNS
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, SPACING, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.clause_table import ClauseTable
-from lexc.match.label_schemes import UD_LABELS
+from lexc.match.label_schemes import UD, UD_LABELS
 from lexc.match.queries import count_matches, find_matches, marked_lines, match_table, merged_counts
 from lexc.match.rewrites import rewrite
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.diagnostics import Code, Diagnostic
-from lexc.model.packs import Pack
+from lexc.model.diagnostics import Code, Diagnostic, Findings
+from lexc.model.packs import Pack, bundled_pack, load
+from lexc.model.parser import is_attribute, literal
 from lexc.model.patterns import Link, Node
 from lexc.model.query_reader import Question
-from lexc.model.rules import Position, RuleSet
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import Position
+from lexc.system.corpus_files import is_conllu
 from lexc.valency.analysis import Analysis
+
+# Values by what a statement would declare, such as `upos` or `feature Case`.
+Labels = dict[str, set[str]]
+
+
+def corpus_labels(corpus: Corpus) -> dict[str, set[str]]:
+    """Return the corpus's values for each thing that a rule file can `declare`."""
+    plain, keyed = ("upos", "xpos", "deprel"), {"feats": "feature", "misc": "misc"}
+
+    def used(tokens: Tokens, _: ShardPlace) -> dict[str, pl.Series]:
+        return {
+            name: tokens.column(name).compacted().values.drop_nulls() for name in (*plain, *keyed)
+        }
+
+    found: dict[str, set[str]] = defaultdict(set)
+    for shard in corpus.shards(also={*plain, *keyed}).map(used):
+        for name in plain:
+            found[name].update(shard[name])
+        for key in shard["misc"].str.extract_all(r"(?:^|\|)[^=|]+").explode().drop_nulls().unique():
+            found.setdefault(f"misc {key.lstrip('|')}", set())
+        for item in shard["feats"].str.split("|").explode().drop_nulls().unique():
+            key, _, values = item.partition("=")
+            found[f"feature {key}"].update(filter(None, values.split(",")))
+    features = {name.split()[-1] for name in found if name.startswith("feature ")}
+    reserved = {*plain, "form", "lemma", "lower"}
+
+    # A name that the shared grammar has for a feature, such as `Typo`, may turn up in MISC too.
+    declared = (s.syntax for s in load(bundled_pack(UD), Findings()).of_kind("declare"))
+    kinds = dict.fromkeys(features, "feature")
+    kinds |= {own.text: s[0].text for s in declared if (own := s.find("ATTRIBUTE"))}
+
+    def is_declarable(kind: str, key: str) -> bool:
+        return is_attribute(key) and key not in reserved and kinds.get(key, kind) == kind
+
+    return {n: v for n, v in sorted(found.items()) if n in plain or is_declarable(*n.split(" ", 1))}
+
+
+def declarable_labels(corpus: Corpus) -> Labels:
+    labels = corpus_labels(corpus)
+    return labels | {f"column {name}": set() for name in plus_columns(corpus, labels)}
+
+
+def plus_columns(corpus: Corpus, labels: Iterable[str]) -> list[str]:
+    """Return the further columns of CoNLL-U Plus files, but for names that are taken."""
+    treebanks = (f for f in corpus.files if is_conllu(f) or not corpus.reading.get("parser"))
+    names = {n.upper() for file in treebanks for n in columns_of(file) if n not in STANDARD_COLUMNS}
+    return sorted(filter(is_attribute, names - {label.split()[-1] for label in labels}))
+
+
+def declaration(name: str, values: set[str]) -> str:
+    return f"declare {name}" + (
+        f" = {{{', '.join(map(literal, sorted(values)))}}}" if values else ""
+    )
+
 
 Result = TypeVar("Result")
 SHOWN_COLUMNS = frozenset({"form", SPACING})

@@ -26,7 +26,8 @@ from lexc.model.patterns import (
     PatternClause,
     is_anonymous,
 )
-from lexc.model.rules import AdjunctRule, RuleSet, SlotRule, TreeRule
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import AdjunctRule, SlotRule, TreeRule
 
 BOUND, TAKEN, NEAR, FAR = "bound", "taken", "near", "far"
 

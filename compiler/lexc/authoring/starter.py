@@ -4,28 +4,84 @@ import re
 import tempfile
 import textwrap
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from lexc.authoring.audit import audit_pack
-from lexc.authoring.corpus_labels import corpus_labels, declaration
 from lexc.authoring.new_tests import as_test
-from lexc.authoring.survey import Survey, take_survey
+from lexc.authoring.query import corpus_labels, declaration, each_shard
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, UnsettledWarning
-from lexc.match.label_schemes import UD, bundled_rules
+from lexc.match.label_schemes import UD, UD_LABELS, bundled_rules, check_labels
 from lexc.match.matcher import Matcher
-from lexc.model.compiler import compiled
+from lexc.match.queries import count_matches, find_matches, merged_counts, ud_questions
+from lexc.match.solver import Solver
+from lexc.model.compiler import compile_pack, compiled
 from lexc.model.packs import Pack, bundled_pack, bundled_packs
 from lexc.model.parser import literal
-from lexc.model.patterns import ANY_SUBTYPE
-from lexc.model.rules import RuleSet
+from lexc.model.patterns import ANY_SUBTYPE, META
+from lexc.model.rule_set import RuleSet
 from lexc.system.outputs import check_outside_versions
 from lexc.system.text import read_text
 from lexc.valency.analysis import Analysis
+
+_FOR_INIT = "init: "
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Each table has `key`, `count`, `after` (how many follow the verb), `example`, `sent_id`.
+
+    `metadata` has a key and one of its values under `key`, and a `count` of sentences.
+    """
+
+    verbs: int
+    tables: dict[str, pl.DataFrame]
+    metadata: pl.DataFrame
+
+
+def take_survey(corpus: Corpus, *, for_init: bool = False) -> Survey:
+    questions = {
+        name.removeprefix(_FOR_INIT): question
+        for name, question in ud_questions("survey.tsv").items()
+        if name != "unclaimed" and (for_init or not name.startswith(_FOR_INIT))
+    }
+    pack = bundled_pack(UD) if for_init else UD_LABELS
+    rules, ud = compile_pack(pack, list(questions.values())).or_raise(), bundled_rules(UD)
+
+    def work(solver: Solver, place: ShardPlace) -> list[pl.DataFrame]:
+        check_labels(ud, ud.declared, solver.tokens, place.path)
+        return [count_matches(q, find_matches(q, solver), solver) for q in rules.queries]
+
+    counts = map(merged_counts, zip(*each_shard(rules, corpus, work), strict=True))
+    tables = dict(zip(questions, counts, strict=True))
+    metadata = pl.DataFrame() if for_init else _metadata_counts(corpus)
+    return Survey(int(tables.pop("verbs")["count"].sum()), tables, metadata)
+
+
+def _metadata_counts(corpus: Corpus) -> pl.DataFrame:
+    keys = [META + key for key in corpus.metadata().keys if key != "sent_id"]
+
+    def work(tokens: Tokens, _: ShardPlace) -> pl.DataFrame:
+        values = tokens.sentences.select(keys).unpivot().drop_nulls()
+        return values.group_by(pl.all()).agg(count=pl.len().cast(pl.Int64))
+
+    return (
+        pl.concat(corpus.shards(also=keys).map(work))
+        .group_by("variable", "value")
+        .sum()
+        .sort(pl.col("variable").cast(pl.Enum(keys)), -pl.col("count"), "value")
+        # One file with one document is not worth saying.
+        .filter(
+            ~pl.col("variable").is_in(["meta.file", "meta.doc"]) | (pl.len().over("variable") > 1)
+        )
+        .select(key=pl.concat_list("variable", "value"), count="count", after=pl.lit(0, pl.Int64))
+    )
+
 
 _TESTS = 6
 _SHORTEST_TEST = 4

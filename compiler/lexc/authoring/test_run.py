@@ -10,20 +10,19 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lexc.authoring.rule_tests import Case, ClauseRecord, phrases_of, read_cases
-from lexc.authoring.trees import draw_tree
+from lexc.authoring.expectations import Case, ClauseRecord, phrases_of, read_cases
+from lexc.authoring.explanation import draw_tree
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
-from lexc.corpus.metadata import Metadata
-from lexc.corpus.subcorpus import keys_among, selection_of
+from lexc.corpus.metadata import Metadata, keys_among, selection_of
 from lexc.errors import LexcError
 from lexc.match.candidates import Undecided, without_evidence
 from lexc.match.matcher import Matcher
 from lexc.match.rewrites import rewrite
 from lexc.model.frames import HEADS
 from lexc.model.packs import Pack
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.optimize import linear_sum_assignment
 
-from lexc.model.frame_patterns import NO_SLOT
 from lexc.model.frames import Frame, Slot
+from lexc.model.patterns import NO_SLOT
 from lexc.model.rules import Correspondence
 
 _NONE = Slot(NO_SLOT)

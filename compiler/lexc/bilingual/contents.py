@@ -17,7 +17,7 @@ from lexc.lexicon.samples import fetch_words
 from lexc.lexicon.snapshot import pack_of_recipe
 from lexc.match.clause_table import StoredClauses
 from lexc.match.frame_columns import SHAPE, printed, without_markers
-from lexc.model.filters import JointDiathesisFilter
+from lexc.model.filter_settings import JointDiathesisFilter
 from lexc.model.packs import find_pack
 from lexc.system.text import file_digest
 from lexc.valency.alternations import ALTERNATION_SCHEMA

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from lexc.errors import LexcError
 from lexc.model.compiler import compile_pack
 from lexc.model.diagnostics import Code, Findings, RuleError, Source
-from lexc.model.frame_patterns import NO_SLOT
 from lexc.model.names import Names
 from lexc.model.packs import Loaded, Pack, bundled_pack, bundled_pairs
-from lexc.model.rules import Correspondence, RuleSet
+from lexc.model.patterns import NO_SLOT
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import Correspondence
 
 
 @dataclass(frozen=True)

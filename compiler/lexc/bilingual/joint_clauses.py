@@ -18,7 +18,7 @@ from lexc.match.clause_table import ClauseTable
 from lexc.match.frame_columns import slots_of, without_markers
 from lexc.model.frames import VERB_POSITION
 from lexc.model.patterns import META
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.inventory import Inventory
 
 _RULE_NAMES = ("rule", "type_rule", "resolve_rule", "dropped_by", "predicate", "rejected_by")

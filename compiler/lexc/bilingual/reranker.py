@@ -18,7 +18,7 @@ from lexc.match.frame_columns import SHAPE
 from lexc.model.compiler import compiled
 from lexc.model.frames import Frame
 from lexc.model.packs import Pack
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.analysis import Analysis
 from lexc.valency.evidence_files import EVIDENCE
 

@@ -23,9 +23,9 @@ from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.samples import fetch_words, words_as_seen
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import StoredClauses
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.review.builds import follow_verdicts
-from lexc.system.cancellation import stop_if_cancelled
+from lexc.system.workers import stop_if_cancelled
 from lexc.valency.analysis import Analysis
 from lexc.valency.entries import make_entries
 from lexc.valency.evidence import Evidence

@@ -12,7 +12,7 @@ from lexc.lexicon.manifest import Manifest, RuleRecord, rule_records
 from lexc.lexicon.snapshot import snapshot_names
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import ClauseTable, StoredClauses
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import polars as pl
 from lexc.conllu.chunks import STANDARD_COLUMNS, declared_columns, read_chunks
 from lexc.conllu.tokens import ANNOTATION, Tokens
 from lexc.errors import LexcError
-from lexc.system.stamps import stamp
+from lexc.system.cache import stamp
 
 _IS_COMMENT = pl.col("text").str.contains(r"^\s*#")
 _DECLARES = pl.col("text").str.contains(r"^\s*#\s*global\.columns\s*=")

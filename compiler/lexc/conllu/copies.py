@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from lexc.errors import LexcError, Warn
-from lexc.system.stamps import Stamps, stamp
+from lexc.system.cache import Stamps, stamp
 
 # Fewer or shorter sentences than this recur by chance, or as formulas.
 _ENOUGH_SENTENCES = _ENOUGH_WORDS = 5

@@ -8,9 +8,8 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Rows, marked, ranges
 from lexc.conllu.chunks import Chunk
-from lexc.conllu.facts import ShardFacts
 from lexc.conllu.lines import Lines
-from lexc.conllu.tokens import FUSED, NO_SPACE, SPACING, Column, Tokens
+from lexc.conllu.tokens import FUSED, NO_SPACE, SPACING, Column, ShardFacts, Tokens
 from lexc.conllu.validation import Validation, head_rows
 
 # The signs beside which a blank means nothing. In MISC, so is the `=` that ends a key.

@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 
 from lexc.conllu.chunks import Chunk, count_line_ends
-from lexc.conllu.facts import ShardFacts
 from lexc.conllu.token_cache import StoredShard, Stretch, store_shard
-from lexc.conllu.tokens import Tokens
+from lexc.conllu.tokens import ShardFacts, Tokens
 from lexc.errors import LexcError
 
 Result = TypeVar("Result")

@@ -12,12 +12,9 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
-from lexc.conllu.facts import ShardFacts
-from lexc.conllu.tokens import Tokens
+from lexc.conllu.tokens import ShardFacts, Tokens
 from lexc.errors import LexcError
-from lexc.system.cache import cache_folder, cache_path, is_own
-from lexc.system.identity import code_digest
-from lexc.system.stamps import stamp
+from lexc.system.cache import cache_folder, cache_path, code_digest, is_own, stamp
 from lexc.system.text import file_digest, write_file
 
 _INDEX = "index.json"

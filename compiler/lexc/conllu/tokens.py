@@ -12,6 +12,7 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from lexc.arrays import NO_ROW, Digests, Mask, Rows, marked, ranges, scramble
+from lexc.conllu.chunks import STANDARD_COLUMNS
 from lexc.model.patterns import META
 
 MAX_SENTENCE_WORDS = 10_000
@@ -208,3 +209,44 @@ def words_in_cycles(head: Rows, longest_sentence: int) -> Rows:
         if ancestor.max() == NO_ROW:
             break
     return np.unique(ancestor[ancestor != NO_ROW])
+
+
+@dataclass(frozen=True)
+class Fault:
+    line: int
+    cause: str
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class ShardFacts:
+    sentences: int
+    words: int
+    words_without_lemma: int
+    filled_columns: tuple[str, ...]
+    faults: tuple[Fault, ...]
+    # Every word has a tag, a head and a relation, so any rules would read the same sentences.
+    is_complete: bool
+
+
+def word_lines(words: pl.DataFrame, *groups: str) -> pl.DataFrame:
+    """Return each `sentence`'s `text` comment and `lines`. A column that is missing is empty."""
+    fields = (
+        pl.col(name).cast(pl.String).str.replace_all(r"[\t\r\n]", " ").replace("", None)
+        if name in words
+        else pl.lit(None, pl.String)
+        for name in STANDARD_COLUMNS
+    )
+    line = pl.concat_str((field.fill_null("_") for field in fields), separator="\t")
+    if words[FUSED].null_count() < len(words):
+        last = pl.col("id", SPACING).last().over(pl.col(FUSED).ne_missing("").cum_sum())
+        words = words.with_columns(last.name.prefix("last_"))
+        misc = pl.col(f"last_{SPACING}").replace({"": NO_SPACE, " ": "_"})
+        token = pl.format("{}-{}\t{}" + "\t_" * 7 + "\t{}\n", "id", "last_id", FUSED, misc)
+        line = pl.when(pl.col(FUSED) != "").then(token + line).otherwise(line)
+    text = pl.col("written").str.join().str.replace_all(r"\s+", " ")
+    return (
+        words.with_columns(line=line, written=as_written(words, pl.col("form"), pl.col("id") < 0))
+        .group_by(*groups, "sentence", maintain_order=True)
+        .agg(text="# text = " + text.str.strip_chars(), lines=pl.col("line").str.join("\n"))
+    )

@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from lexc.arrays import NO_ROW, Mask, Rows, first_of_each, run_starts
-from lexc.conllu.facts import Fault
 from lexc.conllu.lines import Lines
-from lexc.conllu.tokens import MAX_SENTENCE_WORDS, Column, words_in_cycles
+from lexc.conllu.tokens import MAX_SENTENCE_WORDS, Column, Fault, words_in_cycles
 
 _NEEDED_FOR = {"head": "parsed", "deprel": "parsed", "upos": "tagged"}
 

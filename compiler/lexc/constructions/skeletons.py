@@ -13,7 +13,8 @@ from lexc.match.findings import blaming
 from lexc.match.solver import Solver
 from lexc.model.frames import VERB_POSITION
 from lexc.model.patterns import FILLER, PREDICATE
-from lexc.model.rules import DependentRule, FreeRule, RuleSet, SlotRule
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import DependentRule, FreeRule, SlotRule
 
 
 def skeleton_slots(rules: RuleSet, table: ClauseTable, solver: Solver) -> pl.DataFrame:

@@ -7,10 +7,9 @@ from typing import Any, Self, TypeAlias
 from lexc.conllu.copies import without_copies
 from lexc.conllu.shard_tasks import Conversion
 from lexc.conllu.shards import Shards
-from lexc.corpus.metadata import Metadata
+from lexc.corpus.metadata import Metadata, absent_values, compiled_test, keys_among, selection_of
 from lexc.corpus.options import Reading
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
-from lexc.corpus.subcorpus import absent_values, compiled_test, keys_among, selection_of
 from lexc.errors import LexcError
 from lexc.match.label_schemes import UD
 from lexc.model.packs import bundled_schemes

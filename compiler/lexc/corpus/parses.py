@@ -18,21 +18,17 @@ from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import SPACING, Tokens
 from lexc.corpus import prose
-from lexc.corpus.parser import Mode, Parser
 from lexc.corpus.spacy_parser import SpacyParser
 from lexc.corpus.stanza_parser import StanzaParser
+from lexc.corpus.text_parser import Mode, Parser
 from lexc.errors import LexcError
-from lexc.system.cache import cache_path
-from lexc.system.cached_results import KeyStore, open_store
-from lexc.system.cluster import Pool
+from lexc.system.cache import KeyStore, cache_path, code_digest, open_store, stamp
 from lexc.system.corpus_files import is_conllu, plain_name
-from lexc.system.identity import code_digest
-from lexc.system.stamps import stamp
 from lexc.system.text import file_digest, replacing
-from lexc.system.workers import OnProgress, Workers
+from lexc.system.workers import OnProgress, Pool, Workers
 
 BATCH_CHARACTERS = 50_000
-_PARSING_CODE = ("corpus/*_parser.py", "corpus/parser_output.py", "conllu/output.py")
+_PARSING_CODE = ("corpus/*_parser.py", "conllu/tokens.py")
 # Enhanced dependencies belong to the old tree, so they go with it.
 _PARSED_COLUMNS = STANDARD_COLUMNS[2:9]
 

@@ -12,7 +12,8 @@ from lexc.match.rewrites import rewrite
 from lexc.model.compiler import compiled
 from lexc.model.packs import bundled_packs, bundled_schemes, find_pack
 from lexc.model.patterns import META
-from lexc.model.rules import Labels, RuleSet
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import Labels
 from lexc.system.workers import Shipped
 
 

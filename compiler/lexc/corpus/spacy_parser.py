@@ -11,11 +11,10 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW, run_starts
-from lexc.corpus.parser import Mode, Parser, words_and_spaces
-from lexc.corpus.parser_output import sentences_by_passage
+from lexc.corpus.text_parser import Mode, Parser, sentences_by_passage, words_and_spaces
 from lexc.errors import LexcError
-from lexc.system.extras import install_hint, installed_version
-from lexc.system.identity import identity_of
+from lexc.system.cache import identity_of
+from lexc.system.shell import install_hint, installed_version
 from lexc.system.text import read_text
 
 _TEXTS = {

@@ -15,11 +15,10 @@ from xxhash import xxh3_64_hexdigest
 
 from lexc.arrays import NO_ROW
 from lexc.conllu.tokens import FUSED
-from lexc.corpus.parser import Mode, Parser, words_and_spaces
-from lexc.corpus.parser_output import sentences_by_passage
+from lexc.corpus.text_parser import Mode, Parser, sentences_by_passage, words_and_spaces
 from lexc.errors import LexcError
-from lexc.system.extras import install_hint, installed_version
-from lexc.system.identity import identity_of
+from lexc.system.cache import identity_of
+from lexc.system.shell import install_hint, installed_version
 
 _PROCESSORS = "tokenize,pos,lemma,depparse"
 _FIELDS = {

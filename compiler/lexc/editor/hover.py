@@ -8,9 +8,8 @@ from lexc.editor.buffers import Extent
 from lexc.editor.mentions import Mention, definitions
 from lexc.editor.project import OpenPack
 from lexc.model.diagnostics import Findings, Span
-from lexc.model.names import Names
+from lexc.model.names import Names, Sets
 from lexc.model.parser import literal
-from lexc.model.sets import Sets
 from lexc.model.syntax_tree import Syntax
 from lexc.model.vocabulary import Vocabulary
 

@@ -12,7 +12,7 @@ from lexc.model.compiler import Compiled, compile_loaded
 from lexc.model.diagnostics import Code, Findings, Source
 from lexc.model.packs import Loaded, Pack, bundled_pack, load, table_file
 from lexc.model.parser import literal
-from lexc.system.stamps import stamp
+from lexc.system.cache import stamp
 
 # How far above a file its pack or its `lexicons` folder may be.
 _MAX_LEVELS = 4

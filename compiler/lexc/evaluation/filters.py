@@ -7,7 +7,7 @@ import polars as pl
 
 from lexc.evaluation.scores import Evaluation
 from lexc.lexicon.version import Version
-from lexc.model.filters import (
+from lexc.model.filter_settings import (
     BinomialFilter,
     DiathesisFilter,
     Filter,

@@ -20,10 +20,10 @@ from lexc.match.slots import find_predicates
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.features import Table
 from lexc.model.packs import Pack
 from lexc.model.patterns import Lookup
 from lexc.model.query_reader import Question
+from lexc.model.rules import Table
 from lexc.system.numbers import read_numbers
 from lexc.system.tables import Row, read_table
 from lexc.valency.analysis import Analysis

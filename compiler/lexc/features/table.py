@@ -6,8 +6,7 @@ import polars as pl
 
 from lexc.features.measures import SUM_SCHEMA
 from lexc.model.feature_reader import FREQUENCY, VERB
-from lexc.model.features import Table
-from lexc.model.rules import FeatureRule
+from lexc.model.rules import FeatureRule, Table
 
 FRAMES = "frame"
 # A distribution keeps its commonest outcomes, and adds up the rest.

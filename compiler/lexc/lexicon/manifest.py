@@ -10,9 +10,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel
 
-from lexc.conllu.shard_plan import CorpusFile
+from lexc.conllu.shards import CorpusFile
 from lexc.model.frames import VERB
-from lexc.model.rules import NAMED, Definition, Rule, RuleSet, Stage
+from lexc.model.rule_set import NAMED, Definition, RuleSet
+from lexc.model.rules import Rule, Stage
 from lexc.valency.entries import Decision, Summary
 from lexc.valency.tally import Tally
 

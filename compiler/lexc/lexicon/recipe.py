@@ -17,7 +17,7 @@ from tomlkit.items import Array, Comment, Trivia
 from lexc.corpus.options import Reading, Remembered, remembered
 from lexc.errors import LexcError, did_you_mean
 from lexc.lexicon.manifest import without_folders
-from lexc.model.filters import Filter
+from lexc.model.filter_settings import Filter
 from lexc.model.packs import Pack, bundled_packs, bundled_schemes
 from lexc.system.corpus_files import is_conllu
 from lexc.system.outputs import RECIPE_FILE

@@ -11,7 +11,7 @@ from lexc.lexicon.good_examples import JUDGED_COLUMNS
 from lexc.lexicon.store import ORIGINAL
 from lexc.match.clause_table import StoredClauses
 from lexc.match.rewrites import rewrite
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.analysis import Analysis
 from lexc.valency.tally import Tally
 

@@ -12,8 +12,7 @@ import polars as pl
 
 from lexc.dataframes import AS_TEXT, as_parquet
 from lexc.lexicon.version import DamagedError, Version, version_numbers
-from lexc.match.clause_table import patch_of
-from lexc.match.patches import patch_between
+from lexc.match.clause_table import patch_between, patch_of
 from lexc.system.text import write_file
 from lexc.system.workers import Workers
 

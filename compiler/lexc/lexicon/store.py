@@ -9,8 +9,8 @@ import polars as pl
 
 from lexc.arrays import run_starts
 from lexc.dataframes import as_parquet
+from lexc.system.cache import stamp
 from lexc.system.outputs import STORE_FOLDER
-from lexc.system.stamps import stamp
 from lexc.system.text import replace_file
 
 # For a word that a rewrite changed: the `deprel` and `upos` that it had, and the `step` from it to

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexc.arrays import NO_ROW, Mask, Rows, first_of_each, marked, ranges, run_starts
-from lexc.system.cancellation import stop_if_cancelled
+from lexc.system.workers import stop_if_cancelled
 
 MAX_MATCHES = 20_000_000
 

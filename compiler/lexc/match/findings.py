@@ -15,8 +15,9 @@ from lexc.conllu.tokens import Column
 from lexc.errors import LexcError
 from lexc.match.bindings import MAX_MATCHES, Bindings, TooManyMatchesError
 from lexc.match.solver import Solver
-from lexc.model.rules import RuleSet, TreeRule
-from lexc.system.cancellation import stop_if_cancelled
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import TreeRule
+from lexc.system.workers import stop_if_cancelled
 
 # Enough for a few states of the rules, so that undoing an edit costs nothing either.
 _STATES_KEPT = 2

@@ -11,7 +11,8 @@ from lexc.conllu.tokens import Column, Tokens
 from lexc.errors import LexcError, listed
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import Pack, bundled_pack, bundled_schemes
-from lexc.model.rules import Labels, RuleSet
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import Labels
 
 UD = "ud"
 UD_LABELS = Pack(bundled_pack(UD).path / "scheme.rules", bundled=True)

@@ -16,7 +16,8 @@ from lexc.match.label_schemes import check_labels
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.patterns import DEPREL, Attribute, Field, is_anonymous
-from lexc.model.rules import RewriteRule, RuleSet
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import RewriteRule
 
 MAX_PASSES = 200
 _USUAL_DEPTH = 40

@@ -1,26 +1,91 @@
 """Compile a pack: load it, check it, and freeze it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lexc.errors import LexcError, Warn
 from lexc.model.diagnostics import Code, Diagnostic, Findings, RuleError, Source, Span
-from lexc.model.features import Table
 from lexc.model.filter_reader import read_filter
 from lexc.model.frame_reader import FrameReader
 from lexc.model.frames import HEADS, VERB, VERB_POSITION
-from lexc.model.named_patterns import NamedPatterns
-from lexc.model.names import Names
+from lexc.model.names import Names, Sets
 from lexc.model.packs import Loaded, Pack, Statement, load
 from lexc.model.parser import parse
-from lexc.model.pattern_reader import Definitions
+from lexc.model.pattern_reader import Definitions, overload
 from lexc.model.patterns import DERIVED
 from lexc.model.query_reader import Question
-from lexc.model.rules import SURFACE, Definition, HeadwordLink, RuleSet, SlotRule
-from lexc.model.sets import Sets
+from lexc.model.rule_set import Definition, RuleSet
+from lexc.model.rules import SURFACE, HeadwordLink, SlotRule, Table
 from lexc.model.syntax_tree import Syntax
 from lexc.model.tree_rule_reader import TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
+
+
+class NamedPatterns:
+    def __init__(self, names: Names) -> None:
+        statements = names.loaded.of_kind("pattern")
+        plain = [s for s in statements if not s.syntax.find("extends")]
+        self.additions = [
+            s for s in statements if s.syntax.find("extends") and not _is_replaced(s, statements)
+        ]
+        self.defined = names.definitions(plain)
+        # A pattern with other parameters is no replacement: imported rules keep their own.
+        for statement in plain:
+            name, count = statement.syntax[0].text, len(_parameters(statement))
+            if count != len(_parameters(self.defined[name])):
+                self.defined.setdefault(overload(name, count), statement)
+        self.whole = {name: statement.syntax for name, statement in self.defined.items()}
+        for addition in self.additions:
+            self._extend(names, addition)
+
+    @property
+    def parameter_counts(self) -> dict[str, int]:
+        return {name: len(_parameters(statement)) for name, statement in self.defined.items()}
+
+    def _extend(self, names: Names, addition: Statement) -> None:
+        written, parameters = addition.syntax[0], _parameters(addition)
+        name = overload(written.text, len(parameters))
+        name = name if name in self.defined else written.text
+        hint = "`+=` adds a branch to a pattern that exists"
+        if not names.require(Code.UNKNOWN_PATTERN, "pattern", name, written.span, self.whole, hint):
+            return
+        base = self.whole[name]
+        if parameters != _parameters(self.defined[name]):
+            names.findings.add(
+                Code.WRONG_WIDTH,
+                addition.syntax[1].span,
+                f"a branch of `{written.text}` needs the same nodes as the pattern",
+                f"write `{written.text}{base[1].span.text}`",
+                other_place=base[1].span,
+            )
+            return
+        span = addition.syntax[-1].span
+        either = Syntax("either", span, (*_branches(base[-1]), *_branches(addition.syntax[-1])))
+        block = Syntax("block", span, (either,))
+        self.whole[name] = replace(base, children=(*base.children[:-1], block))
+
+
+def _is_replaced(addition: Statement, statements: list[Statement]) -> bool:
+    """A pattern that replaces an imported one also replaces the branches that came with it."""
+    signature = addition.syntax[0].text, len(_parameters(addition))
+    definitions = [
+        s
+        for s in statements
+        if s.is_definition and (s.syntax[0].text, len(_parameters(s))) == signature
+    ]
+    return (
+        len(definitions) > 1
+        and definitions[0].pack != addition.pack
+        and statements.index(definitions[0]) < statements.index(addition)
+    )
+
+
+def _parameters(statement: Statement) -> list[str]:
+    return [parameter.text for parameter in statement.syntax[1]]
+
+
+def _branches(block: Syntax) -> list[Syntax]:
+    return list(block[0]) if [clause.kind for clause in block] == ["either"] else [block]
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,9 @@
 
 from lexc.model.change_reader import first_node
 from lexc.model.diagnostics import Code
-from lexc.model.features import Measure, Table
 from lexc.model.pattern_reader import Definitions, PatternReader
 from lexc.model.patterns import FILLER, PREDICATE, Lookup, Pattern, SourceVerb, nested_terms
-from lexc.model.rules import FeatureRule
+from lexc.model.rules import FeatureRule, Measure, Table
 from lexc.model.syntax_tree import Syntax
 from lexc.model.text_reader import TextReader
 

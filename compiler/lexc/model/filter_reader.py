@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from lexc.model.diagnostics import Code, Findings, RuleError, Source
-from lexc.model.filters import (
+from lexc.model.filter_settings import (
     FILTERS,
     DiathesisFilter,
     Filter,

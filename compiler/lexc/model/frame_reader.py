@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from lexc.model.diagnostics import Code
-from lexc.model.frame_patterns import GAP, Item, Symbol
 from lexc.model.frames import HEADS, Slot
-from lexc.model.names import Names
+from lexc.model.names import Names, Sets
+from lexc.model.patterns import GAP, Item, Symbol
 from lexc.model.rules import (
     Alternation,
     Correspondence,
@@ -15,7 +15,6 @@ from lexc.model.rules import (
     NeverConstraint,
     Repair,
 )
-from lexc.model.sets import Sets
 from lexc.model.syntax_tree import Syntax
 
 

@@ -235,8 +235,7 @@ class _Loader:
         text = self._texts.get(file.resolve())
         source = Source(pack.label(file), read_text(file) if text is None else text)
         # A command that only reads a lexicon needs no parser, which is slow to import.
-        from lexc.model.parser import parse
-        from lexc.model.tree_cache import parse_once
+        from lexc.model.parser import parse, parse_once
 
         parsed = (parse_once if pack.bundled and text is None else parse)(source, self.findings)
         self.loaded.sources.append(source)

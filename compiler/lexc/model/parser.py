@@ -1,22 +1,25 @@
 """Parse a rule file, carrying on after a syntax error at the next statement."""
 
+import json
 import logging
 import os
 import re
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput, logger
+from xxhash import xxh3_128_hexdigest
 
 from lexc import __version__
 from lexc.model.diagnostics import Code, Findings, Source, Span
-from lexc.model.keywords import keyword_of, whole_words_only
-from lexc.model.mistakes import explain
-from lexc.model.recovery import statement_spans, words_of
+from lexc.model.mistakes import explain, keyword_of, statement_spans, whole_words_only, words_of
 from lexc.model.syntax_tree import Syntax
-from lexc.system.cache import cache_folder
+from lexc.system.cache import cache_folder, cache_path, code_digest
+from lexc.system.text import replace_file
 
 MAX_NESTING = 60
 
@@ -156,3 +159,72 @@ def _convert(tree: Tree[Token] | Token, part: Span, depth: int) -> Syntax:
         None if child is None else _convert(child, part, depth + 1) for child in tree.children
     ]
     return Syntax(str(tree.data), place, tuple(children))
+
+
+@dataclass(frozen=True)
+class Continuations:
+    """`terminals` are named as in the grammar, and `before` has the statement's words so far."""
+
+    before: tuple[Token, ...]
+    terminals: frozenset[str]
+    keywords: frozenset[str]
+
+
+def continuations(text: str) -> Continuations | None:
+    """Return None if the text already has a mistake."""
+    lark = lark_parser()
+    parser = lark.parse_interactive(text, "start")
+    before: list[Token] = []
+    continuing: set[str] = set()
+    try:
+        for token in parser.iter_parse():
+            continuing = set()
+            # `or`, `marker` and their like may also start the next line.
+            if token.type == "_END" and ";" not in token:
+                continuing = {name for name in parser.accepts() if _continues(name)}  # type: ignore[no-untyped-call]
+            before.append(token)
+        terminals = frozenset(parser.accepts() | continuing) - {"$END"}  # type: ignore[no-untyped-call]
+    except UnexpectedInput as error:
+        # After `either {...}`, nothing but `or` may start the next line.
+        if not continuing or text[error.pos_in_stream :].strip():
+            return None
+        terminals = frozenset(continuing)
+    keywords = filter(None, (keyword_of(lark.get_terminal(name)) for name in terminals))
+    while before and before[0].type == "_END":
+        del before[0]
+    return Continuations(tuple(before), terminals, frozenset(keywords))
+
+
+def _continues(terminal: str) -> bool:
+    return terminal.startswith("_") and not terminal.startswith(("__", "_END"))
+
+
+def parse_once(source: Source, findings: Findings) -> ParsedFile:
+    return _sound_file(source) or parse(source, findings)
+
+
+@cache
+def _sound_file(source: Source) -> ParsedFile | None:
+    key = xxh3_128_hexdigest(f"{code_digest('model/*.py')} {grammar()} {source.text}".encode())
+    path = cache_path("rules", key, ".json.z")
+    with suppress(OSError, zlib.error):
+        stored = json.loads(zlib.decompress(path.read_bytes()))
+        return ParsedFile([_from_list(statement, source) for statement in stored])
+    parsed = parse(source, mistakes := Findings())
+    if mistakes.found:
+        return None
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, zlib.compress(json.dumps([*map(_as_list, parsed.statements)]).encode()))
+    return parsed
+
+
+def _as_list(syntax: Syntax) -> list[Any]:
+    children = (child and _as_list(child) for child in syntax.children)
+    return [syntax.kind, syntax.span.start, syntax.span.end, *children]
+
+
+def _from_list(stored: list[Any], source: Source) -> Syntax:
+    kind, start, end, *rest = stored
+    children = [_from_list(child, source) if child else None for child in rest]
+    return Syntax(kind, Span(source, start, end), tuple(children))

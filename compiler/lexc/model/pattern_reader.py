@@ -7,7 +7,7 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from lexc.errors import did_you_mean, listed
 from lexc.model.diagnostics import Code, Span
-from lexc.model.names import Names
+from lexc.model.names import Names, Sets, Value
 from lexc.model.patterns import (
     DEPREL,
     META,
@@ -28,7 +28,6 @@ from lexc.model.patterns import (
     Precedes,
     is_anonymous,
 )
-from lexc.model.sets import Sets, Value
 from lexc.model.syntax_tree import Syntax
 from lexc.model.vocabulary import Vocabulary
 

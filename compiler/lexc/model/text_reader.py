@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 from lexc.model.diagnostics import Code
-from lexc.model.features import Table
 from lexc.model.pattern_reader import Definitions, PatternReader
 from lexc.model.patterns import (
     CONCATENATION,
@@ -18,6 +17,7 @@ from lexc.model.patterns import (
     Text,
     text_fields,
 )
+from lexc.model.rules import Table
 from lexc.model.syntax_tree import Syntax
 
 # What each function takes, and an example. `q` is text in quotes, `t` any other text, `r` a

@@ -20,7 +20,7 @@ from lexc.report.pages import Pages, put, slug
 from lexc.report.rules import rule_file
 from lexc.report.template_values import listed_values, verb_values
 from lexc.studies.groups import Groups
-from lexc.system.identity import code_digest, identity_of
+from lexc.system.cache import code_digest, identity_of
 from lexc.system.outputs import MANIFEST, check_outside_versions, check_replaceable, note_written
 
 TEMPLATE_FOLDER = "templates"

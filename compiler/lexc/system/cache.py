@@ -1,16 +1,25 @@
 """Where lexc keeps what it can always make again."""
 
+import json
 import os
 import re
 import time
-from contextlib import suppress
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
 from lexc.errors import LexcError
+from lexc.system.text import file_digest, replace_file
+
+if TYPE_CHECKING:
+    import sqlite3
 
 
 def cache_folder() -> Path:
@@ -106,3 +115,111 @@ def prune(began: float) -> None:
             with suppress(OSError):
                 item.remove()
                 excess -= item.size
+
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+@cache
+def code_digest(*globs: str) -> str:
+    """Of lexc's own source. A result that takes hours to get names only the files that make it."""
+    found = sorted(file for glob in globs or ["**/*.py"] for file in _PACKAGE.glob(glob))
+    return xxh3_64_hexdigest(b"".join(file.read_bytes() for file in found))
+
+
+def identity_of(name: str, files: Iterable[Path]) -> str:
+    """A model that is trained again in place keeps its name, but not its files' dates."""
+    stamps = [
+        (f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(files) if f.is_file()
+    ]
+    return xxh3_64_hexdigest(f"{name} {stamps}".encode())
+
+
+# A change within one tick of the file system's clock would leave the stamp as it was.
+_FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
+
+
+def stamp(path: Path) -> str:
+    """No program can change a file and keep its `ctime`, except on Windows."""
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino} {status.st_ctime_ns}"
+
+
+def is_settled(mark: str) -> bool:
+    changed = int(mark.rpartition(" ")[2])
+    tick = _FINE_TICK_NS if changed % 1_000_000 else _COARSE_TICK_NS
+    return os.name == "posix" and time.time_ns() - changed > tick
+
+
+class Stamps:
+    """There is one table for each folder of corpus files."""
+
+    def __init__(self) -> None:
+        self._tables: dict[Path, dict[str, list[str]]] = {}
+        self._changed: set[Path] = set()
+
+    def known(self, path: Path, mark: str) -> str | None:
+        if (table := self._tables.get(folder := path.parent)) is None:
+            table = self._tables[folder] = {}
+            with suppress(OSError, ValueError, TypeError):
+                table.update(json.loads(_table_path(folder).read_bytes()))
+        match table.get(path.name):
+            case [str(known), str(digest)] if known == mark and digest.isalnum():
+                return digest
+        return None
+
+    def digest(self, path: Path, mark: str) -> str:
+        if digest := self.known(path, mark):
+            return digest
+        is_safe, digest = is_settled(mark), file_digest(path)
+        if is_safe and stamp(path) == mark:
+            self._tables[path.parent][path.name] = [mark, digest]
+            self._changed.add(path.parent)
+        return digest
+
+    def save(self) -> None:
+        for folder in self._changed:
+            with suppress(OSError):
+                _table_path(folder).parent.mkdir(parents=True, exist_ok=True)
+                replace_file(_table_path(folder), json.dumps(self._tables[folder]).encode())
+
+
+def _table_path(folder: Path) -> Path:
+    return cache_path("stamps", xxh3_64_hexdigest(bytes(folder.absolute())), ".json")
+
+
+_WAIT_SECONDS = 600
+
+
+class KeyStore:
+    def __init__(self, database: "sqlite3.Connection") -> None:
+        self._database = database
+        database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
+
+    def has(self, key: bytes) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM results WHERE key = ?", [key]).fetchall())
+
+    def get(self, key: bytes) -> bytes:
+        found = self._database.execute("SELECT value FROM results WHERE key = ?", [key])
+        return zlib.decompress(found.fetchall()[0][0])
+
+    def add(self, results: Iterable[tuple[bytes, bytes]]) -> None:
+        rows = [(key, zlib.compress(value, 1)) for key, value in results]
+        with self._database:
+            self._database.executemany("INSERT OR IGNORE INTO results VALUES (?, ?)", rows)
+
+
+@contextmanager
+def open_store(kind: str, name: str) -> Iterator[KeyStore]:
+    import sqlite3
+
+    path = cache_path(kind, name, ".sqlite")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS)) as database:
+            yield KeyStore(database)
+    except (sqlite3.Error, zlib.error) as error:
+        raise LexcError(
+            f"cannot use the cache of {kind}: {error}",
+            f"free some space or move the cache with LEXC_CACHE; if it is damaged, delete {path}",
+        ) from None

@@ -2,7 +2,10 @@
 
 import re
 import shlex
-from pathlib import PurePath
+import sys
+from pathlib import Path, PurePath
+
+from lexc.errors import LexcError
 
 _BARE = re.compile(r"[\w./:+=-][\w./:+=@-]*")
 # Between double quotes, sh or PowerShell would act on these.
@@ -34,3 +37,19 @@ def _quoted(word: str) -> str:
     if _UNSAFE_IN_DOUBLE_QUOTES.search(word):
         return shlex.quote(word)
     return f'"{word}"'
+
+
+def install_hint(*arguments: str) -> str:
+    """Word a command of the Python that runs lexc, which need not be the one on the path."""
+    return f"install it: {shell_command(Path(sys.executable), *arguments)}"
+
+
+def installed_version(library: str) -> str:
+    from importlib import metadata
+
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        raise LexcError(
+            f"{library} is not installed", install_hint("-m", "pip", "install", library)
+        ) from None

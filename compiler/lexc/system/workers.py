@@ -1,5 +1,6 @@
 """The threads, processes or cluster that a corpus is worked on by."""
 
+import logging
 import os
 import pickle
 import signal
@@ -8,15 +9,85 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cached_property, lru_cache
+from contextvars import ContextVar
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from queue import SimpleQueue
+from threading import Event
 from typing import Any, Self, TypeVar
 
 from lexc.errors import LexcError
-from lexc.system.cancellation import for_new_threads
-from lexc.system.cluster import Pool, cluster
+from lexc.system.cache import cache_folder
 from lexc.system.process import release_memory, tune_process
+from lexc.system.shell import installed_version
+
+_STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
+
+
+class CancelledWorkError(Exception):
+    """The work was told to stop."""
+
+
+@contextmanager
+def cancellable(stop: Event) -> Iterator[None]:
+    """Once `stop` is set, the work in this block ends at its next shard or step of a pattern."""
+    earlier = _STOP.set(stop)
+    try:
+        yield
+    finally:
+        _STOP.reset(earlier)
+
+
+def stop_if_cancelled() -> None:
+    if (stop := _STOP.get()) and stop.is_set():
+        raise CancelledWorkError
+
+
+def for_new_threads() -> Callable[[], object]:
+    """Return what a thread must run first, to stop when this one does."""
+    return partial(_STOP.set, _STOP.get())
+
+
+_CONNECT_SECONDS = 10
+_WAIT_FOR_WORKERS_SECONDS = 600
+
+# An executor, and how many tasks keep it busy now. A cluster grows and shrinks as it works.
+Pool = tuple[Executor, Callable[[], int]]
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Pool]:
+    """The scheduler runs a task again if its worker dies."""
+    installed_version("distributed")
+    from distributed import Client, KilledWorker
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError):
+        raise LexcError(
+            f"no Dask scheduler answers at `{address}`", "give its address, as tcp://node:8786"
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, _WAIT_FOR_WORKERS_SECONDS)
+        except TimeoutError:
+            raise LexcError(f"the scheduler at `{address}` has no worker") from None
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        if not client.submit(Path.is_dir, cache_folder(), pure=False).result():
+            raise LexcError(
+                f"the workers cannot see {cache_folder()}",
+                "put LEXC_CACHE and the lexicon on a file system that all nodes share",
+            )
+        try:
+            # A pure task's result would be served again for a file that has changed.
+            yield (
+                client.get_executor(pure=False),
+                lambda: 2 * max(1, sum(client.nthreads().values())),
+            )
+        except KilledWorker:
+            raise LexcError("several workers died on one shard", "give them more memory") from None
+
 
 # Each worker takes about 400 MB.
 _MAX_DEFAULT_WORKERS = 4

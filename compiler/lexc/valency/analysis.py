@@ -13,7 +13,7 @@ from lexc.match.candidates import Judge, without_evidence
 from lexc.match.clause_table import ClauseTable
 from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.clause_cache import CachingMatcher, CandidateCache, ClauseCache
 from lexc.valency.evidence import Evidence
 from lexc.valency.knowledge import Knowledge, Weighed

@@ -20,9 +20,8 @@ from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
-from lexc.model.rules import RuleSet
-from lexc.system.cache import cache_folder, cache_path
-from lexc.system.identity import code_digest
+from lexc.model.rule_set import RuleSet
+from lexc.system.cache import cache_folder, cache_path, code_digest
 from lexc.system.text import replacing, write_file
 from lexc.valency.evidence import MARKED, Evidence
 from lexc.valency.tally import TABLES, Tally

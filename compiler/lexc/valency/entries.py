@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from lexc.arrays import SchemaDict
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD, SHAPE, slots_of
-from lexc.model.filters import Filter
+from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, Frame
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.filters import apply_filter
 from lexc.valency.inventory import Inventory
 from lexc.valency.statistics import wilson_interval

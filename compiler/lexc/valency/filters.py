@@ -9,7 +9,7 @@ import polars as pl
 
 from lexc.arrays import Floats
 from lexc.match.frame_columns import SHAPE, printed, without_markers
-from lexc.model.filters import (
+from lexc.model.filter_settings import (
     BinomialFilter,
     DiathesisFilter,
     Filter,

@@ -10,7 +10,7 @@ from lexc.corpus.corpus import Corpus
 from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.clause_cache import Counted
 from lexc.valency.evidence import Evidence
 from lexc.valency.knowledge import Knowledge, Weighed

@@ -7,7 +7,8 @@ import polars as pl
 from lexc.arrays import SchemaDict
 from lexc.match.frame_columns import category_of
 from lexc.model.frames import Frame, Slot
-from lexc.model.rules import FrameRule, RuleSet
+from lexc.model.rule_set import RuleSet
+from lexc.model.rules import FrameRule
 
 _ROLES = pl.List(pl.String)
 

@@ -10,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, Warn, listed
 from lexc.match.candidates import CUE_PREFIX
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.valency.answers import ANSWER_SCHEMA, read_answers, spelled_as
 from lexc.valency.argument_model import BUNDLED_MODEL, ArgumentModel, read_model
 from lexc.valency.decisions import Decider, Deciders, judged_pairs

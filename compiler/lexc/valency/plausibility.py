@@ -7,7 +7,7 @@ large lexicon has millions of entries. A `weight` is a count of clauses, each by
 import polars as pl
 
 from lexc.match.frame_columns import key_of, printed, slots_of, without_markers
-from lexc.model.filters import PlausibleFilter
+from lexc.model.filter_settings import PlausibleFilter
 from lexc.valency.like_verbs import LikeVerbs
 from lexc.valency.statistics import binomial_tail
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from lexc.authoring.paths import named_paths
+from lexc.authoring.own_packs import named_paths
 from lexc.errors import LexcError
 from lexc.model.diagnostics import Source
 from lexc.model.packs import Pack

@@ -12,9 +12,9 @@ from lexc.errors import LexcError
 from lexc.lexicon.samples import words_as_seen
 from lexc.lexicon.version import Version
 from lexc.match.frame_columns import CATEGORY, FRAME
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.report.examples import example_data
-from lexc.system.cancellation import stop_if_cancelled
+from lexc.system.workers import stop_if_cancelled
 from lexc.valency.tally import priorities
 from lexc.workbench.marks import cited
 

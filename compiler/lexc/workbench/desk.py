@@ -12,12 +12,12 @@ from typing import Any
 import polars as pl
 from xxhash import xxh3_64_hexdigest
 
-from lexc.authoring.concordance import Concordance, HeldSearch
-from lexc.authoring.corpus_labels import Labels, declarable_labels
+from lexc.authoring.explanation import SentencePlace, sentence_at, sentence_page
 from lexc.authoring.held_trees import HeldTrees
 from lexc.authoring.new_tests import append_sentence, check_own
 from lexc.authoring.own_packs import free_pack_folder, write_own_pack
-from lexc.authoring.sentence_pages import SentencePlace, sentence_at, sentence_page
+from lexc.authoring.query import Labels, declarable_labels
+from lexc.authoring.query_pages import Concordance, HeldSearch
 from lexc.authoring.test_run import CaseOutcome, main_test_file, run_cases
 from lexc.builds.build import Build, build_recipe, changed_recipe
 from lexc.builds.preview import Effect, Preview
@@ -32,7 +32,7 @@ from lexc.match.matcher import Matcher
 from lexc.model.packs import Pack
 from lexc.model.patterns import META
 from lexc.model.query_reader import Question
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.review.log import LOG
 from lexc.review.questions import Teacher
 from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts

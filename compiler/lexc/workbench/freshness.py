@@ -5,7 +5,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Generic, TypeVar
 
-from lexc.system.stamps import is_settled, stamp
+from lexc.system.cache import is_settled, stamp
 
 Value = TypeVar("Value")
 

@@ -6,9 +6,16 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from lexc.authoring import new_rules
-from lexc.authoring.concordance import ResultPage
-from lexc.authoring.new_patterns import WordTree, WrittenPattern, narrowed_pattern, pattern_of_words
-from lexc.authoring.new_rules import RuleChoices, RuleForm, rule_of_pattern
+from lexc.authoring.new_rules import (
+    RuleChoices,
+    RuleForm,
+    WordTree,
+    WrittenPattern,
+    narrowed_pattern,
+    pattern_of_words,
+    rule_of_pattern,
+)
+from lexc.authoring.query_pages import ResultPage
 from lexc.workbench.calls import Download
 from lexc.workbench.desk import Desk
 from lexc.workbench.rules import Place, Unsaved

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lexc.authoring.sentence_pages import SentencePlace
+from lexc.authoring.explanation import SentencePlace
 from lexc.workbench.desk import Desk
 from lexc.workbench.rules import Unsaved
 

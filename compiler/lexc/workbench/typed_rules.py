@@ -16,8 +16,8 @@ from lexc.model.compiler import compile_pack
 from lexc.model.diagnostics import Findings
 from lexc.model.packs import load
 from lexc.model.parser import literal
-from lexc.model.rules import RuleSet
-from lexc.system.cancellation import stop_if_cancelled
+from lexc.model.rule_set import RuleSet
+from lexc.system.workers import stop_if_cancelled
 from lexc.workbench.bounds import OUTSIDE_HINT
 from lexc.workbench.freshness import Latest
 from lexc.workbench.pack_files import PackFile, PackFiles

@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW
-from lexc.authoring.corpus_labels import Labels
 from lexc.authoring.held_trees import HeldTrees
-from lexc.authoring.query import Result, Search, declarations_for
+from lexc.authoring.query import Labels, Result, Search, declarations_for
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.match.bindings import Bindings
@@ -25,7 +24,7 @@ from lexc.model.diagnostics import Findings, RuleError, Source
 from lexc.model.parser import parse_piece
 from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.query_reader import Question
-from lexc.model.rules import RuleSet
+from lexc.model.rule_set import RuleSet
 from lexc.report.examples import with_words
 from lexc.system.sheets import as_csv
 

@@ -9,7 +9,7 @@ import polars as pl
 from lexc.arrays import Mask
 from lexc.errors import LexcError
 from lexc.model.rules import COMPARISONS
-from lexc.system.typed_values import (
+from lexc.system.numbers import (
     MIDNIGHT,
     PLAIN_DATE,
     PLAIN_NUMBER,
