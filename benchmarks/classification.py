@@ -1,4 +1,4 @@
-"""Print the figures for verb classes in docs/results.md.
+"""Print the figures for verb classes in accuracy.md.
 
 python benchmarks/classification.py thesis FOLDER       the thesis's own tables
 python benchmarks/classification.py english CORPUS VERBS.csv
