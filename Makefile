@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test test-models test-browser lint docs
+.PHONY: demo test test-long test-models test-browser lint docs
 
 demo: $(VENV)/.installed
 	@for sample in lexicons/sample-*; do $(BIN)/lexc build -o $$sample || exit; done
@@ -10,6 +10,10 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 $(PYTEST_ARGS)
+
+# More rounds of the random tests, and the tests that start many processes.
+test-long: $(VENV)/.installed-dev
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 -m long $(PYTEST_ARGS)
 
 # These tests never skip: without their models they fail.
 test-models: $(VENV)/.installed-models

@@ -1,13 +1,18 @@
+import gc
 import os
 import sys
 from dataclasses import dataclass
 
+import jinja2
 import pytest
 
 from lexc.cli import main
+from lexc.model import compiler
+from lexc.system.process import tune_process
 
 # Tests run side by side, and threads that wait for each other make small sums take a minute.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_ENGINE_AFFINITY="in-memory")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+tune_process()
 
 
 def pytest_addoption(parser):
@@ -25,6 +30,56 @@ def _own_cache(tmp_path_factory):
             patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
             patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _shared_packs():
+    """Compile each bundled pack once. Its files do not change while the tests run."""
+    compile_loaded = compiler.compile_loaded
+    outcomes = {}
+
+    def compile_once(pack, loaded, findings, questions=()):
+        if pack.texts or not pack.bundled:
+            return compile_loaded(pack, loaded, findings, questions)
+        # Further declarations are statements with a source of their own.
+        sources = frozenset(statement.syntax.span.source for statement in loaded.statements)
+        key = pack, sources, tuple(questions)
+        if key not in outcomes:
+            outcomes[key] = compile_loaded(pack, loaded, findings, questions)
+        return outcomes[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compiler, "compile_loaded", compile_once)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _shared_templates():
+    """Compile each template once, as that takes longer than the rest of a small report."""
+    compile_template = jinja2.Environment.compile
+    compiled = {}
+
+    def compile_once(environment, source, *names, **options):
+        # A sandbox compiles the same text to other code.
+        key = type(environment), source, names, tuple(options.items())
+        if key not in compiled:
+            compiled[key] = compile_template(environment, source, *names, **options)
+        return compiled[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2.Environment, "compile", compile_once)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _short_collections():
+    """Keep what earlier tests left, such as libraries and packs, out of each search for garbage."""
+    thresholds = gc.get_threshold()
+    yield
+    # The workbench and the language server set their own.
+    gc.set_threshold(*thresholds)
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import clause, counts, pack, records, write
+from helpers import clause, counts, pack, records, seeds, write
 from lexc import api
 from lexc.errors import LexcError
 from lexc.lexicon.draft import Draft
@@ -274,7 +274,7 @@ class Story:
 
 
 @pytest.mark.filterwarnings("ignore:.*is rejected")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LEXC_STORIES", 2))))
+@pytest.mark.parametrize("seed", seeds(int(os.environ.get("LEXC_STORIES", 6))))
 def test_every_edit_is_in_force_superseded_or_a_listed_conflict(seed, monkeypatch):
     story = Story(seed, monkeypatch)
     for _ in range(30):
