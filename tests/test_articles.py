@@ -12,6 +12,7 @@ from helpers import REPOSITORY, clause, counts, pack, sentence, write
 from lexc import api
 from lexc.dictionary.patterns import Grounds, merge_entries
 from lexc.dictionary.uses import Place, Use
+from lexc.match.entry_key import EntryKey
 
 SLOTS = """
 filter none
@@ -140,7 +141,13 @@ def test_any_entries_are_covered_once_and_no_rejected_frame_is_claimed(seed):
     fates = {texts: chance.choice("aaaaasr") for texts in frames}
     names = [" ".join(texts) for texts in frames]
     uses = [
-        Use(name, name, own, chance.randint(0, 30), None, chance.choice([None] * 60 + names))
+        Use(
+            EntryKey("v", name),
+            own,
+            chance.randint(0, 30),
+            None,
+            chance.choice([None] * 60 + names),
+        )
         for name, (texts, own) in zip(names, frames.items(), strict=True)
         if fates[texts] == "a"
     ]

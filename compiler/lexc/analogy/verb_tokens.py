@@ -12,6 +12,7 @@ from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import SPACING, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.bindings import Bindings
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import without_markers
 from lexc.match.label_schemes import UD_LABELS, bundled_rules
 from lexc.match.matcher import Matcher
@@ -122,7 +123,7 @@ class Describer:
         found = found.with_columns(word=words).filter(
             deprel.where(deprel.values.is_not_null())[words]
         )
-        found = found.join(_structures(self.rules, found), on=["lemma", "shape"], how="left")
+        found = found.join(_structures(self.rules, found), on=LEMMA_FRAME, how="left")
         slot, slots = pl.element().struct.field, pl.col("slots").list
         return found.select(
             "word",
@@ -148,11 +149,11 @@ def _forms(tokens: Tokens) -> pl.Series:
 
 
 def _structures(rules: RuleSet, clauses: pl.DataFrame) -> pl.DataFrame:
-    entries = Inventory(rules, clauses.unique(["lemma", "shape"])).families().filter("classified")
+    entries = Inventory(rules, clauses).families().filter("classified")
     labels = [
         structure(
             Frame(s._replace(role=roles and roles[n]) for n, s in enumerate(Frame.from_key(k)))
         )
         for k, roles in entries.select("shape", "roles").rows()
     ]
-    return entries.select("lemma", "shape", structure=pl.Series(labels, dtype=pl.String))
+    return entries.select(*LEMMA_FRAME, structure=pl.Series(labels, dtype=pl.String))

@@ -12,6 +12,7 @@ from lexc.dictionary import articles as merged
 from lexc.dictionary.articles import Article
 from lexc.dictionary.articles import ArticlePattern as ArticlePattern
 from lexc.lexicon.version import open_version
+from lexc.match.entry_key import EntryKey
 from lexc.review import queue
 from lexc.review.ledger import known_key, ledger_of, record_example, record_gloss, record_merge
 from lexc.review.outcome import Outcome, apply_sheets, write_sheet
@@ -93,7 +94,7 @@ def edit(
     named = {None: unmark, "pin": pin, "ban": ban}
     marks = {example: mark for mark, examples in named.items() for example in _each(examples)}
     with ledger_of(open_version(lexicon), reviewer) as ledger:
-        key = known_key(ledger, verb, frame)
+        key = known_key(ledger, EntryKey(verb, frame))
         if gloss is not None:
             record_gloss(ledger, key, gloss)
         if merge is not None:

@@ -15,6 +15,7 @@ from lexc.bilingual.sides import Side
 from lexc.conllu.tokens import SPACING
 from lexc.lexicon.examples import JOINT
 from lexc.match.clause_table import ClauseTable
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import slots_of, without_markers
 from lexc.model.frames import VERB_POSITION
 from lexc.model.patterns import META
@@ -112,9 +113,9 @@ def alternating_pairs(shapes: pl.Series, side: int, rules: RuleSet) -> pl.DataFr
     half = key_halves(pl.col("whole"))
     halves = halves.with_columns(lemma=pl.lit(""), shape=half[side], kept=half[1 - side])
     return (
-        Inventory(rules, halves.unique("shape"))
+        Inventory(rules, halves)
         .alternating_pairs()
-        .join(halves, on=["lemma", "shape"])
+        .join(halves, on=LEMMA_FRAME)
         .join(halves.select("kept", other="shape", other_whole="whole"), on=["kept", "other"])
         .select("lemma", "alternation", shape="whole", other="other_whole")
         .sort(pl.all())

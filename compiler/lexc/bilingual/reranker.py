@@ -14,6 +14,7 @@ from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.snapshot import pack_of_recipe
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import ClauseTable
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import SHAPE
 from lexc.model.compiler import compiled
 from lexc.model.frames import Frame
@@ -27,7 +28,6 @@ RerankMethod = Literal["overlap", "probability"]
 _SMOOTHING = 5
 # Where a parser gives no scores, each place in its order costs this much log probability.
 _COST_OF_A_PLACE = 1.0
-_KEY = ["lemma", "shape"]
 
 
 def choose(
@@ -38,7 +38,7 @@ def choose(
     `candidates` has `candidate`, `group`, `rank` and the parser's `log_probability` or null;
     `clauses` has `candidate`, `lemma` and `shape`.
     """
-    entries, distinct = entries.with_columns(SHAPE), clauses.select(_KEY).unique()
+    entries, distinct = entries.with_columns(SHAPE), clauses.select(LEMMA_FRAME).unique()
     fit, own = pl.col("fit"), pl.col("log_probability")
     if method == "overlap":
         fits, total, prior = _overlaps(distinct, entries), fit.mean(), pl.lit(0)
@@ -46,7 +46,7 @@ def choose(
         fits, total = _log_lifts(distinct, entries), fit.sum()
         is_scored = own.is_not_null().all().over("group")
         prior = pl.when(is_scored).then(own).otherwise(-_COST_OF_A_PLACE * pl.col("rank"))
-    totals = clauses.join(fits, on=_KEY).group_by("candidate").agg(total)
+    totals = clauses.join(fits, on=LEMMA_FRAME).group_by("candidate").agg(total)
     return (
         candidates.join(totals, on="candidate", how="left")
         .with_columns(score=(fit.fill_null(0) + prior).round(9), of=pl.len().over("group"))
@@ -66,7 +66,7 @@ def _overlaps(found: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
     distinct = pairs.select("shape", "listed").unique()
     fits = pl.Series([overlap(*row) for row in distinct.rows()], dtype=pl.Float64)
     scored = pairs.join(distinct.with_columns(fit=fits), on=["shape", "listed"])
-    return scored.group_by(_KEY).agg(pl.max("fit"))
+    return scored.group_by(LEMMA_FRAME).agg(pl.max("fit"))
 
 
 def _log_lifts(found: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
@@ -76,11 +76,11 @@ def _log_lifts(found: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
     overall = (pl.col("of_frame") + 0.5) / (int(entries["count"].sum()) + 1)
     of_verb = (count + _SMOOTHING * overall) / (pl.col("of_verb") + _SMOOTHING)
     return (
-        found.join(entries.select(*_KEY, count), on=_KEY, how="left")
+        found.join(entries.select(*LEMMA_FRAME, count), on=LEMMA_FRAME, how="left")
         .join(entries.group_by("lemma").agg(of_verb=count.sum()), on="lemma", how="left")
         .join(entries.group_by("shape").agg(of_frame=count.sum()), on="shape", how="left")
         .with_columns(pl.col("count", "of_verb", "of_frame").fill_null(0))
-        .select(*_KEY, fit=(of_verb / overall).log())
+        .select(*LEMMA_FRAME, fit=(of_verb / overall).log())
     )
 
 
@@ -115,7 +115,7 @@ def reranked(
 
     def keep(table: ClauseTable, *_: object) -> tuple[pl.DataFrame, pl.DataFrame]:
         place = table.sentences.select("file", "line")[table.clauses["sentence"]]
-        return table.sentences, table.clauses.select(*place, "lemma", "shape")
+        return table.sentences, table.clauses.select(*place, *LEMMA_FRAME)
 
     parts = zip(*analysis.map_tables(keep), strict=True)
     sentences, clauses = map(pl.concat, parts)

@@ -9,6 +9,7 @@ from lexc.bilingual.pairs import BilingualVersion
 from lexc.corpus.prose import count_lines
 from lexc.errors import LexcError
 from lexc.lexicon.recipe import Recipe
+from lexc.match.entry_key import ENTRY
 from lexc.match.frame_columns import SHAPE
 
 
@@ -21,9 +22,9 @@ def pair_weights(version: BilingualVersion, weight: float, text: Path | None) ->
     if not 0 <= weight <= 1:
         raise LexcError(f"λ is {weight}, and must be from 0 to 1")
     table = version.clauses.table(0)
-    accepted = version.entries.filter("accepted").select("lemma", SHAPE)
+    accepted = version.entries.filter("accepted").with_columns(SHAPE)
     held = table.clauses.filter(pl.col("rejected_by").is_null()).join(
-        accepted, on=["lemma", "shape"]
+        accepted, ENTRY, "semi", nulls_equal=True
     )
     rows = np.arange(len(table.sentences))
     if lines is not None:

@@ -33,13 +33,14 @@ from lexc.lexicon.version import (
     version_numbers,
 )
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import EntryKey
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import Pack, bundled_packs, find_pack
 from lexc.review.builds import Followed, follow_verdicts, log_answers, log_recipe_verdicts
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.shell import shell_command
 from lexc.system.workers import Workers
-from lexc.valency.entries import Decision, EntryKey, Summary, summarize
+from lexc.valency.entries import Decision, Summary, summarize
 
 
 @dataclass(frozen=True)

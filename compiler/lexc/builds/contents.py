@@ -17,6 +17,7 @@ from lexc.lexicon.samples import fetch_words
 from lexc.lexicon.snapshot import pack_of_recipe
 from lexc.lexicon.version import ARGUMENT_MODEL, GROUPS, LINKS, MARKERS
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import ENTRY
 from lexc.model.compiler import compiled
 from lexc.model.patterns import META
 from lexc.valency.alternations import find_alternations
@@ -95,7 +96,7 @@ def _further_files(
     analysis: Analysis, entries: pl.DataFrame, groups: pl.DataFrame | None
 ) -> Iterator[tuple[str, bytes]]:
     if groups is not None:
-        yield GROUPS, as_parquet(groups.select("lemma", "shape", "group", "count"))
+        yield GROUPS, as_parquet(groups.select(*ENTRY, "group", "count"))
     if weighed := analysis.weighed:
         yield EVIDENCE, as_parquet(weighed.evidence.as_table())
         yield MARKERS, as_parquet(weighed.pairs)

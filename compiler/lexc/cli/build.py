@@ -116,13 +116,11 @@ def print_summary(built: "api.Build") -> None:
             say(f"           and {len(groups) - _CAUSES:,} more: {command}")
         if idle := idle_rules(built.comparison, _CAUSES):
             say(f"           gave no clause another frame: {idle}")
-    if moved := [f"{' '.join(old)} → {' '.join(new)}" for old, new in built.moved_verdicts]:
+    if moved := [f"{old} → {new}" for old, new in built.moved_verdicts]:
         _print_verdicts(
             "verdicts", f"{len(moved):,} followed their clauses to another entry", moved
         )
-    if doubted := [
-        f"{v.decision or 'edit'} {' '.join(v.key)}: {v.review}" for v in built.verdicts_to_review
-    ]:
+    if doubted := [f"{v.decision or 'edit'} {v.key}: {v.review}" for v in built.verdicts_to_review]:
         advice = "to confirm with `lexc accept` or `reject`, or to withdraw with `--undo`"
         _print_verdicts(
             "review", f"{counted(len(doubted), 'verdict')} {advice}", doubted, len(doubted)

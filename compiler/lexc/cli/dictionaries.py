@@ -100,7 +100,7 @@ def review(
 def _show_outcome(outcome: "api.Outcome", lexicon: str) -> None:
     for old in outcome.replaced:
         by = f" by {old.reviewer}" if old.reviewer else ""
-        say(f"Changed {' '.join(old.key)}, which was {old.decision}ed{by}")
+        say(f"Changed {old.key}, which was {old.decision}ed{by}")
     for key in dict.fromkeys(outcome.unprinted):
         say(f"{key} is rejected, so its gloss and pins are printed only once it is accepted")
     if outcome.outdated:
@@ -112,7 +112,7 @@ def _show_outcome(outcome: "api.Outcome", lexicon: str) -> None:
         say(f"{names} agree on {size} ({percent(own.agreed / own.both)}){kappa}")
     if conflicts := outcome.conflicts:
         say(f"{counted(len(conflicts), 'conflict')}, not applied, and first on the next sheet:")
-        rows = [(own.lemma, own.frame, own.part, str(own)) for own in conflicts]
+        rows = [(c.key.lemma, c.key.frame, c.part, str(c)) for c in conflicts]
         say_table(("lemma", "frame", "column", "reviewers"), rows, "<<<<")
     if outcome.recorded:
         sizes = (

@@ -7,7 +7,8 @@ from itertools import combinations
 import polars as pl
 
 from lexc.dictionary.uses import CLAUSE, INFINITIVE, OBJECT, OBLIQUE, SUBJECT, Place, Use, Uses
-from lexc.match.frame_columns import HEADWORD, slots_of
+from lexc.match.entry_key import HEADWORD
+from lexc.match.frame_columns import slots_of
 
 _CLAUSAL = {CLAUSE, INFINITIVE}
 # Two slots exclude each other if at most this share of the rarer one's clauses have both.

@@ -15,6 +15,8 @@ from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.headwords import known_verb, ranked_examples
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import PRINTED_ENTRY, PRINTED_LEMMA_FRAME, EntryKey
+from lexc.match.frame_columns import FRAME
 from lexc.model.frames import Frame
 from lexc.system.numbers import percent
 from lexc.valency.fillers import count_fillers, log_dice
@@ -195,7 +197,7 @@ class ArticleSource:
             patterns = [_pattern(name, one, is_pair) for one in merged]
             for one, pattern in zip(merged, patterns, strict=True):
                 # A word that is seen once is not typical.
-                places += _filled_places(name, one, pattern) if pattern.count > 1 else ()
+                places += _filled_places(one, pattern) if pattern.count > 1 else ()
             found.append(Article(*word, _in_order(patterns)))
         _add_fillers(places, fillers)
         return found
@@ -240,10 +242,10 @@ def _in_order(patterns: list[ArticlePattern]) -> list[ArticlePattern]:
     )
 
 
-_Filled = tuple[str, str, int, Choice]
+_Filled = tuple[EntryKey, int, Choice]
 
 
-def _filled_places(lemma: str, merged: Merged, pattern: ArticlePattern) -> Iterator[_Filled]:
+def _filled_places(merged: Merged, pattern: ArticlePattern) -> Iterator[_Filled]:
     """A clause has no typical word, and a fixed word is in the title."""
     for use in merged.uses:
         for position, (at, place) in enumerate(
@@ -252,7 +254,7 @@ def _filled_places(lemma: str, merged: Merged, pattern: ArticlePattern) -> Itera
             if place.kind not in (HEAD, CLAUSE, INFINITIVE) and not place.word:
                 choice = next(own for own in pattern.slots[at].choices if own.text == place.text)
                 if choice.function == place.function:
-                    yield lemma, use.shape, position, choice
+                    yield use.key, position, choice
 
 
 def _add_fillers(places: Sequence[_Filled], fillers: pl.DataFrame) -> None:
@@ -260,17 +262,19 @@ def _add_fillers(places: Sequence[_Filled], fillers: pl.DataFrame) -> None:
     numbers: dict[int, int] = {}
     table = pl.DataFrame(
         [
-            (*key, numbers.setdefault(id(choice), row), choice.count)
-            for row, (*key, choice) in enumerate(places)
+            (*key, position, numbers.setdefault(id(choice), row), choice.count)
+            for row, (key, position, choice) in enumerate(places)
         ],
-        {"lemma": pl.String, "shape": pl.String, "position": pl.Int32}
+        dict.fromkeys(PRINTED_ENTRY, pl.String)
+        | {"position": pl.Int32}
         | dict.fromkeys(("choice", "clauses"), pl.Int64),
         orient="row",
     )
     score = log_dice(_COUNT, _COUNT.sum().over("choice"), pl.col("anywhere"))
     best = (
         fillers.filter(~pl.col("is_vague"))
-        .join(table, ["lemma", "shape", "position"])
+        .with_columns(FRAME)
+        .join(table, [*PRINTED_ENTRY, "position"], nulls_equal=True)
         .group_by("choice", "filler")
         .agg(_COUNT.sum(), pl.first("anywhere", "clauses"))
         .with_columns(score=score)
@@ -300,12 +304,12 @@ def quoted_rows(
         {"lemma": pl.String, "frame": pl.String, "number": pl.Int64, "rarity": pl.Float64},
         orient="row",
     )
-    shown = pl.int_range(pl.len()).over("lemma", "frame")
+    shown = pl.int_range(pl.len()).over(PRINTED_LEMMA_FRAME)
     points = pl.col("flaws") + pl.col("rarity") + _VARIETY * pl.col("shown")
     chosen = (
-        ranked.select("lemma", "frame", "flaws", "pinned", "digest", shown=shown)
+        ranked.select(*PRINTED_LEMMA_FRAME, "flaws", "pinned", "digest", shown=shown)
         .with_row_index("row")
-        .join(frames, ["lemma", "frame"])
+        .join(frames, PRINTED_LEMMA_FRAME)
         .sort("number", pl.when("pinned").then(-1).otherwise(points), "row")
         .unique(["number", "digest"], keep="first", maintain_order=True)
         .filter((pl.int_range(pl.len()).over("number") < most) | pl.col("pinned"))

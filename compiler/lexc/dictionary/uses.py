@@ -10,9 +10,9 @@ import polars as pl
 from lexc.lexicon.good_examples import JUDGED_COLUMNS
 from lexc.lexicon.signs import has_sign
 from lexc.lexicon.version import EXAMPLE_ORDER, Version
+from lexc.match.entry_key import ENTRY, OUTCOME, PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import SHAPE, slots_of
 from lexc.model.frames import HEADS, Slot
-from lexc.valency.entries import EntryKey
 
 HEAD, OBLIQUE = "head", "oblique"
 # A word is of the first kind whose sign it has, and a slot of the kind of most of its words.
@@ -22,9 +22,9 @@ PARTICLE, DUMMY, SUBJECT, CLAUSE, INFINITIVE, PREDICATIVE, OBJECT = _KINDS = (
 )
 # So many words of each type of slot tell its kind.
 _SAMPLE = 400
-_PLACE = ["lemma", "shape", "position"]
+_PLACE = [*ENTRY, "position"]
 # A large lexicon has millions of places, so they are kept as numbers and codes.
-_PLACE_KEY = pl.struct("lemma", "shape", pl.col("position").cast(pl.Int32)).hash().alias("place")
+_PLACE_KEY = pl.struct(*ENTRY, pl.col("position").cast(pl.Int32)).hash().alias("place")
 _AS_CODES, _AS_WORDS = (
     pl.col(pl.String).cast(pl.Categorical),
     pl.col(pl.Categorical).cast(pl.String),
@@ -49,12 +49,15 @@ class Place(NamedTuple):
 class Use:
     """An accepted entry."""
 
-    frame: str
-    shape: str
+    key: EntryKey
     places: tuple[Place, ...]
     count: int
     gloss: str | None = None
     merge: str | None = None
+
+    @property
+    def frame(self) -> str:
+        return self.key.frame
 
     @cached_property
     def texts(self) -> tuple[str, ...]:
@@ -78,7 +81,7 @@ class Uses:
 
     def __init__(self, version: Version) -> None:
         self._version = version
-        columns = ["lemma", "shape", "rejected_by", "digest", "slots", *EXAMPLE_ORDER]
+        columns = [*OUTCOME, "digest", "slots", *EXAMPLE_ORDER]
         slots = pl.concat(map(_slots_of, version.example_batches(*columns)))
         enough = pl.int_range(pl.len()).over("slot", "type") < _SAMPLE
         sample = slots.drop_nulls("id").sort(*EXAMPLE_ORDER, "position").filter(enough)
@@ -94,7 +97,7 @@ class Uses:
         usual = _commonest(slots, ["type", "position"], "slot").rename({"slot": "usual"})
         functions = _commonest(slots, ["place"], "slot")
         accepted = version.entries.select(
-            "lemma", "category", "frame", SHAPE, "count", "slots", "roles"
+            *PRINTED_ENTRY, "category", SHAPE, "count", "slots", "roles"
         ).filter(version.entries["accepted"])
         self.entries = accepted.with_row_index("entry")
         self.places = pl.concat(
@@ -112,13 +115,12 @@ class Uses:
         said = {verdict.key: verdict for verdict in self._version.manifest.decisions}
         places = iter(self._with_words(entries, fillers).rows())
         found: dict[tuple[str, str], list[Use]] = defaultdict(list)
-        for lemma, category, frame, shape, count, size in entries.select(
-            "lemma", "category", "frame", "shape", "count", pl.col("slots").list.len()
-        ).rows():
-            own = tuple(Place(*next(places)) for _ in range(size))
-            verdict = said.get(EntryKey(lemma, frame))
+        rows = entries.select("category", "count", pl.col("slots").list.len()).rows()
+        for key, (category, count, size) in zip(keys_of(entries), rows, strict=True):
+            slots = tuple(Place(*next(places)) for _ in range(size))
+            verdict = said.get(key)
             edits = (verdict.gloss, verdict.merge) if verdict else ()
-            found[lemma, category].append(Use(frame, shape, own, count, *edits))
+            found[key.lemma, category].append(Use(key, slots, count, *edits))
         return found
 
     def _places(
@@ -185,7 +187,7 @@ class Uses:
     def _fixed_words(self, entries: pl.DataFrame, fillers: pl.DataFrame) -> pl.DataFrame:
         """A word that owns a slot in one frame, while in the verb's others that slot is free."""
         is_longer = slots_of().list.len() > 3
-        own = fillers.join(entries.select("lemma", "shape", total="count"), ["lemma", "shape"])
+        own = fillers.join(entries.select(*ENTRY, total="count"), ENTRY, nulls_equal=True)
         own = own.with_columns(text=slots_of().list.get("position"))
         slot = ["lemma", "text", "position"]
         others = _COUNT.sum().over(slot) - _COUNT.sum().over(_PLACE)

@@ -11,7 +11,8 @@ from lexc.diff.rule_changes import ORDER, Blame, RuleChange, changed_rules
 from lexc.lexicon.manifest import Manifest
 from lexc.lexicon.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA, Version
-from lexc.match.frame_columns import CATEGORY, FRAME, HEADWORD, SHAPE, slots_of
+from lexc.match.entry_key import ENTRY, HEADWORD, OUTCOME, PRINTED_ENTRY
+from lexc.match.frame_columns import CATEGORY, FRAME, SHAPE, slots_of
 from lexc.model.filter_reader import parse_filter
 from lexc.valency.entries import WANTED
 from lexc.valency.filters import refiltered
@@ -38,7 +39,6 @@ SOURCES = {
 }
 _BY_CAUSE = ("by_rule", "by_corpus", "by_evidence", "by_answers")
 _CLAUSES_KEPT = 40
-_KEY = ["lemma", "shape"]
 
 
 @dataclass(frozen=True)
@@ -168,8 +168,8 @@ def _find_moves(before: Version, after: Version, rules: list[RuleChange]) -> Mov
 
 def _without_blame_for_order(moves: Moves) -> Moves:
     """A clause that only has its slots in another order was moved by no rule."""
-    slots = pl.struct("lemma", "rejected_by", slots_of().list.sort().list.join(" ")).hash()
-    entries = moves.entries.select("entry", slots=slots)
+    slots = slots_of().list.sort().list.join(" ")
+    entries = moves.entries.with_columns(slots).select("entry", slots=pl.struct(OUTCOME).hash())
     old, new = (
         pl.col(f"entry_{side}").replace_strict(entries["entry"], entries["slots"], default=None)
         for side in SIDES
@@ -242,9 +242,11 @@ def _source_without_blame(
 def _side_by_side(before: Version, after: Version) -> pl.DataFrame:
     def side(version: Version, name: str) -> pl.DataFrame:
         own = pl.col("accepted", "classified", "decision", "reason").name.suffix(f"_{name}")
-        return version.entries.select("lemma", SHAPE, pl.col("count").alias(name), own)
+        return version.entries.with_columns(SHAPE).select(*ENTRY, pl.col("count").alias(name), own)
 
-    both = side(before, "before").join(side(after, "after"), on=_KEY, how="full", coalesce=True)
+    both = side(before, "before").join(
+        side(after, "after"), ENTRY, "full", nulls_equal=True, coalesce=True
+    )
     both = both.with_columns(
         pl.col(SIDES).fill_null(0),
         pl.col("accepted_before", "accepted_after").fill_null(False),
@@ -269,7 +271,7 @@ def _net_moves(moves: Moves) -> pl.DataFrame:
     rule, corpus, gain = pl.col("by_rule"), pl.col("by_corpus"), pl.col("gain")
     return (
         flows.join(moves.entries.filter(pl.col("rejected_by").is_null()), on="entry")
-        .group_by(_KEY)
+        .group_by(ENTRY)
         .agg(
             by_rule=gain.filter(rule & ~corpus).sum(),
             by_corpus=gain.filter(~rule & corpus).sum(),
@@ -284,7 +286,7 @@ def _net_moves(moves: Moves) -> pl.DataFrame:
 def _verdicts(version: Version, filter_of: Version, name: str) -> pl.DataFrame:
     """What one version's filter would make of the other's counts."""
     entries = refiltered(version.entries, version.pairs, parse_filter(filter_of.manifest.filter))
-    return entries.select(*_KEY, pl.col("accepted").alias(name))
+    return entries.select(*ENTRY, pl.col("accepted").alias(name))
 
 
 def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) -> pl.DataFrame:
@@ -292,11 +294,13 @@ def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) 
         return (pl.col(f"{column}_before") != pl.col(f"{column}_after")).fill_null(False)
 
     flipped, recounted = differs("accepted"), pl.col("before") != pl.col("after")
-    changed = both.filter(flipped | recounted).join(_net_moves(moves), on=_KEY, how="left")
+    changed = both.filter(flipped | recounted).join(
+        _net_moves(moves), ENTRY, "left", nulls_equal=True
+    )
     new_filter = pl.lit(False)
     if before.manifest.filter != after.manifest.filter:
-        changed = changed.join(_verdicts(after, before, "if_old"), on=_KEY, how="left")
-        changed = changed.join(_verdicts(before, after, "if_new"), on=_KEY, how="left")
+        changed = changed.join(_verdicts(after, before, "if_old"), ENTRY, "left", nulls_equal=True)
+        changed = changed.join(_verdicts(before, after, "if_new"), ENTRY, "left", nulls_equal=True)
         new_filter = (pl.col("if_old") != pl.col("accepted_after")) | (
             (pl.col("if_new") != pl.col("accepted_before")) & (pl.col("after") > 0)
         )
@@ -329,17 +333,16 @@ def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) 
     }
     status = pl.when(~flipped).then(pl.lit("shifted")).when("accepted_after").then(pl.lit("gained"))
     return (
-        changed.with_columns(pl.col("^by_.*$").fill_null(0), pl.col("rules").fill_null([]))
+        changed.with_columns(FRAME, pl.col("^by_.*$").fill_null(0), pl.col("rules").fill_null([]))
         .sort(
             pl.col("q").round_sig_figs(6),
             "statistic",
             (pl.col("after") - pl.col("before")).abs(),
-            *_KEY,
-            descending=[False, True, True, False, False],
+            *ENTRY,
+            descending=[False, True, True, *(False for _ in ENTRY)],
         )
         .select(
-            "lemma",
-            FRAME,
+            *PRINTED_ENTRY,
             *SIDES,
             pl.concat_list(pl.when(test).then(pl.lit(name)) for name, test in causes.items())
             .list.drop_nulls()

@@ -11,6 +11,7 @@ from lexc.diff.rule_changes import ORDER, RuleChange
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.moves import SIDES
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import keys_of
 from lexc.match.frame_columns import FRAME
 from lexc.model.frames import Frame
 from lexc.report.examples import example_data
@@ -292,8 +293,8 @@ def verdict_groups(diff: Diff) -> list[Group]:
         if len(own := diff.changes.filter(verdict_changed_by=key)):
             group = Group([cause], title, verbs=own["lemma"].n_unique())
             own = own.sort("after", descending=True, maintain_order=True)
-            for lemma, frame, status in own.select("lemma", "frame", "status").rows():
-                (group.gained if status == "gained" else group.lost).append(f"{lemma} {frame}")
+            for entry, status in zip(keys_of(own), own["status"], strict=True):
+                (group.gained if status == "gained" else group.lost).append(str(entry))
             if key == "inventory":
                 group.rules = _edits_behind(diff, (r for r in diff.rules if r.is_of_inventory))
             elif key == "setting":

@@ -6,9 +6,8 @@ import polars as pl
 
 from lexc.errors import LexcError
 from lexc.evaluation.gold import Gold
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import FRAME, SHAPE, key_of, slots_of, without_markers
-
-_KEY = ["lemma", "shape"]
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,9 @@ class Evaluation:
             self.side_by_side(entries)
             .with_columns(reason=reordered.fill_null(pl.col("reason")))
             .filter(accepted != pl.col("in_gold"))
-            .sort(evidence, "count", "verb_count", *_KEY, descending=[True] * 3 + [False] * 2)
+            .sort(
+                evidence, "count", "verb_count", *LEMMA_FRAME, descending=[True] * 3 + [False] * 2
+            )
             .select(
                 pl.when(accepted).then(pl.lit("wrong")).otherwise(pl.lit("missed")).alias("error"),
                 *("lemma", FRAME, "count", "verb_count", "reason"),

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import SHAPE
 from lexc.valency.alternations import MIN_COUNT
 
 if TYPE_CHECKING:
     from lexc.lexicon.version import Version
-
-_KEY = ["lemma", "shape"]
 
 
 def _require(holds: object) -> None:
@@ -46,20 +45,22 @@ def _alternations(version: "Version") -> None:
     seen = version.entries.filter("accepted", pl.col("count") >= MIN_COUNT)
     own = seen.select("lemma", "frame", "count", SHAPE)
     other = own.select("lemma", other_frame="frame", other_count="count", other="shape")
-    possible = version.pairs.join(own, on=_KEY).join(other, on=["lemma", "other"])
+    possible = version.pairs.join(own, on=LEMMA_FRAME).join(other, on=["lemma", "other"])
     names = version.alternations.drop("weight").columns
-    certain = possible.filter(pl.len().over(*_KEY, "other") == 1)
+    certain = possible.filter(pl.len().over(*LEMMA_FRAME, "other") == 1)
     stored = set(version.alternations.select(names).rows())
     _require(set(certain.select(names).rows()) <= stored <= set(possible.select(names).rows()))
 
 
 def _pairs(version: "Version") -> None:
-    strangers = version.pairs.join(version.entries.with_columns(SHAPE), on=_KEY, how="anti")
+    strangers = version.pairs.join(version.entries.with_columns(SHAPE), on=LEMMA_FRAME, how="anti")
     _require(version.manifest.bilingual or strangers.is_empty())
 
 
 def _examples(version: "Version") -> None:
-    found = version.examples(pl.col("of_entry"), pl.col("rejected_by").is_null(), columns=_KEY)
+    found = version.examples(
+        pl.col("of_entry"), pl.col("rejected_by").is_null(), columns=LEMMA_FRAME
+    )
     _require(set(found.rows()) == {(lemma, shape) for lemma, shape, _ in _counts(version)})
 
 
@@ -67,7 +68,7 @@ def _clauses(version: "Version") -> None:
     counts, hits = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for table in version.clauses:
         allowed = table.clauses.filter(pl.col("rejected_by").is_null())
-        counts.update({(a, b): n for a, b, n in allowed.group_by(_KEY).len().rows()})
+        counts.update({(a, b): n for a, b, n in allowed.group_by(LEMMA_FRAME).len().rows()})
         hits.update(
             {(a, b): n for a, b, n in table.touches().group_by("kind", "name").len().rows()}
         )

@@ -11,6 +11,7 @@ from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.examples import JOINT, with_phrases
 from lexc.lexicon.good_examples import JUDGED_COLUMNS, common_words, flaws, is_cited
 from lexc.lexicon.version import COMMON_WORDS, LINKS, MARKERS, Version
+from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.model.frames import Frame
 from lexc.model.rules import HeadwordLink
 from lexc.valency.decisions import described_pairs
@@ -19,7 +20,7 @@ from lexc.word_forms import folded
 
 _EXAMPLES_SEARCHED = 50_000
 _FEW_WORDS = 200
-EXAMPLE_COLUMNS = ("lemma", "frame", "text", "sent_id", "id", "labels", "slots", "file", "line")
+EXAMPLE_COLUMNS = (*PRINTED_ENTRY, "text", "sent_id", "id", "labels", "slots", "file", "line")
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ class Manifest(BaseModel):
 
 def edits_digest(verdicts: Sequence[Decision]) -> str | None:
     """Of the merges, glosses, pins and bans: they change a version, and not its entries."""
-    edits = sorted(json.dumps([v.key, v.edits]) for v in verdicts if v.edits)
+    edits = sorted(json.dumps([v.key.parts, v.edits]) for v in verdicts if v.edits)
     return hashlib.sha256("".join(edits).encode()).hexdigest() if edits else None
 
 

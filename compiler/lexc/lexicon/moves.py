@@ -7,9 +7,9 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Digests, Rows, ranges, run_starts, scramble
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import OUTCOME
 
 SIDES = ("before", "after")
-ENTRY = ["lemma", "shape", "rejected_by"]
 # How a clause's sentence stands to the other version.
 SAME, REANNOTATED, ALONE = range(3)
 _SENTENCES_AT_ONCE = 50_000
@@ -21,13 +21,13 @@ class _Clauses:
 
     def __init__(self, stored: StoredClauses) -> None:
         counts, ids, entries, distinct = [], [], [], []
-        columns = pl.col("sentence", "id", *ENTRY), pl.struct(ENTRY).hash().alias("entry")
+        columns = pl.col("sentence", "id", *OUTCOME), pl.struct(OUTCOME).hash().alias("entry")
         sizes = (size.item() for size in stored.read_each("sentences", pl.len()))
         for table, size in zip(stored.read_each("clauses", *columns), sizes, strict=True):
             counts.append(np.bincount(table["sentence"], minlength=size).astype(np.int16))
             ids.append(table["id"].to_numpy().astype(np.int16))
             entries.append(table["entry"].to_numpy())
-            distinct.append(table.select("entry", *ENTRY))
+            distinct.append(table.select("entry", *OUTCOME))
             if len(distinct) > _SHARDS_BEFORE_MERGING:
                 distinct = [_each_once(distinct)]
         self.entries = _each_once(distinct)
@@ -54,7 +54,7 @@ def _each_once(entries: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 class Pairing:
-    """`entries` has the `entry` of each `ENTRY` of either version."""
+    """`entries` has the `entry` of each `OUTCOME` of either version."""
 
     def __init__(self, before: StoredClauses, after: StoredClauses) -> None:
         self._old_of, self._kind, self._removed = _paired_sentences((before, after))

@@ -10,6 +10,7 @@ import polars as pl
 
 from lexc.lexicon.good_examples import common_words, flaws, is_cited
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import ENTRY
 from lexc.system.workers import Workers
 from lexc.valency.entries import Decision
 from lexc.valency.tally import EXAMPLES_EACH, Tally, priorities
@@ -20,7 +21,7 @@ _CLAUSES = 120_000
 _EACH = (20, 1000)
 # An entry with few clauses may have none that is really short.
 _SHORT, _LONGEST, _FEW = 16, 24, 60
-_ENTRY, _PLACE = ["lemma", "shape"], ["shard", "clause"]
+_PLACE = ["shard", "clause"]
 _ALLOWED = pl.col("rejected_by").is_null()
 _CHANCES = 1 << 63
 
@@ -50,9 +51,9 @@ def best_examples(
     best = (
         listed.with_columns(flaws(listed, words, common))
         .filter(~pl.col("banned"))
-        .unique([*_ENTRY, "priority"], keep="first", maintain_order=True)
+        .unique([*ENTRY, "priority"], keep="first", maintain_order=True)
         .sort(~pl.col("pinned"), "flaws", "priority")
-        .filter((pl.int_range(pl.len()).over(_ENTRY) < EXAMPLES_EACH) | pl.col("pinned"))
+        .filter((pl.int_range(pl.len()).over(ENTRY) < EXAMPLES_EACH) | pl.col("pinned"))
     )
     others = drawn.join(listed, _PLACE, "anti")
     return pl.concat([others, best.select(drawn.columns)]), common
@@ -62,13 +63,13 @@ def _quotas(tally: Tally) -> pl.DataFrame:
     """The share of each entry's clauses to try, for as many entries as there is room for."""
     least, most = _EACH
     count = pl.col("count")
-    counts = tally.counts.filter(_ALLOWED, count > EXAMPLES_EACH).sort(-count, *_ENTRY)
+    counts = tally.counts.filter(_ALLOWED, count > EXAMPLES_EACH).sort(-count, *ENTRY)
     counts = counts.filter(count.clip(upper_bound=least).cum_sum() <= _CLAUSES)
     fitting = (
         n for n in range(most, least, -least) if counts["count"].clip(0, n).sum() <= _CLAUSES
     )
     longest = pl.when(count < _FEW).then(_LONGEST).otherwise(_SHORT)
-    return counts.select(*_ENTRY, quota=next(fitting, least) / count, longest=longest)
+    return counts.select(*ENTRY, quota=next(fitting, least) / count, longest=longest)
 
 
 def _shortlist(
@@ -81,7 +82,7 @@ def _shortlist(
     """Which clauses are tried depends on their words, and not on where they stand."""
     columns = ["words_digest", "length", "tree_digest", *["sent_id"] * bool(verdicts)]
     sentences = stored.read(shard, "sentences", columns)
-    own = ["clause", "sentence", "id", *_ENTRY, "rejected_by", "certainty"]
+    own = ["clause", "sentence", "id", *ENTRY, "rejected_by", "certainty"]
     clauses = stored.read(shard, "clauses", own).filter(_ALLOWED)
     clauses = clauses.hstack(sentences[clauses["sentence"]]).with_columns(
         priority=priorities(sentences, clauses),
@@ -97,7 +98,7 @@ def _shortlist(
     is_listed = is_marked | (pl.col("is_drawn") & pl.col("quota").is_not_null())
     clauses = (
         clauses.filter(is_short | is_marked | pl.col("is_drawn"))
-        .join(quotas, _ENTRY, "left", maintain_order="left")
+        .join(quotas, ENTRY, "left", nulls_equal=True, maintain_order="left")
         .filter(is_listed | is_tried)
     )
     slots = (

@@ -34,8 +34,6 @@ def category_of(keys: pl.Expr = _SHAPE) -> pl.Expr:
 
 FRAME = printed().alias("frame")
 CATEGORY = category_of().alias("category")
-# The noun *talk* and the verb are two headwords.
-HEADWORD = ("lemma", "category")
 # Verbs sort first.
 BY_CATEGORY = pl.col("category").cast(pl.Enum(list(HEADS)))
 # Entries store their frames as lists of slots.

@@ -9,15 +9,15 @@ import polars as pl
 
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import ENTRY_ID, PRINTED_ENTRY, PRINTED_LEMMA_FRAME
 from lexc.report.data_files import DataFile, data_file, in_parts
 from lexc.report.examples import WORD_COLUMNS, example_data
 from lexc.word_forms import han_variants
 
 _EXAMPLES_OF_A_SIDE = 2
 _ENTRIES_IN_A_PART = 200
-_KEY = ["lemma", "frame"]
 _SHOWN = (
-    *("lemma", "category", "frame", "before", "after", "verb_before", "verb_after"),
+    *(*PRINTED_ENTRY, "category", "before", "after", "verb_before", "verb_after"),
     *("status", "causes", "verdict_changed_by", "q", "significant"),
 )
 
@@ -46,7 +46,7 @@ class Changes:
             ranking=self.ranking,
             groups=[group.for_page() for group in self.groups],
             idle=list(map(asdict, self.idle)),
-            entries=self.entries.select(_SHOWN),
+            entries=self.entries.select(ENTRY_ID, *_SHOWN),
             verbs=self.verbs,
             constructions=self.constructions,
             variants=han_variants(self.entries["lemma"]),
@@ -56,7 +56,7 @@ class Changes:
 
     def _illustrated(self) -> pl.DataFrame:
         """The entries that really shifted, and those by which the ranking tells verbs apart."""
-        found = [self.entries.filter("significant").select(_KEY)]
+        found = [self.entries.filter("significant").select(PRINTED_LEMMA_FRAME)]
         if self.ranking is not None:
             real = self.ranking.filter("significant")
             found += [real.select("lemma", frame=name) for name in ("frame", "other_frame")]
@@ -67,8 +67,8 @@ class Changes:
         of_verbs = pl.col("lemma").is_in(wanted["lemma"].implode())
         for side, version in zip(("before", "after"), self.versions, strict=True):
             own, words = ranked_examples(version, of_verbs, columns=WORD_COLUMNS)
-            own = own.join(wanted, _KEY, "semi", maintain_order="left")
-            first = own.filter(pl.int_range(pl.len()).over(_KEY) < _EXAMPLES_OF_A_SIDE)
+            own = own.join(wanted, PRINTED_LEMMA_FRAME, "semi", maintain_order="left")
+            first = own.filter(pl.int_range(pl.len()).over(PRINTED_ENTRY) < _EXAMPLES_OF_A_SIDE)
             found[side] = example_data(first, words)
         return found
 

@@ -5,11 +5,12 @@ import polars as pl
 from lexc.conllu.tokens import FUSED, SPACING
 from lexc.lexicon.store import ORIGINAL
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import ENTRY_ID, PRINTED_ENTRY
 
 _OF_WORDS = ("form", "head", "deprel", "upos")
 WORD_COLUMNS = (*_OF_WORDS, SPACING, FUSED, ORIGINAL)
 _OF_CLAUSE = (
-    *("lemma", "frame", "id", "sent_id", "file", "line", "predicate", "rejected_by"),
+    *(*PRINTED_ENTRY, "id", "sent_id", "file", "line", "predicate", "rejected_by"),
     *("slots", "adjuncts", "labels", "label_rules", "rewrites"),
 )
 
@@ -21,7 +22,7 @@ def example_data(clauses: pl.DataFrame, words: pl.DataFrame, *kept: str) -> pl.D
     `upos`. Three more lists may be null: the ids of the words that no space follows (`unspaced`),
     the `id` and `text` of `fused` words, and the `original` annotation of rewritten ones.
     """
-    return with_words(clauses.select("digest", *_OF_CLAUSE, *kept), words)
+    return with_words(clauses.select("digest", ENTRY_ID, *_OF_CLAUSE, *kept), words)
 
 
 def with_words(found: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:

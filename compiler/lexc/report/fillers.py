@@ -6,12 +6,13 @@ import polars as pl
 
 from lexc.dataframes import AS_TEXT
 from lexc.match.clause_table import StoredClauses
-from lexc.match.frame_columns import FRAME, HEADWORD
+from lexc.match.entry_key import ENTRY, HEADWORD, PRINTED_ENTRY
+from lexc.match.frame_columns import FRAME
 from lexc.studies.sketches import SLOT, by_log_dice
 
 _SHARDS_AT_ONCE = 16
 _OF_AN_ENTRY, _OF_A_SKETCH = 6, 10
-_KEY = ("lemma", "shape", "position", "slot", "type", "marker", "filler")
+_KEY = (*ENTRY, "position", "slot", "type", "marker", "filler")
 _COUNT = pl.col("count")
 
 
@@ -46,13 +47,13 @@ def _filled(stored: StoredClauses, shard: int) -> pl.LazyFrame:
 
 def by_position(counts: pl.DataFrame) -> pl.DataFrame:
     """As `count_fillers` has them, with each word's count `anywhere`."""
-    key = ("lemma", "shape", "position", "filler")
+    key = (*ENTRY, "position", "filler")
     return counts.group_by(key).agg(_COUNT.sum(), pl.first("anywhere"))
 
 
 def of_entries(counts: pl.DataFrame) -> pl.DataFrame:
     """Return the best `words` at each `position` of each `frame`."""
-    return _best(counts.with_columns(FRAME), ["lemma", "frame"], "position", _OF_AN_ENTRY)
+    return _best(counts.with_columns(FRAME), [*PRINTED_ENTRY], "position", _OF_AN_ENTRY)
 
 
 def of_headwords(counts: pl.DataFrame) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.report.data_files import DataFile, data_file, in_parts
 from lexc.report.pages import slug
 from lexc.studies.attraction import with_g2
@@ -17,12 +18,12 @@ _COUNT, _ACCEPTED = pl.col("count"), pl.col("accepted")
 def takers(version: Version) -> pl.DataFrame:
     """A row for each `frame` and verb. A frame of a bilingual lexicon sums several `own` ones."""
     entries = version.entries.select(
-        *("lemma", "category", "frame", "count", "verb_count", "accepted", "classified", "family"),
+        *(*PRINTED_ENTRY, "category", "count", "verb_count", "accepted", "classified", "family"),
         own="frame",
     ).sort(-_COUNT, "lemma")
     if version.frames_by == "frame":
         return entries
-    key = ["lemma", "frame", "accepted"]
+    key = [*PRINTED_ENTRY, "accepted"]
     entries = entries.with_columns(frame="family", family=pl.lit(None, pl.String))
     summed = entries.with_columns(_COUNT.sum().over(key)).unique(key, keep="first")
     return summed.sort(-_COUNT, "lemma")

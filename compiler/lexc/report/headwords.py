@@ -12,7 +12,8 @@ from lexc.dictionary.articles import Article, ArticleSource, quoted_rows
 from lexc.lexicon.good_examples import is_cited
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import GROUPS, LINKS, MARKERS, Version
-from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD, SHAPE
+from lexc.match.entry_key import ENTRY, ENTRY_ID, HEADWORD
+from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE
 from lexc.report import fillers
 from lexc.report.constructions import with_fixed_words
 from lexc.report.data_files import DataFile, data_file, in_parts
@@ -55,7 +56,7 @@ class Headwords:
         version = self._version
         entries = version.entries.filter(test)
         found = {
-            "entries": entries.select(_SHOWN_OF_ENTRIES),
+            "entries": entries.select(ENTRY_ID, _SHOWN_OF_ENTRIES),
             "alternations": version.alternations.filter(test),
             **self._typical_words(entries, counts),
         }
@@ -85,8 +86,9 @@ class Headwords:
         self, entries: pl.DataFrame, counts: pl.DataFrame
     ) -> dict[str, pl.DataFrame]:
         """Where the examples are all the clauses, they show the fillers."""
-        common = entries.filter(_ACCEPTED, _COUNT > EXAMPLES_EACH).select("lemma", SHAPE)
-        found = {"fillers": fillers.of_entries(counts.join(common, ["lemma", "shape"], "semi"))}
+        common = entries.filter(_ACCEPTED, _COUNT > EXAMPLES_EACH).with_columns(SHAPE)
+        of_common = counts.join(common, ENTRY, "semi", nulls_equal=True)
+        found = {"fillers": fillers.of_entries(of_common).with_columns(ENTRY_ID)}
         if not self._version.manifest.bilingual:
             words = entries.filter(pl.col("verb_count") > EXAMPLES_EACH)
             own = counts.with_columns(CATEGORY).join(words, HEADWORD, "semi")

@@ -10,6 +10,7 @@ import polars as pl
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.report.examples import WORD_COLUMNS, example_data
 from lexc.report.frames import takers
 from lexc.report.headwords import Headwords, headword_rows
@@ -51,7 +52,7 @@ def _with_html(version: Version, clauses: pl.DataFrame) -> pl.DataFrame:
 
 def _rule_examples(version: Version) -> dict[str, list[Record]]:
     shown = _with_html(version, rule_clauses(version)).explode("of_rules")
-    example = pl.struct("html", "lemma", "frame", "rejected_by")
+    example = pl.struct("html", *PRINTED_ENTRY, "rejected_by")
     return dict(shown.group_by("of_rules").agg(example).iter_rows())
 
 
@@ -78,13 +79,14 @@ def verb_values(version: Version) -> Iterator[Record]:
 
 
 def _entries(version: Version, test: pl.Expr, fillers: pl.DataFrame) -> pl.DataFrame:
-    key = ["lemma", "frame"]
     clauses, _ = ranked_examples(version, test)
-    examples = _with_html(version, clauses).group_by(key).agg(examples="html")
-    slots = fillers.sort("position").group_by(key).agg(fillers=pl.struct("position", "words"))
+    examples = _with_html(version, clauses).group_by(PRINTED_ENTRY).agg(examples="html")
+    slots = (
+        fillers.sort("position").group_by(PRINTED_ENTRY).agg(fillers=pl.struct("position", "words"))
+    )
     return (
         version.entries.filter(test)
-        .join(examples, key, "left", maintain_order="left")
-        .join(slots, key, "left", maintain_order="left")
+        .join(examples, PRINTED_ENTRY, "left", nulls_equal=True, maintain_order="left")
+        .join(slots, PRINTED_ENTRY, "left", nulls_equal=True, maintain_order="left")
         .with_columns(pl.col("examples", "fillers").fill_null([]))
     )

@@ -8,12 +8,13 @@ from pathlib import Path
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import DamagedError, Version, version_numbers
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import EntryKey
 from lexc.review.answers import read_answers_into
 from lexc.review.clause_index import ClauseIndex, index_of
 from lexc.review.log import LOG, Log, open_log, set_merge_rules
 from lexc.review.recipe_verdicts import read_recipe_into
 from lexc.review.verdicts import Verdicts
-from lexc.valency.entries import Decision, EntryKey
+from lexc.valency.entries import Decision
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,13 @@ import polars as pl
 from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import ENTRY, ENTRY_HASH, OUTCOME, PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import FRAME
 from lexc.review.log import Sample, SampledEntry, digest_of
-from lexc.valency.entries import EntryKey
 from lexc.valency.tally import priorities
 
 # So many clauses stand for an entry: those with the least keys, so that two samples overlap.
 _SAMPLED = 32
-_ENTRY = pl.struct("lemma", "shape").hash().alias("entry")
 
 
 @dataclass(frozen=True)
@@ -54,12 +53,12 @@ class ClauseIndex:
 
     def _shard(self, shard: int, *of_sentences: str) -> pl.DataFrame:
         sentences = self._stored.read(shard, "sentences", ["words_digest", "length", *of_sentences])
-        columns = ["sentence", "id", "lemma", "shape", "rejected_by"]
+        columns = ["sentence", "id", *OUTCOME]
         clauses = self._stored.read(shard, "clauses", columns)
         clauses = clauses.filter(pl.col("rejected_by").is_null())
         clauses = clauses.with_columns(priority=priorities(sentences, clauses))
         clauses = clauses.hstack(sentences[clauses["sentence"]])
-        return clauses.select("lemma", "shape", _ENTRY, *of_sentences, key=CLAUSE_KEY)
+        return clauses.select(*ENTRY, ENTRY_HASH, *of_sentences, key=CLAUSE_KEY)
 
     @cached_property
     def _tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -68,15 +67,14 @@ class ClauseIndex:
         entries = []
         for shard in map(self._shard, range(self._stored.shards)):
             clauses.append(shard.select("key", "entry"))
-            entries.append(shard.group_by("entry", "lemma", "shape").len("count"))
-        totals = pl.concat(entries).group_by("entry", "lemma", FRAME).agg(pl.sum("count"))
-        return pl.concat(clauses), totals
+            entries.append(shard.group_by("entry", *ENTRY).len("count"))
+        totals = pl.concat(entries).group_by("entry", *ENTRY).agg(pl.sum("count"))
+        return pl.concat(clauses), totals.with_columns(FRAME)
 
     @cached_property
     def counts(self) -> dict[EntryKey, int]:
         _, entries = self._tables
-        rows = entries.select("lemma", "frame", "count").iter_rows()
-        return {EntryKey(lemma, frame): count for lemma, frame, count in rows}
+        return dict(zip(keys_of(entries), entries["count"], strict=True))
 
     @cached_property
     def corpus(self) -> str:
@@ -111,10 +109,10 @@ class ClauseIndex:
         clauses, entries = self._tables
         wanted = pl.Series([int(key, 16) for key in keys], dtype=pl.UInt64)
         found = clauses.filter(pl.col("key").is_in(wanted.implode())).unique()
-        found = found.join(entries, "entry").select("key", "lemma", "frame").sort("lemma", "frame")
+        found = found.join(entries, "entry").sort(PRINTED_ENTRY)
         located = defaultdict(list)
-        for key, lemma, frame in found.iter_rows():
-            located[clause_key_text(key)].append(EntryKey(lemma, frame))
+        for key, entry in zip(found["key"], keys_of(found), strict=True):
+            located[clause_key_text(key)].append(entry)
         return dict(located)
 
     def named(self, names: Collection[str]) -> dict[str, list[NamedClause]]:
@@ -125,9 +123,9 @@ class ClauseIndex:
         has_line = pl.col("sent_id").is_null() & pl.col("line").cast(str).is_in([*lines.values()])
         for shard in range(self._stored.shards) if names else ():
             clauses = self._shard(shard, "sent_id", "file", "line").filter(has_id | has_line)
-            columns = ("key", "lemma", FRAME, "sent_id", "file", "line")
-            for key, lemma, frame, sent_id, file, line in clauses.select(columns).iter_rows():
-                entry = EntryKey(lemma, frame)
+            entries = keys_of(clauses.with_columns(FRAME))
+            rows = clauses.select("key", "sent_id", "file", "line").rows()
+            for entry, (key, sent_id, file, line) in zip(entries, rows, strict=True):
                 clause = NamedClause(clause_key_text(key), entry, sent_id, file, line)
                 for name in [sent_id] if sent_id else [n for n in names if lines[n] == str(line)]:
                     found[name].append(clause)
@@ -147,7 +145,7 @@ def _flows_of(sample: Sample, located: dict[str, list[EntryKey]]) -> Flows:
     flows = Flows({}, {})
     for entry in sample.entries:
         keys = entry.clauses.split()
-        old = EntryKey(sample.lemma, entry.frame)
+        old = EntryKey.of(vars(sample) | vars(entry))
         out: dict[EntryKey, float] = defaultdict(float)
         for key in keys:
             places = located.get(key, [])

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from lexc.errors import ConflictError, LexcError, did_you_mean
 from lexc.lexicon.headwords import known_frame
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import EntryKey
 from lexc.model.frames import VERB_SLOT, Frame, Slot
 from lexc.review.clause_index import index_of, sample_of
 from lexc.review.log import Edit, Log, open_log, reviewer_name, stamp_now
@@ -15,7 +16,7 @@ from lexc.review.placement import Placed, Topic
 from lexc.review.recipe_verdicts import read_recipe_into
 from lexc.review.verdicts import Verdicts
 from lexc.system.shell import shell_command
-from lexc.valency.entries import Decision, EntryKey
+from lexc.valency.entries import Decision
 
 
 class Ledger:
@@ -140,11 +141,11 @@ def ledger_of(version: Version, reviewer: str | None = None) -> Iterator[Ledger]
         ledger.close()
 
 
-def known_key(ledger: Ledger, verb: str, frame: str) -> EntryKey:
+def known_key(ledger: Ledger, typed: EntryKey) -> EntryKey:
     """Return the key of an entry that the version has, or that has a verdict."""
-    key = Decision(lemma=verb, frame=frame).key
+    key = Decision(**typed._asdict()).key
     if not ledger.verdicts.verdict(key).is_said:
-        known_frame(ledger.version, *key)
+        known_frame(ledger.version, key.lemma, key.frame)
     return key
 
 
@@ -173,7 +174,7 @@ def record_verdict(
         _check_unseen(ledger.version, Frame.parse(key.frame))
     else:
         try:
-            known_key(ledger, *key)
+            known_key(ledger, key)
         except LexcError as error:
             advice = ["`--new` adds an entry that the corpus lacks"] if decision == "accept" else []
             raise LexcError(error.message, *error.hints, *advice) from None
@@ -206,7 +207,7 @@ def record_merge(ledger: Ledger, key: EntryKey, frame: str) -> None:
     ledger.say(Topic(key, "merge"), other)
     if other:
         ledger.accept_for_merge(key)
-        ledger.accept_for_merge(EntryKey(key.lemma, other))
+        ledger.accept_for_merge(key._replace(frame=other))
 
 
 def partner(key: EntryKey, frame: str) -> str:

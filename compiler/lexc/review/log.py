@@ -17,10 +17,10 @@ from xxhash import xxh3_64_hexdigest
 
 from lexc.errors import LexcError
 from lexc.lexicon.draft import check_no_links
+from lexc.match.entry_key import EntryKey
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.text import read_text, replace_file, without_line_ends
 from lexc.valency.answers import ANSWERS
-from lexc.valency.entries import EntryKey
 
 LOG = Path("edits/log.jsonl")
 SAMPLES = Path("edits/clauses.jsonl")
@@ -84,7 +84,7 @@ class Edit(BaseModel):
     @property
     def key(self) -> EntryKey:
         """The entry as it was called when the edit was made."""
-        return EntryKey(self.lemma, self.frame)
+        return EntryKey.of(vars(self))
 
 
 class SampledEntry(BaseModel):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from lexc.errors import LexcError
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import EntryKey
 from lexc.review.clause_index import index_of
 from lexc.review.ledger import Ledger
 from lexc.review.log import Edit, Log, Origin, digest_of, open_log, unreplaced
@@ -32,7 +33,7 @@ from lexc.review.votes import SheetReader, Vote, refuse
 from lexc.system.outputs import check_outside_versions
 from lexc.system.tables import read_grid
 from lexc.system.text import replace_file
-from lexc.valency.entries import Decision, EntryKey
+from lexc.valency.entries import Decision
 
 _QUOTED_UNDO = {f"{left}{UNDO}{right}" for left, right in ('""', "''", "“”", "‘’")}
 
@@ -225,7 +226,7 @@ class _Application:
         for vote, name, edit in merges:
             if edit.value and len(values[vote.topic]) == 1 and not edit.disputes:
                 try:
-                    for key in (edit.key, EntryKey(edit.lemma, edit.value)):
+                    for key in (edit.key, edit.key._replace(frame=edit.value)):
                         self._ledger(vote.version).accept_for_merge(key, by=name)
                 except LexcError as error:
                     problems.append(LexcError(f"{vote.row.cell('merge')}: {error.message}"))

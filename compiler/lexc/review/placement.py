@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from lexc.match.entry_key import EntryKey
 from lexc.review.clause_index import ClauseIndex, NamedClause
 from lexc.review.log import Edit, Log, Part, Sample, SampledEntry
-from lexc.valency.entries import Decision, EntryKey
+from lexc.valency.entries import Decision
 
 # Clauses move together if this share of them does. A sum of estimates may fall just short of it.
 _TOGETHER = 0.9 - 1e-9

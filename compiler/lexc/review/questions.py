@@ -12,6 +12,7 @@ from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import marker_table
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import ARGUMENT_MODEL, MARKERS, Version
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import CATEGORY
 from lexc.model.frames import VERB, VERB_POSITION
 from lexc.review.answers import read_answers_into
@@ -121,7 +122,7 @@ class Teacher:
         stored, parts = self._version.clauses, list[pl.DataFrame]()
         for shard in range(stored.shards):
             sentences = stored.read(shard, "sentences", ["digest", "length"])
-            clauses = stored.read(shard, "clauses", ["clause", "sentence", "id", "lemma", "shape"])
+            clauses = stored.read(shard, "clauses", ["clause", "sentence", "id", *LEMMA_FRAME])
             clauses = clauses.with_columns(CATEGORY)
             slots = stored.scan(shard, "slots").drop_nulls("probability")
             slots = slots.select("clause", "filler", pl.col("marker").fill_null(""), word="id")

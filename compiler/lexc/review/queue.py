@@ -8,9 +8,9 @@ from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.good_examples import citation, is_cited
 from lexc.lexicon.headwords import known_verb, ranked_examples
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import PRINTED_ENTRY, keys_of
 from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
 
-_KEY = ["lemma", "frame"]
 _EVIDENCE = (
     *("category", "count", "verb_count", "share", "documents", "certainty", "attestation"),
     *("accepted", "reason"),
@@ -44,7 +44,7 @@ def review_queue(
     waiting = waiting_verdicts(version, verdicts)
     said = pl.DataFrame(
         [(*v.key, *(getattr(v, name) for name in _SAID)) for v in verdicts],
-        dict.fromkeys([*_KEY, *_SAID], pl.String)
+        dict.fromkeys([*PRINTED_ENTRY, *_SAID], pl.String)
         | {"date": pl.Date, "unsettled": pl.List(pl.String)},
         orient="row",
     )
@@ -56,8 +56,8 @@ def review_queue(
         entries = entries.filter(pl.col("lemma").is_in(known))
     is_settled = pl.col("decision").is_not_null() & pl.col("review").is_null()
     found = (
-        entries.select(*_KEY, *_EVIDENCE, doubt=_DOUBT.round(3))
-        .join(said, _KEY, "left", maintain_order="left")
+        entries.select(*PRINTED_ENTRY, *_EVIDENCE, doubt=_DOUBT.round(3))
+        .join(said, PRINTED_ENTRY, "left", nulls_equal=True, maintain_order="left")
         .filter(~(is_settled & undecided))
         .sort(
             pl.col("review").is_null(),
@@ -68,18 +68,22 @@ def review_queue(
         )
         .slice(0, limit)
     )
-    is_waiting = [key in waiting for key in found.select(_KEY).rows()]
+    is_waiting = [key in waiting for key in keys_of(found)]
     own = pl.col("lemma").is_in(found["lemma"].unique().implode())
     ranked, words = ranked_examples(version, own, ~is_cited(verdicts, "ban"))
     ranked = ranked.with_columns(pinned=is_cited(verdicts, "pin")).join(
-        found, _KEY, "semi", maintain_order="left"
+        found, PRINTED_ENTRY, "semi", nulls_equal=True, maintain_order="left"
     )
     ranked = ranked.sort(~pl.col("pinned"), maintain_order=True)
-    ranked = with_phrases(ranked.filter(pl.int_range(pl.len()).over(_KEY) < examples), words)
+    ranked = with_phrases(
+        ranked.filter(pl.int_range(pl.len()).over(PRINTED_ENTRY) < examples), words
+    )
     cited = pl.Series(list(map(citation, ranked["sent_id"], ranked["priority"])), dtype=pl.String)
     example = pl.struct("text", "phrases", "sent_id", "file", "citation", "pinned")
-    lists = ranked.with_columns(citation=cited).group_by(_KEY).agg(examples=example)
-    return found.join(lists, _KEY, "left", maintain_order="left").with_columns(
+    lists = ranked.with_columns(citation=cited).group_by(PRINTED_ENTRY).agg(examples=example)
+    return found.join(
+        lists, PRINTED_ENTRY, "left", nulls_equal=True, maintain_order="left"
+    ).with_columns(
         pl.col("examples", "unsettled").fill_null([]),
         waiting=pl.Series(is_waiting, dtype=pl.Boolean),
     )

@@ -13,11 +13,12 @@ from typing import Any
 
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.match.entry_key import EntryKey, keys_of
 from lexc.review.clause_index import ClauseIndex, sample_of
 from lexc.review.log import Edit, Log, Origin, Part, digest_of, unreplaced
 from lexc.review.verdicts import COLUMN_OF
 from lexc.system.outputs import RECIPE_FILE
-from lexc.valency.entries import Decision, EntryKey
+from lexc.valency.entries import Decision
 
 _VALUE_PARTS: tuple[Part, ...] = ("decision", "note", "gloss", "merge")
 
@@ -72,7 +73,7 @@ def _doubts_by_part(review: str | None) -> dict[Part, str]:
 
 
 def _edit(verdict: Decision, part: Part, value: str | None, **more: Any) -> Edit:
-    place = digest_of(*verdict.key, part, more.get("example"))
+    place = digest_of(*verdict.key.parts, part, more.get("example"))
     origin = Origin(kind="recipe", place=place, text=digest_of(value, more))
     time = verdict.date.isoformat() if verdict.date else ""
     fields = {"by": verdict.reviewer, "time": time, "id": "", "origin": origin, **more}
@@ -98,7 +99,7 @@ def _changes(earlier: list[Edit], written: list[Edit]) -> Iterator[Edit]:
 
 
 def _withdrawal(edit: Edit) -> Edit:
-    blank = Decision(lemma=edit.lemma, frame=edit.frame)
+    blank = Decision(**edit.key._asdict())
     withdrawal = _edit(blank, edit.part, None)
     assert edit.origin
     origin = edit.origin.model_copy(update={"text": ""})
@@ -161,8 +162,8 @@ class _History:
 
     def _counts_in(self, number: int) -> dict[EntryKey, int]:
         with suppress(DamagedError):
-            rows = self._version(number).entries.select("lemma", "frame", "count").iter_rows()
-            return {EntryKey(lemma, frame): count for lemma, frame, count in rows}
+            entries = self._version(number).entries
+            return dict(zip(keys_of(entries), entries["count"], strict=True))
         return {}
 
     def _verdicts_in(self, number: int) -> dict[EntryKey, Decision]:

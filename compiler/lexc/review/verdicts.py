@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from lexc.match.entry_key import EntryKey
 from lexc.review.clause_index import ClauseIndex
 from lexc.review.log import Edit, Log, Part, unreplaced
 from lexc.review.placement import Placed, Placement, Topic
-from lexc.valency.entries import Decision, EntryKey
+from lexc.valency.entries import Decision
 
 # What sheets and messages call the parts.
 COLUMN_OF: dict[Part, str] = {
@@ -24,8 +25,7 @@ COLUMN_OF: dict[Part, str] = {
 class Conflict:
     """`sides` has each reviewer, and what they said on this `part` of the entry's verdict."""
 
-    lemma: str
-    frame: str
+    key: EntryKey
     part: str
     sides: list[tuple[str, str | None]]
 
@@ -176,7 +176,7 @@ class Verdicts:
 
     def _conflict(self, topic: Topic, sides: Sequence[Placed]) -> Conflict:
         named = [(self._log.original(p.edit).by or "the recipe", p.value) for p in sides]
-        return Conflict(*topic.key, COLUMN_OF[topic.part], list(dict.fromkeys(named)))
+        return Conflict(topic.key, COLUMN_OF[topic.part], list(dict.fromkeys(named)))
 
     def _as_it_was(self, sides: Sequence[Placed]) -> str | None:
         """While people differ, neither wins: what held before they did still holds."""

@@ -11,6 +11,7 @@ from unicodedata import normalize
 
 from lexc.errors import LexcError, did_you_mean
 from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.match.entry_key import PRINTED_LEMMA_FRAME, EntryKey
 from lexc.model.frames import Frame
 from lexc.review.clause_index import index_of
 from lexc.review.ledger import partner
@@ -28,7 +29,7 @@ from lexc.review.sheet import (
 )
 from lexc.system.sheets import INERT_START
 from lexc.system.tables import Row, read_table
-from lexc.valency.entries import Decision, EntryKey
+from lexc.valency.entries import Decision
 
 _REQUIRED = ("lemma", "frame", "verdict")
 _OPTIONAL = (*list(PARTS)[1:], *MARKS, *SENTENCES, *SOURCES, "count", "reviewer", "stamp")
@@ -83,7 +84,7 @@ class _Names:
         self._version = version
         self._frames: dict[str, set[str]] = defaultdict(set)
         self._spellings: dict[str, set[str]] = defaultdict(set)
-        for lemma, frame in version.entries.select("lemma", "frame").rows():
+        for lemma, frame in version.entries.select(PRINTED_LEMMA_FRAME).rows():
             self._frames[lemma].add(frame)
             self._spellings[_loose(lemma)].add(lemma)
 

@@ -7,12 +7,13 @@ import polars as pl
 from lexc.errors import Warn, listed
 from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text, is_cited
 from lexc.lexicon.version import Version, version_numbers
+from lexc.match.entry_key import EntryKey
 from lexc.review.clause_index import index_of
 from lexc.review.log import Log
 from lexc.review.recipe_verdicts import read_recipe_into
 from lexc.review.verdicts import Verdicts
 from lexc.system.shell import shell_command
-from lexc.valency.entries import Decision, EntryKey, judged_again
+from lexc.valency.entries import Decision, judged_again
 
 
 def current_verdicts(version: Version) -> list[Decision]:

@@ -11,7 +11,8 @@ import polars as pl
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.version import GROUPS, Version
-from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD
+from lexc.match.entry_key import HEADWORD, PRINTED_LEMMA_FRAME
+from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME
 from lexc.system.shell import shell_command
 from lexc.valency.statistics import FALSE_DISCOVERY_RATE, adjusted_for_many
 
@@ -20,7 +21,7 @@ MIN_CLAUSES = 20
 _ENOUGH_TO_TEST = 5
 _COUNT, _RESIDUAL = pl.col("count"), pl.col("residual")
 _FIGURES = ["share", "observed", "total"]
-_CELL = ["lemma", "frame", "group"]
+_CELL = [*PRINTED_LEMMA_FRAME, "group"]
 
 
 @dataclass(frozen=True)
@@ -93,13 +94,15 @@ class Groups:
         named = named.sort(-_RESIDUAL.round(9), "frame", "group")
         most = named.unique(HEADWORD, keep="first").select(*HEADWORD, "frame", "group", *_FIGURES)
         least = (
-            named.join(most.select("lemma", "frame"), on=["lemma", "frame"], maintain_order="left")
+            named.join(
+                most.select(PRINTED_LEMMA_FRAME), on=PRINTED_LEMMA_FRAME, maintain_order="left"
+            )
             .unique(HEADWORD, keep="last")
             .select(*HEADWORD, "group", pl.col(_FIGURES).name.prefix("other_"))
         )
         instead = (
             self.counts.join(least, on=[*HEADWORD, "group"])
-            .join(most, on=["lemma", "frame"], how="anti")
+            .join(most, on=PRINTED_LEMMA_FRAME, how="anti")
             .sort(-_COUNT, "frame")
             .unique(HEADWORD, keep="first")
             .select(*HEADWORD, other_frame="frame")

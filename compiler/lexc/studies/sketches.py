@@ -12,7 +12,8 @@ from lexc.lexicon.headwords import known_frame, known_verb
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import StoredClauses
-from lexc.match.frame_columns import CATEGORY, FRAME, HEADWORD
+from lexc.match.entry_key import HEADWORD
+from lexc.match.frame_columns import CATEGORY, FRAME
 from lexc.model.frames import Frame
 from lexc.valency.fillers import log_dice
 

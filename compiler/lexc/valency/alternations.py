@@ -9,6 +9,7 @@ from collections.abc import Callable
 import polars as pl
 
 from lexc.arrays import SchemaDict
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import FRAME, SHAPE
 
 ALTERNATION_SCHEMA: SchemaDict = {
@@ -26,7 +27,7 @@ MIN_COUNT = 2
 MIN_WEIGHT = 0.45
 # How many clauses' worth of trust a verb's fillers borrow from those of all verbs.
 _SMOOTHING = 20
-_FRAMES = ["lemma", "shape", "other"]
+_FRAMES = [*LEMMA_FRAME, "other"]
 
 # Given frames, returns `lemma`, `shape`, `position`, `filler` and `count`.
 FillerCounts = Callable[[list[str]], pl.DataFrame]
@@ -38,7 +39,7 @@ def find_alternations(
     accepted = entries.filter("accepted", pl.col("count") >= MIN_COUNT).select(
         "lemma", SHAPE, "count"
     )
-    shown = accepted.join(pairs, on=["lemma", "shape"]).join(
+    shown = accepted.join(pairs, on=LEMMA_FRAME).join(
         accepted.rename({"shape": "other", "count": "other_count"}), on=["lemma", "other"]
     )
     has_rival = pl.len().over(_FRAMES) > 1

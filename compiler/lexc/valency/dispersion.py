@@ -8,9 +8,9 @@ import polars as pl
 
 from lexc.arrays import Floats, Rows, run_starts
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import ENTRY, ENTRY_HASH
 
 _SHARDS_AT_ONCE = 16
-_ENTRY = pl.struct("lemma", "shape").hash().alias("entry")
 
 
 class DocumentSizes:
@@ -70,24 +70,23 @@ class DocumentSizes:
 
 
 def entry_spread(stored: StoredClauses, counts: pl.DataFrame) -> tuple[pl.DataFrame, DocumentSizes]:
-    """Return the `documents` and `dispersion` of each `lemma` and `shape` that has a `count`."""
+    """Return the `documents` and `dispersion` of each entry that has a `count`."""
     documents = DocumentSizes()
     sentences = stored.read_each("sentences", "file", "document", "length")
     numbers = [documents.add(own).astype(np.int32) for own in sentences]
-    totals = counts.select("lemma", "shape", _ENTRY, total="count")
+    totals = counts.select(*ENTRY, ENTRY_HASH, total="count")
 
     def of_shard(shard: int) -> pl.LazyFrame:
         clauses = stored.scan(shard, "clauses").filter(pl.col("rejected_by").is_null())
         document = pl.lit(pl.Series(numbers[shard])).gather("sentence")
-        return clauses.select(_ENTRY, document=document, count=pl.lit(1, pl.Int64))
+        return clauses.select(ENTRY_HASH, document=document, count=pl.lit(1, pl.Int64))
 
     whole = _in_whole_documents(map(of_shard, range(stored.shards)))
     known = totals.select("entry", "total")
     parts = (documents.spread(own.join(known, on="entry"), "entry") for own in whole)
     found = totals.join(pl.concat(parts).group_by("entry").sum(), on="entry")
-    return found.select(
-        "lemma", "shape", "documents", documents.deviation(pl.col("total"))
-    ), documents
+    dispersion = documents.deviation(pl.col("total"))
+    return found.select(*ENTRY, "documents", dispersion), documents
 
 
 def _in_whole_documents(shards: Iterator[pl.LazyFrame]) -> Iterator[pl.DataFrame]:

@@ -3,14 +3,15 @@
 import datetime
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
 import polars as pl
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from lexc.arrays import SchemaDict
-from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, HEADWORD, SHAPE, slots_of
+from lexc.match.entry_key import ENTRY, HEADWORD, LEMMA_FRAME, PRINTED_ENTRY, EntryKey
+from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE, slots_of
 from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, Frame
 from lexc.model.rule_set import RuleSet
@@ -20,8 +21,7 @@ from lexc.valency.statistics import wilson_interval
 from lexc.valency.tally import CERTAIN, Tally
 
 ENTRY_SCHEMA: SchemaDict = {
-    "lemma": pl.String,
-    "frame": pl.String,
+    **dict.fromkeys(PRINTED_ENTRY, pl.String),
     "count": pl.Int64,
     "share": pl.Float64,
     "accepted": pl.Boolean,
@@ -45,8 +45,7 @@ ENTRY_SCHEMA: SchemaDict = {
 }
 
 WANTED = "glossed or pinned by the lexicographer"
-_KEY = ["lemma", "shape"]
-_ORDER = ("lemma", BY_CATEGORY, -pl.col("count"), "dispersion", "frame")
+_ORDER = ("lemma", BY_CATEGORY, -pl.col("count"), "dispersion")
 _WELL_ATTESTED_COUNT, _WELL_ATTESTED_SHARE = 5, 0.01
 # The DP of an entry whose only document is a tenth of the corpus.
 _SMALL_DOCUMENT = 0.9
@@ -69,16 +68,6 @@ _ATTESTATION = (
 
 _Frame = Annotated[str, AfterValidator(lambda text: str(Frame.parse(normalize("NFC", text))))]
 KEY_DIGITS = 12
-
-
-class EntryKey(NamedTuple):
-    """What names an entry. The frame shows the category too."""
-
-    lemma: str
-    frame: str
-
-    def __str__(self) -> str:
-        return f"{self.lemma} {self.frame}"
 
 
 class Decision(BaseModel):
@@ -107,7 +96,7 @@ class Decision(BaseModel):
 
     @property
     def key(self) -> EntryKey:
-        return EntryKey(self.lemma, self.frame)
+        return EntryKey.of(vars(self))
 
     @property
     def is_said(self) -> bool:
@@ -189,15 +178,15 @@ def make_entries(
     allowed = pl.col("rejected_by").is_null()
     # Rounded before filtering, so that the stored entries give the same verdicts again.
     certainty = (pl.col("certainty") / pl.col("count") / CERTAIN).round(3)
-    seen = tally.counts.filter(allowed).select(*_KEY, FRAME, "count", certainty)
-    added = decided.filter("new").join(seen, on=["lemma", "frame"], how="anti")
-    entries = pl.concat([seen, added.select(*_KEY, "frame")], how="diagonal").join(
-        decided.drop("shape", "new"), on=["lemma", "frame"], how="left"
+    seen = tally.counts.filter(allowed).select(*ENTRY, FRAME, "count", certainty)
+    added = decided.filter("new").join(seen, PRINTED_ENTRY, "anti", nulls_equal=True)
+    entries = pl.concat([seen, added.select(*ENTRY, "frame")], how="diagonal").join(
+        decided.drop("shape", "new"), PRINTED_ENTRY, "left", nulls_equal=True
     )
     inventory = Inventory(rules, entries)
     pairs = inventory.alternating_pairs() if pairs is None else pairs
     entries = (
-        entries.join(inventory.families(), on=_KEY)
+        entries.join(inventory.families(), LEMMA_FRAME)
         .with_columns(pl.col("count").fill_null(0), CATEGORY)
         .with_columns(verb_count=pl.col("count").sum().over(HEADWORD))
         .with_columns(share=(pl.col("count") / pl.col("verb_count")).fill_nan(0))
@@ -205,26 +194,26 @@ def make_entries(
     entries = _judged(settings, entries, pairs)
     if spread is None:
         spread = entries.select(
-            *_KEY, documents=pl.lit(None, pl.Int64), dispersion=pl.lit(None, pl.Float64)
+            *ENTRY, documents=pl.lit(None, pl.Int64), dispersion=pl.lit(None, pl.Float64)
         )
-    entries = entries.join(spread, on=_KEY, how="left")
+    entries = entries.join(spread, ENTRY, "left", nulls_equal=True)
     low, high = wilson_interval(entries["count"], entries["verb_count"])
     labels = (
         tally.labels.filter(allowed)
         .sort("count", "label", descending=[True, False])
-        .group_by(_KEY)
+        .group_by(ENTRY)
         .agg(labels=pl.struct("label", "count"), label_names="label")
     )
     return (
         entries.with_columns(FRAME, _ATTESTATION, share_low=low, share_high=high)
-        .join(labels, on=_KEY, how="left")
+        .join(labels, ENTRY, "left", nulls_equal=True)
         .with_columns(
             pl.col("share", "share_low", "share_high").round_sig_figs(6),
             pl.col("labels").fill_null([]),
             slots=slots_of(),
             vector=_vector(rules.vector),
         )
-        .sort(_ORDER)
+        .sort(*_ORDER, *PRINTED_ENTRY)
         .select(*ENTRY_SCHEMA)
     ), pairs
 
@@ -234,11 +223,13 @@ def judged_again(
 ) -> pl.DataFrame:
     """Return stored entries as other verdicts leave them. A `new` one has only its name."""
     decided = _as_table(decisions)
-    seen = entries.with_columns(SHAPE).join(decided.select(*_KEY, "new"), _KEY, "left")
+    seen = entries.with_columns(SHAPE).join(
+        decided.select(*ENTRY, "new"), ENTRY, "left", nulls_equal=True
+    )
     seen = seen.filter((pl.col("count") > 0) | pl.col("new")).drop("new")
-    added = decided.filter("new").join(seen, _KEY, "anti")
+    added = decided.filter("new").join(seen, ENTRY, "anti", nulls_equal=True)
     added = added.select(
-        *_KEY,
+        *ENTRY,
         "frame",
         CATEGORY,
         slots=slots_of(),
@@ -247,10 +238,10 @@ def judged_again(
         **dict.fromkeys(("count", "share", "share_low", "share_high"), 0),
     )
     every = pl.concat([seen, added], how="diagonal_relaxed").drop("decision", "note")
-    every = every.join(decided.drop("frame", "new"), _KEY, "left").with_columns(
+    every = every.join(decided.drop("frame", "new"), ENTRY, "left", nulls_equal=True).with_columns(
         pl.col("labels").fill_null([]), verb_count=pl.col("count").sum().over(HEADWORD)
     )
-    return _judged(settings, every, pairs).sort(_ORDER).select(entries.columns)
+    return _judged(settings, every, pairs).sort(*_ORDER, *PRINTED_ENTRY).select(entries.columns)
 
 
 def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
@@ -258,7 +249,7 @@ def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
         (*d.key, Frame.parse(d.frame).key, d.decision, d.note, d.new, d.is_wanted)
         for d in decisions
     ]
-    texts = dict.fromkeys(["lemma", "frame", "shape", "decision", "note"], pl.String)
+    texts = dict.fromkeys([*PRINTED_ENTRY, "shape", "decision", "note"], pl.String)
     return pl.DataFrame(rows, {**texts, "new": pl.Boolean, "wanted": pl.Boolean}, orient="row")
 
 

@@ -3,8 +3,9 @@
 import polars as pl
 
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import ENTRY
 
-_KEY = ("lemma", "shape", "position", "filler")
+_KEY = (*ENTRY, "position", "filler")
 _SHARDS_AT_ONCE = 16
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import Floats
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.filter_settings import (
     BinomialFilter,
@@ -156,11 +157,9 @@ def _diathesis(
         accepted = entries.filter("accepted").select("lemma", other="shape")
         named = pl.format("{} ({})", printed(pl.col("other")), "alternation")
         supported = (
-            accepted.join(links, on=["lemma", "other"])
-            .group_by("lemma", "shape")
-            .agg(new=named.min())
+            accepted.join(links, on=["lemma", "other"]).group_by(LEMMA_FRAME).agg(new=named.min())
         )
-        entries = entries.join(supported, on=["lemma", "shape"], how="left", maintain_order="left")
+        entries = entries.join(supported, on=LEMMA_FRAME, how="left", maintain_order="left")
         entries = _decide(entries.with_columns(support.fill_null(pl.col("new"))).drop("new"), cases)
         if entries["accepted"].sum() == len(accepted):
             return entries.drop("support")
@@ -175,7 +174,7 @@ def _hand_down(settings: HandDownFilter, entries: pl.DataFrame) -> pl.DataFrame:
         (total > _COUNT, True, pl.format("{} clauses, with those of rarer frames", total)),
         (_OTHERWISE, True, "frequent enough, or no shorter frame could explain it"),
     ]
-    joined = entries.join(stripped, on=["lemma", "shape"], how="left", maintain_order="left")
+    joined = entries.join(stripped, on=LEMMA_FRAME, how="left", maintain_order="left")
     return _decide(joined, cases).drop("heir", "total")
 
 

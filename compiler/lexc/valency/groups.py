@@ -4,6 +4,7 @@ import polars as pl
 
 from lexc.errors import LexcError
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import ENTRY
 from lexc.model.patterns import META
 from lexc.valency.tally import priorities
 
@@ -11,7 +12,7 @@ from lexc.valency.tally import priorities
 NO_VALUE = "_"
 # Each group has an example of each of its entries.
 MAX_GROUPS = 1000
-_KEY = ["lemma", "shape", "group"]
+_CELL = [*ENTRY, "group"]
 
 
 def column_of(by: str) -> str:
@@ -39,7 +40,7 @@ def group_counts(stored: StoredClauses, by: str) -> pl.DataFrame:
             count=pl.lit(1, pl.Int64),
         ).filter(pl.col("rejected_by").is_null())
         best = pl.col("shard", "clause", "priority").get(pl.col("priority").arg_min())
-        both = pl.concat([*found, own.select(*_KEY, "count", "shard", "clause", "priority")])
-        found = [both.group_by(_KEY).agg(pl.sum("count"), best)]
+        both = pl.concat([*found, own.select(*_CELL, "count", "shard", "clause", "priority")])
+        found = [both.group_by(_CELL).agg(pl.sum("count"), best)]
         check_group_count(by, found[0]["group"].n_unique())
-    return found[0].sort(_KEY)
+    return found[0].sort(_CELL)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from lexc.arrays import SchemaDict
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import category_of
 from lexc.model.frames import Frame, Slot
 from lexc.model.rule_set import RuleSet
@@ -14,11 +15,11 @@ _ROLES = pl.List(pl.String)
 
 
 class Inventory:
-    """`entries` has the `lemma` and `shape` of each entry."""
+    """The frame definitions that cover the frames of some words, given as `LEMMA_FRAME`."""
 
     def __init__(self, rules: RuleSet, entries: pl.DataFrame) -> None:
         self._rules = rules
-        self._entries = entries.select("lemma", "shape")
+        self._entries = entries.select(LEMMA_FRAME).unique(maintain_order=True)
         self._types = {frame.name: _types_of(frame) for frame in rules.frames}
         self._known: dict[tuple[str, tuple[int, ...]], list[str | None] | None] = {}
         self._likeness: dict[tuple[str, Slot], int] = {}
@@ -39,11 +40,11 @@ class Inventory:
 
     def families(self) -> pl.DataFrame:
         """Return each entry with its first `family` and `roles`, and `classified`."""
-        first = self._members.sort("index").unique(["lemma", "shape"], keep="first")
+        first = self._members.sort("index").unique(LEMMA_FRAME, keep="first")
         defined = [category for frame in self._rules.frames for category in frame.categories]
         is_open = ~category_of().is_in(defined) if defined else True
         return self._entries.join(
-            first.drop("index", "rest"), on=["lemma", "shape"], how="left"
+            first.drop("index", "rest"), on=LEMMA_FRAME, how="left"
         ).with_columns(classified=pl.col("family").is_not_null() | is_open)
 
     def alternating_pairs(self) -> pl.DataFrame:

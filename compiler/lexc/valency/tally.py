@@ -10,10 +10,10 @@ import polars as pl
 from lexc.arrays import near_the_least, scramble
 from lexc.dataframes import AS_TEXT
 from lexc.match.clause_table import ClauseTable
+from lexc.match.entry_key import OUTCOME
 from lexc.model.rules import STAGES
 
 EXAMPLES_EACH = 5
-ENTRY = ("lemma", "shape", "rejected_by")
 RULE = ("kind", "name")
 # Certainties are summed as whole numbers, so that the order of merging cannot change a sum.
 CERTAIN = 1_000_000
@@ -24,7 +24,7 @@ TABLES = ("counts", "labels", "hits", "entry_examples", "rule_examples")
 
 @dataclass(frozen=True)
 class Tally:
-    """Counts by `ENTRY`, by entry and label, and by `RULE`; and examples of entries and rules.
+    """Counts by `OUTCOME`, by entry and label, and by `RULE`; and examples of entries and rules.
 
     `counts` also has the sum of the clauses' `certainty`, to which a sure clause adds `CERTAIN`.
     An example is a `shard` and `clause`. The lowest `priority` wins, which depends only on the
@@ -41,22 +41,22 @@ class Tally:
     @classmethod
     def of(cls, table: ClauseTable, shard: int) -> Self:
         clauses = table.clauses.select(
-            *ENTRY,
+            *OUTCOME,
             "clause",
             priority=priorities(table.sentences, table.clauses),
-            entry=pl.struct(ENTRY).hash(),
+            entry=pl.struct(OUTCOME).hash(),
         )
         labelled = clauses[table.labels["clause"]].with_columns(table.labels["label"])
         hits, rule_examples = _by_rule(table.touches().drop("word"), clauses["priority"])
         repaired = table.slots.filter(pl.col("dropped_by").is_not_null())["clause"]
         certainty = (pl.col("certainty").cast(pl.Float64) * CERTAIN).round().cast(pl.Int64)
         return cls(
-            counts=table.clauses.group_by(ENTRY).agg(
+            counts=table.clauses.group_by(OUTCOME).agg(
                 count=pl.len().cast(pl.Int64), certainty=certainty.sum()
             ),
-            labels=labelled.group_by(*ENTRY, "label").agg(count=pl.len().cast(pl.Int64)),
+            labels=labelled.group_by(*OUTCOME, "label").agg(count=pl.len().cast(pl.Int64)),
             hits=hits,
-            entry_examples=clauses.drop(ENTRY),
+            entry_examples=clauses.drop(OUTCOME),
             rule_examples=rule_examples,
             repaired=repaired.n_unique(),
         ).in_shard(shard)

@@ -10,6 +10,7 @@ from lexc.errors import LexcError
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import EntryKey
 from lexc.report.examples import example_data
 from lexc.review.ledger import (
     Ledger,
@@ -73,11 +74,11 @@ def undo_mark(version: Version, change: MarkedChange) -> None:
 
 
 def _record(ledger: Ledger, mark: EntryMark) -> None:
-    key = known_key(ledger, mark.lemma, mark.frame)
+    key = known_key(ledger, EntryKey.of(vars(mark)))
     match mark.part, mark.value:
         case "decision", "accept" | "reject" | "" as word:
             decision: Any = word or None
-            record_verdict(ledger, *key, decision)
+            record_verdict(ledger, key.lemma, key.frame, decision)
         case "note", note:
             ledger.say(Topic(key, "note"), note or None)
         case "gloss", gloss:
