@@ -1,4 +1,6 @@
 import csv
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -63,3 +65,28 @@ def test_each_frequency_is_observed_in_the_one_corpus(lexc):
         "SELECT ?name { ?frequency a frac:Frequency ; frac:observedIn/rdfs:label ?name }"
     )
     assert [str(name) for (name,) in found] == ["c.conllu"] * len(LEMMAS)
+
+
+def test_a_module_is_all_that_a_new_format_needs():
+    write(
+        "more/words.py",
+        'TITLE, ENDING, IS_TEXT = "Words", "lst", True\n',
+        'def write_entries(listing): return " ".join(listing.entries["lemma"]).encode()',
+    )
+    program = """
+import pkgutil, sys
+found = pkgutil.iter_modules
+pkgutil.iter_modules = lambda folders: folders.append("more") or found(folders)
+from lexc import formats
+pkgutil.iter_modules = found
+from lexc import api
+from lexc.workbench.versions import downloads
+assert downloads(None)["words"] == "Words"
+api.export("out", "verbs.lst")
+assert "rdflib" not in sys.modules
+from lexc.cli import main
+main()
+"""
+    command = [sys.executable, "-c", program, "export", "out", "--format", "words"]
+    printed = subprocess.check_output(command)
+    assert printed == Path("verbs.lst").read_bytes() == " ".join(LEMMAS).encode()

@@ -5,14 +5,15 @@ from typing import Literal
 
 import polars as pl
 
+from lexc import formats
 from lexc.api.inputs import Tabular
 from lexc.api.lookups import open_edited, open_lexicon
 from lexc.api.rules import warn
 from lexc.dataframes import PandasFrame, to_pandas
-from lexc.dictionary.publication import published
-from lexc.errors import LexcError
+from lexc.dictionary.edition import Edition, Listing
+from lexc.errors import LexcError, listed
+from lexc.formats.jsonl import label_counts
 from lexc.lexicon.concordance import all_sentences
-from lexc.lexicon.exports import OF_ARTICLES, exported, format_of, label_counts
 from lexc.lexicon.headwords import (
     EXAMPLE_COLUMNS,
     entry_examples,
@@ -90,11 +91,17 @@ def export_bytes(
     articles: bool = False,
     sentences: bool = True,
 ) -> bytes:
-    if not (articles or format in OF_ARTICLES.values()):
-        return exported(open_edited(lexicon, warn), format, all=all, base=base)
+    """Return what `export` would write."""
+    module = formats.load(format)
+    if not articles and format in formats.holding("entries"):
+        return bytes(module.write_entries(Listing.of(open_edited(lexicon, warn), base, all=all)))
     if all:
         raise LexcError("articles hold only accepted entries", "leave out `--all`")
-    return published(open_edited(lexicon, warn), format, base, warn, sentences=sentences)
+    fitting = formats.holding("articles")
+    if format not in fitting:
+        raise LexcError(f"articles cannot be `{format}`", f"their formats are {listed(fitting)}")
+    edition = Edition.of(open_edited(lexicon, warn), base, warn, sentences=sentences)
+    return bytes(module.write_articles(edition))
 
 
 def export(
@@ -112,7 +119,8 @@ def export(
     `dmlex` and `html` always hold articles. Without `sentences`, articles quote none.
     """
     path = Path(output).expanduser()
+    format = formats.format_of(path, format)
     content = export_bytes(
-        lexicon, format_of(path, format), all=all, base=base, articles=articles, sentences=sentences
+        lexicon, format, all=all, base=base, articles=articles, sentences=sentences
     )
     write_output(path, "export", content)

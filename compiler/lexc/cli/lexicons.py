@@ -4,18 +4,18 @@ import json
 import sys
 from operator import itemgetter
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import typer
 
-from lexc import api
+from lexc import api, formats
 from lexc.cli.console import counted, marked, say, say_table, titled, write_data, write_json
 from lexc.cli.options import Lexicon, LinesFormat, Output, Verb
 from lexc.errors import LexcError
 from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
 
-ExportFormat = Literal["text", "jsonl", "tsv", "csv", "xlsx", "parquet", "ontolex", "dmlex", "html"]
+ExportFormat: TypeAlias = Literal["text", *formats.NAMES]  # type: ignore[valid-type]
 Frame = Annotated[str, typer.Argument(metavar="FRAME", help='In quotes: "NP V NP PP(to)".')]
 Note = Annotated[str | None, typer.Option(help="Why; it is kept with the entry.")]
 Reviewer = Annotated[str | None, typer.Option(help="By default, $LEXC_REVIEWER or your login.")]
@@ -145,9 +145,10 @@ def export(
     if output:
         api.export(lexicon, output, format, **options)
         say(f"Wrote {output}")
-    elif format in ("xlsx", "parquet") and sys.stdout.isatty():
-        raise LexcError(f"{format} cannot be shown in a terminal", f"add `-o entries.{format}`")
     elif format and format != "text":
+        if sys.stdout.isatty() and not formats.load(format).IS_TEXT:
+            hint = f"add `-o entries.{formats.load(format).ENDING}`"
+            raise LexcError(f"{format} cannot be shown in a terminal", hint)
         write_data(api.export_bytes(lexicon, format, **options))
     elif articles:
         raise LexcError("name a file or a format for the articles", "`lexc articles` shows them")

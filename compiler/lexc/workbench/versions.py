@@ -1,17 +1,16 @@
 """Build the next version, compare any two, and export one."""
 
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from lexc import api
+from lexc import api, formats
 from lexc.workbench.calls import Download
 from lexc.workbench.desk import Desk
 from lexc.workbench.jobs import Job, Jobs
 
 _ENTRIES_SENT = 20_000
-_ENDINGS = {"ontolex": "ttl", "dmlex": "json"}
 
 
 class ChangedSettings(BaseModel):
@@ -57,16 +56,17 @@ def compare(desk: Desk, before: int, after: int) -> dict[str, Any]:
     }
 
 
-def export(
-    desk: Desk,
-    version: int,
-    format: Literal["xlsx", "csv", "jsonl", "html", "dmlex", "ontolex"],
-) -> Download:
+def downloads(desk: Desk) -> dict[str, str]:
+    """Return the title of each format that a version can be exported in."""
+    return {name: formats.load(name).TITLE for name in formats.NAMES}
+
+
+def export(desk: Desk, version: int, format: str) -> Download:
     # The latest is exported with the verdicts that wait for a build.
     named = desk.lexicon if version == desk.latest.number else f"{desk.lexicon}@v{version}"
     content = api.export_bytes(named, format)
-    name = f"{desk.lexicon.name}-v{version}.{_ENDINGS.get(format, format)}"
+    name = f"{desk.lexicon.name}-v{version}.{formats.load(format).ENDING}"
     return Download(name, iter([content]))
 
 
-CALLS = (build, unbuilt, history, compare, export)
+CALLS = (build, unbuilt, history, compare, downloads, export)

@@ -8,14 +8,6 @@ import { status, watchWhileShown } from "../page/status.js";
 import { downloadLink, failureBox, fill, row, when } from "../page/widgets.js";
 
 const { el, number } = lexc;
-const FORMATS = {
-  html: "Dictionary",
-  xlsx: "Excel",
-  csv: "CSV",
-  jsonl: "JSONL",
-  dmlex: "DMLex",
-  ontolex: "OntoLex",
-};
 
 function comparisonView({ groups, idle, statuses, entries }, { before, after }) {
   const table = entryTable("changes", entries);
@@ -47,6 +39,7 @@ export function versionsView() {
   const node = el("div", { class: "page", tabindex: -1 }, list, comparison);
   const [listing, comparing] = [new Latest(), new Latest()];
   let [chosen, versions] = [{}, []];
+  let formats;
 
   function compare() {
     comparing.cancel();
@@ -92,7 +85,7 @@ export function versionsView() {
   function draw() {
     const exports = (own) =>
       row(
-        Object.entries(FORMATS).map(([format, title]) =>
+        Object.entries(formats).map(([format, title]) =>
           downloadLink(title, "versions/export", { version: own.number, format }),
         ),
       );
@@ -123,6 +116,7 @@ export function versionsView() {
     listing.run(
       async (signal) => {
         const isFirst = !versions.length;
+        formats ??= await call("versions/downloads", {}, signal);
         versions = await call("versions/history", {}, signal);
         if (!isFirst || !chosen.after)
           chosen = { before: versions[1]?.number, after: versions[0].number };

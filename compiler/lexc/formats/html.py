@@ -4,16 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from unicodedata import bidirectional, combining, normalize
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from lexc.dictionary.articles import Article
 from lexc.dictionary.edition import Edition
 from lexc.model.frames import Slot
 
+TITLE = "Dictionary"
+ENDING = "html"
+IS_TEXT = True
 # A script with more first letters than this, as Chinese has, is parted into so many runs.
-_MOST_LETTERS, _RUNS = 80, 30
+_MOST_LETTERS = 80
+_RUNS = 30
 # A slot that more of the headwords have, as they do a subject, is not worth looking up.
-_TOO_COMMON, _ANY_NUMBER = 0.15, 40
+_TOO_COMMON = 0.15
+_ANY_NUMBER = 40
 _Numbered = tuple[int, Article]
 
 
@@ -31,10 +34,10 @@ def _letters(numbered: Sequence[_Numbered]) -> dict[str, list[_Numbered]]:
         return found
     runs: list[list[str]] = [[]]
     for letter in found:
-        if sum(len(found[own]) for own in runs[-1]) * _RUNS >= len(numbered):
+        if sum(len(found[earlier]) for earlier in runs[-1]) * _RUNS >= len(numbered):
             runs.append([])
         runs[-1].append(letter)
-    return {f"{run[0]}–{run[-1]}": [one for own in run for one in found[own]] for run in runs}
+    return {f"{run[0]}–{run[-1]}": [one for letter in run for one in found[letter]] for run in runs}
 
 
 def _index(numbered: Sequence[_Numbered]) -> dict[str, list[_Numbered]]:
@@ -48,12 +51,14 @@ def _index(numbered: Sequence[_Numbered]) -> dict[str, list[_Numbered]]:
     return {text: found[text] for text in texts if len(found[text]) <= most}
 
 
-def as_book(edition: Edition) -> bytes:
-    ordered = sorted(edition.articles, key=lambda own: (_plain(own.lemma), own.lemma))
+def write_articles(edition: Edition) -> bytes:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    ordered = sorted(edition.articles, key=lambda article: (_plain(article.lemma), article.lemma))
     numbered = list(enumerate(ordered, 1))
     directions = Counter(bidirectional(article.lemma[:1] or " ") for article in ordered)
     templates = Environment(
-        loader=PackageLoader("lexc.dictionary"),
+        loader=PackageLoader("lexc.formats"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

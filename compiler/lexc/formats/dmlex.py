@@ -8,6 +8,9 @@ from lexc.dictionary.articles import ArticlePattern, Quotation
 from lexc.dictionary.edition import Edition
 from lexc.model.frames import VERB_POSITION
 
+TITLE = "DMLex"
+ENDING = "json"
+IS_TEXT = True
 _DEFINITION_TYPES = {
     "gloss": "The meaning, in the lexicographer's words",
     "frequency": "The number of the pattern's clauses in the corpora",
@@ -31,7 +34,9 @@ def _filled(**fields: Any) -> dict[str, Any]:
 
 
 def _example(example: Quotation) -> dict[str, Any]:
-    headwords, collocates, start = [], [], 0
+    headwords = []
+    collocates = []
+    start = 0
     for phrase in example.phrases:
         span = {"startIndex": start, "endIndex": start + len(phrase["text"].rstrip(" "))}
         if phrase["type"] == VERB_POSITION:
@@ -64,7 +69,7 @@ def _sense(pattern: ArticlePattern, identifier: str) -> dict[str, Any]:
     )
 
 
-def as_dmlex(edition: Edition) -> bytes:
+def write_articles(edition: Edition) -> bytes:
     entries: list[dict[str, Any]] = []
     relations = []
     for number, article in enumerate(edition.articles, 1):
@@ -79,10 +84,11 @@ def as_dmlex(edition: Edition) -> bytes:
             container = {"ref": names[0], "role": "container"}
             relations.append({"type": "subentry", "members": [container, *members]})
     _number_homographs(entries)
-    patterns = [pattern for article in edition.articles for pattern in article.patterns]
-    types = {own["type"] for pattern in patterns for one in pattern.examples for own in one.phrases}
+    examples = (example for pattern in edition.patterns for example in pattern.examples)
+    types = {phrase["type"] for example in examples for phrase in example.phrases}
     # DMLex has no field for a resource's own licence.
-    terms = [f"{name}: {text}" for name in ("licence", "credit") if (text := edition.imprint[name])]
+    rights = _filled(licence=edition.licence, credit=edition.credit)
+    terms = [f"{name}: {text}" for name, text in rights.items()]
     resource = _filled(
         title=edition.title,
         langCode=edition.language or "und",
@@ -104,9 +110,10 @@ def as_dmlex(edition: Edition) -> bytes:
 
 
 def _number_homographs(entries: list[dict[str, Any]]) -> None:
-    """A sub-entry may be spelled like another headword."""
+    """Number the entries that are spelled alike, as a sub-entry and a headword may be."""
     keys = [(entry["headword"], *entry["partsOfSpeech"]) for entry in entries]
-    totals, before = Counter(keys), Counter[tuple[str, ...]]()
+    totals = Counter(keys)
+    before = Counter[tuple[str, ...]]()
     for entry, key in zip(entries, keys, strict=True):
         if totals[key] > 1:
             before[key] += 1
