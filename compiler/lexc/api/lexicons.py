@@ -22,6 +22,7 @@ from lexc.lexicon.headwords import (
 )
 from lexc.lexicon.manifest import Manifest
 from lexc.lexicon.version import open_version
+from lexc.match.entry_key import PRINTED_ENTRY, EntryKey
 from lexc.review.ledger import ledger_of, record_verdict
 from lexc.system.outputs import write_output
 
@@ -54,7 +55,7 @@ def frames(lexicon: str | Path, *, all: bool = False) -> pl.DataFrame:
 def examples(lexicon: str | Path, verb: str | None = None) -> pl.DataFrame:
     """Return the sentences that a version keeps for each entry, of one verb or of all."""
     found = entry_examples(open_lexicon(lexicon), verb)
-    return found.select(EXAMPLE_COLUMNS).sort("lemma", "frame", maintain_order=True)
+    return found.select(EXAMPLE_COLUMNS).sort(PRINTED_ENTRY, maintain_order=True)
 
 
 @Tabular
@@ -79,7 +80,7 @@ def decide(
     With `new`, the entry may be one that the corpus lacks.
     """
     with ledger_of(open_version(lexicon), reviewer) as ledger:
-        record_verdict(ledger, verb, frame, decision, note, new=new)
+        record_verdict(ledger, EntryKey(verb, frame), decision, note, new=new)
 
 
 def export_bytes(

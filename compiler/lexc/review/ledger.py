@@ -157,15 +157,14 @@ def require_unchanged(ledger: Ledger, seen: Decision) -> None:
 
 def record_verdict(
     ledger: Ledger,
-    verb: str,
-    frame: str,
+    typed: EntryKey,
     decision: Literal["accept", "reject"] | None,
     note: str | None = None,
     *,
     new: bool = False,
 ) -> None:
     """None withdraws the decision, and its note with it."""
-    earlier = ledger.verdicts.verdict(Decision(lemma=verb, frame=frame).key)
+    earlier = ledger.verdicts.verdict(Decision(**typed._asdict()).key)
     key = earlier.key
     if decision is None and not earlier.is_said:
         hints = did_you_mean(str(key), (str(verdict.key) for verdict in ledger.verdicts.all()))

@@ -78,7 +78,7 @@ def _record(ledger: Ledger, mark: EntryMark) -> None:
     match mark.part, mark.value:
         case "decision", "accept" | "reject" | "" as word:
             decision: Any = word or None
-            record_verdict(ledger, key.lemma, key.frame, decision)
+            record_verdict(ledger, key, decision)
         case "note", note:
             ledger.say(Topic(key, "note"), note or None)
         case "gloss", gloss:

@@ -21,11 +21,12 @@ async function examplesOfSides(lemma, sides) {
 }
 
 function shift(row, sides, open) {
-  const key = `shift:${row.lemma}:${row.frame}`;
+  const key = `shift:${row.entry}`;
   async function body() {
     const of = await examplesOfSides(row.lemma, sides);
+    const examplesIn = (name) => of(row.frame, name).filter(({ entry }) => entry === row.entry);
     const side = ({ name }, n) =>
-      sideOf([word(name), ": ", ofItsVerb(row, SIDES[n])], of(row.frame, name), `${key}:${n}:`);
+      sideOf([word(name), ": ", ofItsVerb(row, SIDES[n])], examplesIn(name), `${key}:${n}:`);
     return el("div", { class: "sides" }, sides.map(side));
   }
   const shares = sides.map(({ name }, n) => [

@@ -94,7 +94,7 @@ function frameTable(entries) {
 }
 
 function entrySection(entry, rowsOf) {
-  const own = (table) => rowsOf(table).filter((row) => row.frame === entry.frame);
+  const own = (table) => rowsOf(table).filter((row) => row.entry === entry.entry);
   const fillers = own("fillers").sort((a, b) => a.position - b.position);
   const slot = ({ position }) => [
     slotChip(entry.slots[position]),
