@@ -16,7 +16,7 @@ import pytest
 from helpers import clause, counts, sentence, write
 from lexc import api
 from lexc.match.solver import Solver
-from lexc.workbench.merges import merged_text
+from lexc.workbench.unsaved_texts import merge
 from lexc.workbench.workspace import Workspace
 from workbench_helpers import CORPUS, FILE, RULES, Served, project
 
@@ -194,10 +194,10 @@ def test_a_save_never_replaces_newer_work_and_keeps_line_ends(served):
 
 
 def test_two_edits_are_joined_unless_they_clash():
-    assert merged_text("a\nb\nc", "A\nb\nc", "a\nb\nc\nd").text == "A\nb\nc\nd"
-    assert merged_text("a\nb", "A\nb", "A\nb").text == "A\nb"
-    assert merged_text("a\nb", "a\nb\nc", "a\nb\nd").text is None
-    clash = merged_text("a\nb", "b", "A\nb")
+    assert merge("a\nb\nc", "A\nb\nc", "a\nb\nc\nd").text == "A\nb\nc\nd"
+    assert merge("a\nb", "A\nb", "A\nb").text == "A\nb"
+    assert merge("a\nb", "a\nb\nc", "a\nb\nd").text is None
+    clash = merge("a\nb", "b", "A\nb")
     assert (clash.text, clash.theirs) == (None, ["- a", "+ A", "  b"])
 
 
@@ -358,9 +358,7 @@ def test_answers_and_unsaved_texts_are_not_written_through_a_link(served):
 
 def test_unsaved_tests_are_run_and_named(served):
     place = {"file": "corpus.conllu", "line": 1, "sent_id": "tea"}
-    assert (
-        served.call("sentences/add_test", unsaved={}, sentence=place)["file"] == "mine/tests.conllu"
-    )
+    assert served.call("rules/add_test", unsaved={}, sentence=place)["file"] == "mine/tests.conllu"
     wrong = Path("mine/tests.conllu").read_text().replace("NP=tea", "NP=milk")
     *_, last = served.results("rules/trial", unsaved={"mine/tests.conllu": wrong})
     assert [(own["status"], own["place"]) for own in last["tests"]] == [

@@ -9,9 +9,8 @@ from threading import Thread
 
 from helpers import clause, sentence, write
 from lexc import api
-from lexc.workbench.app import workbench
-from lexc.workbench.jobs import Jobs
-from lexc.workbench.server import web_server
+from lexc.workbench.calls import Jobs
+from lexc.workbench.server import web_server, workbench
 from lexc.workbench.workspace import Workspace
 
 MARKUP = "<img><script>alert(1)<script>"

@@ -12,7 +12,7 @@ from lexc.system.text import as_read
 
 
 class Cursor(NamedTuple):
-    """Both count from 0, and the column counts code points."""
+    """A place in a text. Both count from 0, and the column counts code points."""
 
     line: int
     column: int
@@ -20,7 +20,7 @@ class Cursor(NamedTuple):
 
 @dataclass(frozen=True)
 class Extent:
-    """`end` is the first character after it."""
+    """A stretch of a file. `end` is the first character after it."""
 
     file: Path
     start: Cursor = Cursor(0, 0)  # noqa: RUF009
@@ -28,7 +28,7 @@ class Extent:
 
 
 class Buffer:
-    """Offsets are into `text`, which is what the compiler reads."""
+    """A file's text as it was typed. Offsets are into `text`, which is what the compiler reads."""
 
     def __init__(self, written: str) -> None:
         # Half a surrogate pair can arrive from an editor, but is in no file.
@@ -48,7 +48,7 @@ class Buffer:
         columns = range(len(self.lines[line]) + 1)
         # The last column that fits, so that a letter keeps its combining marks.
         after = bisect_right(
-            columns, offset - self._starts[line], key=lambda own: self._read_length(line, own)
+            columns, offset - self._starts[line], key=lambda end: self._read_length(line, end)
         )
         return Cursor(line, after - 1)
 

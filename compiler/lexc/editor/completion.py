@@ -35,7 +35,7 @@ _NAME_IN = {"order": "slot", "vector": "label", "alternation": "frame", "link": 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`kind` is `keyword`, `set`, `pattern`, `slot`, `relation`, `tag`, `attribute` and so on."""
+    """A word that can be typed. `kind` is `keyword`, `set`, `pattern`, `relation` and so on."""
 
     text: str
     kind: str
@@ -57,7 +57,8 @@ def suggest(pack: OpenPack, before: str) -> tuple[int, list[Suggestion]]:
         return len(before), []
     suggester = _Suggester(pack, context, _heads(before))
     if "." in word and "FIELD" in context.terminals:
-        word, found = word.partition(".")[2], suggester.attributes()
+        word = word.partition(".")[2]
+        found = suggester.attributes()
     elif "." in word and "VALUE" not in context.terminals:
         found = iter(())
     elif word.startswith("@"):
@@ -94,7 +95,8 @@ def _each(kind: str, texts: Iterable[str]) -> Iterator[Suggestion]:
 
 class _Suggester:
     def __init__(self, pack: OpenPack, context: Continuations, heads: list[str]) -> None:
-        self._pack, self._heads = pack, heads
+        self._pack = pack
+        self._heads = heads
         self._context = context
         self._allowed = context.terminals
         self._words = tuple(token.value.strip() for token in context.before)
@@ -111,7 +113,8 @@ class _Suggester:
             yield from self.defined("set", "@")
         if "FIELD" in self._allowed and "VALUE" not in self._allowed:
             yield from self._nodes()
-        yield from _each("keyword", [*self._context.keywords, *[META] * ("META" in self._allowed)])
+        meta = [META] if "META" in self._allowed else []
+        yield from _each("keyword", [*self._context.keywords, *meta])
 
     def attributes(self) -> Iterator[Suggestion]:
         return _each("attribute", self._labels)

@@ -5,19 +5,25 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from lexc.editor import navigation
 from lexc.editor.buffers import Buffer, Cursor, Extent
 from lexc.editor.completion import Suggestion, suggest
-from lexc.editor.folders import search
 from lexc.editor.hover import Hover, of_name
-from lexc.editor.mentions import Mention, mention_at
-from lexc.editor.project import Compilations, OpenPack, Project, file_of
+from lexc.editor.mentions import Mention, mention_at, references_to, targets_of
+from lexc.editor.project import (
+    Compilations,
+    OpenPack,
+    Project,
+    file_of,
+    files_in,
+    is_rule_name,
+)
 from lexc.errors import LexcError
 from lexc.model.compiler import Compiled
 from lexc.model.diagnostics import Code, Diagnostic, Findings, Span
 from lexc.model.parser import parse
 from lexc.model.rules import STAGES, Stage
 from lexc.model.syntax_tree import Syntax
+from lexc.system.outputs import RECIPE_FILE
 from lexc.system.text import read_text
 
 _buffer_of = lru_cache(maxsize=64)(Buffer)
@@ -36,7 +42,7 @@ class Problem:
 
 
 class Editor:
-    """`folders` are searched for recipes, and for packs that import the open files."""
+    """Holds unsaved texts. `folders` are searched for recipes, and for packs that import those."""
 
     def __init__(self, folders: Iterable[str | Path] = ()) -> None:
         self._open: dict[Path, Buffer] = {}
@@ -49,7 +55,9 @@ class Editor:
 
     def refresh(self) -> None:
         """Look for new packs and recipes. Changes to those already known are always seen."""
-        self._rule_files, self._recipes = search(self._folders)
+        files = list(files_in(self._folders))
+        self._rule_files = [file for file in files if is_rule_name(file)]
+        self._recipes = [file for file in files if file.name == RECIPE_FILE]
 
     def edit(self, file: str | Path, text: str) -> None:
         """Let the text stand for the file, which need not exist."""
@@ -91,40 +99,43 @@ class Editor:
                     file = next(file for file in packs if packs[file] is pack)
                     problem = replace(problem, extent=Extent(file))
                 found.setdefault(problem.extent.file, []).append(problem)
-        return {file: list(dict.fromkeys(own)) for file, own in found.items()}
+        return {file: list(dict.fromkeys(problems)) for file, problems in found.items()}
 
     def completions(self, file: str | Path, cursor: Cursor) -> tuple[Extent, list[Suggestion]]:
         """Return the part of a word that is typed, and all that can stand in its place."""
-        buffer = self._buffer(file := _full(file))
+        file = _full(file)
+        buffer = self._buffer(file)
         offset = buffer.offset(cursor)
         start, found = suggest(self._project().pack_of(file), buffer.text[:offset])
         return Extent(file, buffer.cursor(start), buffer.cursor(offset)), found
 
     def definitions(self, file: str | Path, cursor: Cursor) -> list[Extent]:
         pack, mention, _ = self._at(self._project(), _full(file), cursor)
-        targets = navigation.targets(pack, mention) if mention else []
-        return [Extent(own) if isinstance(own, Path) else self._extent(own) for own in targets]
+        targets = targets_of(pack, mention) if mention else []
+        return [
+            Extent(place) if isinstance(place, Path) else self._extent(place) for place in targets
+        ]
 
     def references(
         self, file: str | Path, cursor: Cursor, *, with_definitions: bool = True
     ) -> list[Extent]:
         self.refresh()
-        pack, mention, _ = self._at(project := self._project(), _full(file), cursor)
-        found = navigation.references(project, pack, mention) if mention else []
-        return [self._extent(own.span) for own in found if with_definitions or not own.defines]
+        project = self._project()
+        pack, mention, _ = self._at(project, _full(file), cursor)
+        found = references_to(project, pack, mention) if mention else []
+        return [self._extent(use.span) for use in found if with_definitions or not use.defines]
 
     def hover(self, file: str | Path, cursor: Cursor) -> Hover | None:
         """Describe the name at the cursor, or else the rule that it is in."""
         self.refresh()
-        pack, mention, rule = self._at(project := self._project(), _full(file), cursor)
+        project = self._project()
+        pack, mention, rule = self._at(project, _full(file), cursor)
         is_counted = rule is not None and STAGES.get(rule.kind, Stage.OTHER) <= Stage.FRAME
         is_head = mention is not None and mention.defines and is_counted
-        if (
-            mention
-            and not is_head
-            and (found := of_name(pack, mention, self._extent(mention.span)))
-        ):
-            return found
+        if mention and not is_head:
+            found = of_name(pack, mention, self._extent(mention.span))
+            if found:
+                return found
         if rule is None or not is_counted:
             return None
         # Only this needs the dataframe libraries.
@@ -132,7 +143,8 @@ class Editor:
 
         words = [word for word in rule.children[:2] if word and word.kind.isupper()]
         title = f"{rule.kind} {': '.join(word.text for word in words)}"
-        extent, usage = self._extent(rule.span), usage_of(project, pack, rule)
+        extent = self._extent(rule.span)
+        usage = usage_of(project, pack, rule)
         if isinstance(usage, str):
             return Hover(extent, title, note=usage)
         return Hover(extent, title, usage=usage)
@@ -145,7 +157,8 @@ class Editor:
         self, project: Project, file: Path, cursor: Cursor
     ) -> tuple[OpenPack, Mention | None, Syntax | None]:
         pack = project.pack_of(file)
-        if (source := pack.sources.get(file)) is None:
+        source = pack.sources.get(file)
+        if source is None:
             return pack, None, None
         offset = self._buffer(file).offset(cursor)
         statements = parse(source, Findings()).statements
@@ -159,7 +172,8 @@ class Editor:
             return Buffer("")
 
     def _extent(self, span: Span) -> Extent:
-        buffer = self._buffer(file := file_of(span.source))
+        file = file_of(span.source)
+        buffer = self._buffer(file)
         return Extent(file, buffer.cursor(span.start), buffer.cursor(span.end))
 
     def _problem(self, found: Diagnostic) -> Problem:

@@ -1,5 +1,6 @@
 """What to show of the name or the rule at a place."""
 
+import re
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -28,16 +29,35 @@ class Usage:
     example: tuple[tuple[str, str | None], ...] = ()
     entry: str = ""
 
+    def paragraphs(self) -> list[str]:
+        hits = "1 hit" if self.hits == 1 else f"{self.hits:,} hits"
+        when = ", before this rule was changed" if self.has_changed else ""
+        sentence = "".join(_phrase(text, slot) for text, slot in self.example).strip()
+        return [f"{hits} in {self.lexicon.name}@v{self.version}{when}", sentence, self.entry]
+
 
 @dataclass(frozen=True)
 class Hover:
-    """`code` is rule text, and `note` is prose."""
+    """What an editor shows of a name or a rule. `code` is rule text, and `note` is prose."""
 
     extent: Extent
     title: str
     code: str = ""
     note: str = ""
     usage: Usage | None = None
+
+    def as_markdown(self) -> str:
+        parts = [f"**{_escaped(self.title)}**", _escaped(self.note)]
+        if self.code:
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", self.code))])
+            parts.append(f"{fence}lexc-rules\n{self.code}\n{fence}")
+        if self.usage:
+            parts += map(_escaped, self.usage.paragraphs())
+        return "\n\n".join(filter(None, parts))
+
+    def as_plain_text(self) -> str:
+        usage = self.usage.paragraphs() if self.usage else []
+        return "\n\n".join(filter(None, [self.title, self.note, self.code, *usage]))
 
 
 def of_name(pack: OpenPack, mention: Mention, extent: Extent) -> Hover | None:
@@ -46,7 +66,7 @@ def of_name(pack: OpenPack, mention: Mention, extent: Extent) -> Hover | None:
     names = Names(pack.loaded, Findings())
     if mention.kind == "set" and found:
         members = _members(Sets(names), found[0].statement[0])
-        title += f": {len(members):,} member{'s' * (len(members) != 1)}"
+        title += ": 1 member" if len(members) == 1 else f": {len(members):,} members"
         return Hover(extent, title, _in_braces(members), _comment_above(found[0].statement.span))
     if mention.kind == "attribute" and not any(m.statement.kind == "attribute" for m in found):
         values = Vocabulary(names, Sets(names)).labels.get(mention.name)
@@ -54,7 +74,7 @@ def of_name(pack: OpenPack, mention: Mention, extent: Extent) -> Hover | None:
     if mention.kind == "value" or not found:
         return None
     lines = "\n".join(dict.fromkeys(m.statement.span.text for m in found)).split("\n")
-    code = "\n".join(lines[:_MAX_LINES] + ["# ..."] * (len(lines) > _MAX_LINES))
+    code = "\n".join(_at_most(lines, _MAX_LINES, "# ..."))
     return Hover(extent, title, code, _comment_above(found[0].statement.span))
 
 
@@ -64,10 +84,13 @@ def _members(sets: Sets, name: Syntax) -> list[str]:
     return [f"({text})" if row[1:] else text for row, text in zip(rows, cells, strict=True)]
 
 
+def _at_most(texts: list[str], limit: int, rest: str) -> list[str]:
+    return texts if len(texts) <= limit else [*texts[:limit], rest]
+
+
 def _in_braces(members: list[str]) -> str:
-    shown = members[:_MAX_MEMBERS] + ["..."] * (len(members) > _MAX_MEMBERS)
     lines = [""]
-    for member in shown:
+    for member in _at_most(members, _MAX_MEMBERS, "..."):
         if lines[-1] and len(lines[-1] + member) > 72:
             lines.append("")
         lines[-1] += f"{member}, "
@@ -78,3 +101,15 @@ def _comment_above(statement: Span) -> str:
     above = statement.source.text[: statement.start].split("\n")[-2::-1]
     comment = list(takewhile(lambda line: line.startswith("#"), above))
     return " ".join(line.lstrip("# ") for line in reversed(comment))
+
+
+def _phrase(text: str, slot: str | None) -> str:
+    words = text.rstrip()
+    return f"[{slot} {words}]{text[len(words) :]}" if slot else text
+
+
+def _escaped(text: str) -> str:
+    """Neovim shows the backslashes, so only what could be markup gets one."""
+    inline = r"[\\`*<>~$|]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|&(?=#?\w+;)|^[#+=-]"
+    text = re.sub(inline, r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)

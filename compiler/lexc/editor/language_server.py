@@ -1,9 +1,8 @@
-"""The requests and notifications that the server answers."""
+"""`lexc lsp`: the answers of an `Editor`, in the terms of the Language Server Protocol."""
 
 import asyncio
 import logging
 import os
-import re
 import sys
 from pathlib import Path
 from urllib.parse import quote
@@ -11,82 +10,11 @@ from urllib.parse import quote
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
-from pygls.workspace import PositionCodec
 
 from lexc import __version__
 from lexc.editor.buffers import Cursor, Extent
 from lexc.editor.editor import Editor, Problem
-from lexc.editor.hover import Hover
 from lexc.system.process import keep_pauses_short
-
-
-def as_markdown(hover: Hover) -> str:
-    parts = [f"**{_escaped(hover.title)}**", _escaped(hover.note)]
-    if hover.code:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", hover.code))])
-        parts.append(f"{fence}lexc-rules\n{hover.code}\n{fence}")
-    return "\n\n".join(filter(None, [*parts, *map(_escaped, _usage(hover))]))
-
-
-def as_plain_text(hover: Hover) -> str:
-    return "\n\n".join(filter(None, [hover.title, hover.note, hover.code, *_usage(hover)]))
-
-
-def _usage(hover: Hover) -> list[str]:
-    if (usage := hover.usage) is None:
-        return []
-    hits = f"{usage.hits:,} hit{'s' * (usage.hits != 1)} in {usage.lexicon.name}@v{usage.version}"
-    sentence = "".join(_phrase(text, slot) for text, slot in usage.example).strip()
-    return [hits + ", before this rule was changed" * usage.has_changed, sentence, usage.entry]
-
-
-def _phrase(text: str, slot: str | None) -> str:
-    words = text.rstrip()
-    return f"[{slot} {words}]{text[len(words) :]}" if slot else text
-
-
-def _escaped(text: str) -> str:
-    """Neovim shows the backslashes, so only what could be markup gets one."""
-    inline = r"[\\`*<>~$|]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|&(?=#?\w+;)|^[#+=-]"
-    text = re.sub(inline, r"\\\g<0>", " ".join(text.split()))
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
-
-
-class Documents:
-    def __init__(self, editor: Editor, codec: PositionCodec, folder: Path) -> None:
-        self._editor = editor
-        self._codec = codec
-        self._folder = folder
-        # A file keeps the address that the client gave it, which may lead through a link.
-        self._uris: dict[Path, str] = {}
-
-    def path(self, uri: str) -> Path:
-        """A text that was never saved counts as a file in the first folder."""
-        written = to_fs_path(uri) or self._folder / f".{quote(uri, safe='')[:200]}"
-        self._uris[path := Path(written).resolve()] = uri
-        return path
-
-    def uri(self, path: Path) -> str:
-        return self._uris.get(path) or path.as_uri()
-
-    def cursor(self, uri: str, position: types.Position) -> tuple[Path, Cursor]:
-        line = self._editor.line(path := self.path(uri), position.line)
-        within = types.Position(0, min(position.character, self._codec.client_num_units(line)))
-        column = self._codec.position_from_client_units([line], within).character
-        return path, Cursor(position.line, column)
-
-    def range(self, extent: Extent) -> types.Range:
-        return types.Range(
-            *(self._position(extent.file, own) for own in (extent.start, extent.end))
-        )
-
-    def location(self, extent: Extent) -> types.Location:
-        return types.Location(self.uri(extent.file), self.range(extent))
-
-    def _position(self, file: Path, cursor: Cursor) -> types.Position:
-        before = self._editor.line(file, cursor.line)[: cursor.column] if cursor.column else ""
-        return types.Position(cursor.line, self._codec.client_num_units(before))
-
 
 # Keystrokes that arrive within this time are checked together.
 _PAUSE_SECONDS = 0.02
@@ -106,7 +34,7 @@ _KINDS = {
 
 
 class RuleServer(LanguageServer):
-    documents: Documents
+    """Holds the editor, and translates its files and places to and from the protocol's."""
 
     def __init__(self) -> None:
         # Whole texts, as pygls would apply a change to lines that it breaks at U+2028 too.
@@ -114,11 +42,43 @@ class RuleServer(LanguageServer):
         self.editor = Editor()
         self._waiting: asyncio.TimerHandle | None = None
         self._shown: set[Path] = set()
+        # A file keeps the address that the client gave it, which may lead through a link.
+        self._uris: dict[Path, str] = {}
 
     def folders(self) -> list[Path]:
         uris = [folder.uri for folder in self.workspace.folders.values()]
         paths = list(map(to_fs_path, uris)) or [self.workspace.root_path]
         return [Path(path) for path in paths if path]
+
+    def path(self, uri: str) -> Path:
+        """Return the file at an address. A text that was never saved is in the first folder."""
+        folder = next(iter(self.folders()), Path())
+        written = to_fs_path(uri) or folder / f".{quote(uri, safe='')[:200]}"
+        path = Path(written).resolve()
+        self._uris[path] = uri
+        return path
+
+    def uri(self, path: Path) -> str:
+        return self._uris.get(path) or path.as_uri()
+
+    def cursor(self, uri: str, position: types.Position) -> tuple[Path, Cursor]:
+        codec = self.workspace.position_codec
+        path = self.path(uri)
+        line = self.editor.line(path, position.line)
+        within = types.Position(0, min(position.character, codec.client_num_units(line)))
+        column = codec.position_from_client_units([line], within).character
+        return path, Cursor(position.line, column)
+
+    def range(self, extent: Extent) -> types.Range:
+        start = self._position(extent.file, extent.start)
+        return types.Range(start, self._position(extent.file, extent.end))
+
+    def location(self, extent: Extent) -> types.Location:
+        return types.Location(self.uri(extent.file), self.range(extent))
+
+    def _position(self, file: Path, cursor: Cursor) -> types.Position:
+        before = self.editor.line(file, cursor.line)[: cursor.column] if cursor.column else ""
+        return types.Position(cursor.line, self.workspace.position_codec.client_num_units(before))
 
     def check_soon(self) -> None:
         if self._waiting:
@@ -133,18 +93,19 @@ class RuleServer(LanguageServer):
             message = f"lexc could not check the rules: {error}"
             self.window_log_message(types.LogMessageParams(types.MessageType.Error, message))
             return
-        versions = {own.uri: own.version for own in self.workspace.text_documents.values()}
+        versions = {text.uri: text.version for text in self.workspace.text_documents.values()}
         for file in sorted(self._shown | found.keys()):
-            uri, own = self.documents.uri(file), list(map(self._diagnostic, found.get(file, ())))
+            uri = self.uri(file)
+            diagnostics = [self._diagnostic(problem) for problem in found.get(file, ())]
             self.text_document_publish_diagnostics(
-                types.PublishDiagnosticsParams(uri, own, versions.get(uri))
+                types.PublishDiagnosticsParams(uri, diagnostics, versions.get(uri))
             )
         self._shown = {file for file in found if found[file]}
 
     def _diagnostic(self, problem: Problem) -> types.Diagnostic:
-        others = [self.documents.location(problem.other_place)] if problem.other_place else []
+        others = [self.location(problem.other_place)] if problem.other_place else []
         return types.Diagnostic(
-            self.documents.range(problem.extent),
+            self.range(problem.extent),
             "\n".join([problem.message, *(f"help: {hint}" for hint in problem.hints)]),
             severity=types.DiagnosticSeverity[problem.severity.capitalize()],
             code=problem.code,
@@ -160,10 +121,7 @@ server = RuleServer()
 
 @server.feature(types.INITIALIZE)
 def _initialize(_: types.InitializeParams) -> None:
-    folders = server.folders()
-    server.editor.set_folders(folders)
-    first = next(iter(folders), Path.cwd())
-    server.documents = Documents(server.editor, server.workspace.position_codec, first)
+    server.editor.set_folders(server.folders())
 
 
 @server.feature(types.INITIALIZED)
@@ -191,7 +149,7 @@ def _change_on_disk(_: types.DidSaveTextDocumentParams | types.DidChangeWatchedF
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def _open(params: types.DidOpenTextDocumentParams) -> None:
-    server.editor.edit(server.documents.path(params.text_document.uri), params.text_document.text)
+    server.editor.edit(server.path(params.text_document.uri), params.text_document.text)
     server.editor.refresh()
     server.check_soon()
 
@@ -199,13 +157,13 @@ def _open(params: types.DidOpenTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def _change(params: types.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
-    server.editor.edit(server.documents.path(uri), server.workspace.get_text_document(uri).source)
+    server.editor.edit(server.path(uri), server.workspace.get_text_document(uri).source)
     server.check_soon()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def _close(params: types.DidCloseTextDocumentParams) -> None:
-    server.editor.close(server.documents.path(params.text_document.uri))
+    server.editor.close(server.path(params.text_document.uri))
     server.check_soon()
 
 
@@ -213,9 +171,9 @@ def _close(params: types.DidCloseTextDocumentParams) -> None:
     types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=list("[=|@.^/"))
 )
 def _complete(params: types.CompletionParams) -> list[types.CompletionItem]:
-    place = server.documents.cursor(params.text_document.uri, params.position)
+    place = server.cursor(params.text_document.uri, params.position)
     extent, suggestions = server.editor.completions(*place)
-    typed = server.documents.range(extent)
+    typed = server.range(extent)
     return [
         types.CompletionItem(
             found.text,
@@ -230,29 +188,29 @@ def _complete(params: types.CompletionParams) -> list[types.CompletionItem]:
 
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
 def _define(params: types.DefinitionParams) -> list[types.Location]:
-    place = server.documents.cursor(params.text_document.uri, params.position)
-    return list(map(server.documents.location, server.editor.definitions(*place)))
+    place = server.cursor(params.text_document.uri, params.position)
+    return list(map(server.location, server.editor.definitions(*place)))
 
 
 @server.feature(types.TEXT_DOCUMENT_REFERENCES)
 def _refer(params: types.ReferenceParams) -> list[types.Location]:
-    place = server.documents.cursor(params.text_document.uri, params.position)
+    place = server.cursor(params.text_document.uri, params.position)
     found = server.editor.references(*place, with_definitions=params.context.include_declaration)
-    return list(map(server.documents.location, found))
+    return list(map(server.location, found))
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def _hover(params: types.HoverParams) -> types.Hover | None:
-    found = server.editor.hover(*server.documents.cursor(params.text_document.uri, params.position))
+    found = server.editor.hover(*server.cursor(params.text_document.uri, params.position))
     if found is None:
         return None
     abilities = server.client_capabilities.text_document
     formats = abilities.hover.content_format if abilities and abilities.hover else None
     if types.MarkupKind.Markdown in (formats or ()):
-        content = types.MarkupContent(types.MarkupKind.Markdown, as_markdown(found))
+        content = types.MarkupContent(types.MarkupKind.Markdown, found.as_markdown())
     else:
-        content = types.MarkupContent(types.MarkupKind.PlainText, as_plain_text(found))
-    return types.Hover(content, server.documents.range(found.extent))
+        content = types.MarkupContent(types.MarkupKind.PlainText, found.as_plain_text())
+    return types.Hover(content, server.range(found.extent))
 
 
 def serve() -> None:

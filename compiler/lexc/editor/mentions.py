@@ -1,12 +1,13 @@
-"""Where rules define and use each name."""
+"""Where rules define and use each name, and the way from a name to those places."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
-from lexc.editor.project import OpenPack
+from lexc.editor.project import OpenPack, Project, file_of
 from lexc.model.diagnostics import Findings, Source, Span
-from lexc.model.packs import table_file
+from lexc.model.packs import Pack, Statement, importable, table_file
 from lexc.model.parser import parse
 from lexc.model.syntax_tree import Syntax
 
@@ -29,7 +30,7 @@ _VALUES = ("VALUE", "STRING")
 
 @dataclass(frozen=True, eq=False)
 class Mention:
-    """A declared label is a `value`, and is named with its attribute: `upos=VERB`."""
+    """A name where it stands. A declared label is a `value`, named as in `upos=VERB`."""
 
     kind: str
     name: str
@@ -149,6 +150,51 @@ class _StatementReader:
     def _mention(
         self, kind: str, word: Syntax, *, defines: bool = False, nodes: int | None = None
     ) -> Mention:
-        start, end = word.span.start + (word.kind == "SET"), word.span.end - (word.kind == "MARKED")
+        # The `@` of a set and the bracket after a marked type are not part of the name.
+        start = word.span.start + 1 if word.kind == "SET" else word.span.start
+        end = word.span.end - 1 if word.kind == "MARKED" else word.span.end
         span = Span(word.span.source, start, end)
         return Mention(kind, word.text, span, self._statement, defines, nodes)
+
+
+def targets_of(pack: OpenPack, mention: Mention) -> list[Span | Path]:
+    """Return where a mention leads: to its definitions, or to the files that it names."""
+    folder = file_of(mention.span.source).parent
+    match mention.kind:
+        case "file":
+            return [file.resolve() for file in [folder / mention.name] if file.is_file()]
+        case "import":
+            return [file.resolve() for file in _imported_files(pack, mention, folder)]
+        case "rule":
+            return [statement.syntax[0].span for statement in _left_out(pack, mention)]
+    return [found.span for found in definitions(pack, mention)]
+
+
+def _imported_files(pack: OpenPack, mention: Mention, folder: Path) -> list[Path]:
+    is_path = mention.statement[0].kind == "STRING"
+    path = folder / mention.name if is_path else importable().get(mention.name)
+    return Pack(path.resolve(), texts=pack.pack.texts).files if path else []
+
+
+def _left_out(pack: OpenPack, mention: Mention) -> list[Statement]:
+    return [found for found in pack.loaded.left_out if mention.name in found.rule_names({})]
+
+
+def references_to(project: Project, pack: OpenPack, wanted: Mention) -> list[Mention]:
+    """Return its mentions in this pack, and in every other where it means the same."""
+    defining = definitions(pack, wanted)
+    packs = [pack]
+    for file in dict.fromkeys(file_of(found.span.source) for found in defining):
+        packs += project.packs_with(file)
+    found: dict[tuple[Path, int], Mention] = {}
+    for other in dict.fromkeys(packs):
+        if other is pack or _places(defining) & _places(definitions(other, wanted)):
+            for file, source in other.sources.items():
+                found |= {
+                    (file, m.span.start): m for m in mentions_in(source) if m.is_about(wanted)
+                }
+    return [found[place] for place in sorted(found)]
+
+
+def _places(mentions: list[Mention]) -> set[tuple[Path, int]]:
+    return {(file_of(mention.span.source), mention.span.start) for mention in mentions}

@@ -1,18 +1,78 @@
-"""The packs among the saved and unsaved files, and which of them a file is checked in."""
+"""The rule files, recipes and packs in an editor's folders, and which pack a file belongs to."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import tomllib
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from lexc.editor.folders import RecipeUse, is_rule_name, recipes_near, uses_in
 from lexc.errors import LexcError
 from lexc.model.compiler import Compiled, compile_loaded
 from lexc.model.diagnostics import Code, Findings, Source
-from lexc.model.packs import Loaded, Pack, bundled_pack, load, table_file
+from lexc.model.packs import Loaded, Pack, bundled_pack, find_pack, load, table_file
 from lexc.model.parser import literal
 from lexc.system.cache import stamp
+from lexc.system.outputs import RECIPE_FILE, is_version
+from lexc.system.text import read_text
+
+# Someone may open their whole home folder. The shallowest folders are searched first.
+_MAX_FOLDERS = 2000
+_NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__")
+
+
+@dataclass(frozen=True)
+class RecipeUse:
+    """A lexicon's recipe names a pack. `side` is 1 for the target of a bilingual one."""
+
+    lexicon: Path
+    pack: Path
+    side: int
+
+
+def is_rule_name(path: Path) -> bool:
+    return path.suffix.lower() == ".rules" and not path.name.startswith(".")
+
+
+def files_in(roots: Iterable[Path]) -> Iterator[Path]:
+    """Yield what these folders hold at any depth, but not the copies that versions keep."""
+    waiting = deque(roots)
+    for _ in range(_MAX_FOLDERS):
+        if not waiting:
+            break
+        with suppress(OSError):
+            inside = sorted(waiting.popleft().iterdir())
+            is_lexicon = any(path.name == RECIPE_FILE for path in inside)
+            for path in inside:
+                if not _is_searched(path):
+                    yield path
+                elif not (is_lexicon and is_version(path)):
+                    waiting.append(path)
+
+
+def _is_searched(path: Path) -> bool:
+    is_hidden = path.name.startswith(".") or path.name in _NOT_THE_USERS
+    return not is_hidden and path.is_dir() and not path.is_symlink()
+
+
+def _recipes_near(folders: Iterable[Path]) -> Iterator[Path]:
+    """Yield those in their usual places, for an editor that has opened only a pack or a file."""
+    for folder in folders:
+        with suppress(OSError):
+            yield from sorted(folder.glob(RECIPE_FILE))
+            yield from sorted(folder.glob(f"lexicons/[!.]*/{RECIPE_FILE}"))
+
+
+def _uses_in(recipe: Path) -> Iterator[RecipeUse]:
+    """Yield the packs that a recipe names. A broken one names none."""
+    # `Recipe` would load the dataframe libraries.
+    with suppress(LexcError, OSError, ValueError):
+        settings = tomllib.loads(read_text(recipe, normalize=False))
+        for side, table in enumerate((settings, settings.get("target"))):
+            if isinstance(table, dict) and isinstance(rules := table.get("rules"), str):
+                yield RecipeUse(recipe.parent, find_pack(rules, recipe.parent).path.resolve(), side)
+
 
 # How far above a file its pack or its `lexicons` folder may be.
 _MAX_LEVELS = 4
@@ -21,12 +81,12 @@ Compilations = dict[Path, tuple[object, Compiled]]
 
 
 def file_of(source: Source) -> Path:
-    """A bundled file is named from the packs' folder, and any other by its full path."""
+    """Return its full path. A bundled file is named from the packs' folder."""
     return bundled_pack(source.name).path.resolve()
 
 
 class OpenPack:
-    """`failure` says why a file of it cannot be read at all."""
+    """A pack as it is typed. `failure` says why a file of it cannot be read at all."""
 
     def __init__(self, pack: Pack, compilations: Compilations) -> None:
         self.pack = pack
@@ -51,7 +111,8 @@ class OpenPack:
         inputs = self.loaded.sources, self._findings.found, list(self._table_stamps())
         known = self._compilations.get(self.pack.path)
         if known is None or known[0] != inputs:
-            loaded, findings = replace(self.loaded, sources=[*self.loaded.sources]), Findings()
+            loaded = replace(self.loaded, sources=[*self.loaded.sources])
+            findings = Findings()
             findings.found += self._findings.found
             known = inputs, compile_loaded(self.pack, loaded, findings)
             self._compilations[self.pack.path] = known
@@ -90,9 +151,9 @@ class Project:
 
     def uses_near(self, file: Path) -> list[RecipeUse]:
         found = []
-        for recipe in dict.fromkeys([*self._recipes, *recipes_near(file.parents[:_MAX_LEVELS])]):
+        for recipe in dict.fromkeys([*self._recipes, *_recipes_near(file.parents[:_MAX_LEVELS])]):
             if recipe not in self._uses:
-                self._uses[recipe] = list(uses_in(recipe))
+                self._uses[recipe] = list(_uses_in(recipe))
             found += self._uses[recipe]
         return found
 
@@ -101,23 +162,24 @@ class Project:
         if not is_rule_name(file):
             return self.pack_at(file)
         named = {use.pack for use in self.uses_near(file)}
-        if file not in named and file.parent not in named and (outer := self._outer_pack(file)):
+        outer = None if named & {file, file.parent} else self._outer_pack(file)
+        if outer:
             return outer
-        own = self._own_pack(file)
-        if own.is_whole or own.failure:
-            return own
-        importers = (pack for pack in self.packs_with(file) if pack.is_whole)
-        if importer := next(importers, None):
-            return importer
+        nearest = self._nearest_pack(file)
+        if nearest.is_whole or nearest.failure:
+            return nearest
+        for importer in self.packs_with(file):
+            if importer.is_whole:
+                return importer
         above = self.pack_at(file.parent.parent)
-        return self._as_if_imported(file, above) if above.is_whole else own
+        return self._as_if_imported(file, above) if above.is_whole else nearest
 
     def packs_with(self, file: Path) -> Iterator[OpenPack]:
         """Yield each pack of the project that has or imports the file."""
         is_bundled = file.is_relative_to(bundled_pack("").path.resolve())
         # Only a path in quotes can reach a user's file, and reading is cheaper than parsing.
         others = (f for f in self._rule_files if is_bundled or self._may_import_paths(f))
-        packs = dict.fromkeys(map(self._own_pack, (file, *others)))
+        packs = dict.fromkeys(map(self._nearest_pack, (file, *others)))
         return (pack for pack in packs if file in pack.sources)
 
     def _may_import_paths(self, file: Path) -> bool:
@@ -127,7 +189,7 @@ class Project:
             return False
         return 'import"' in "".join(text.split())
 
-    def _own_pack(self, file: Path) -> OpenPack:
+    def _nearest_pack(self, file: Path) -> OpenPack:
         """The file's folder, unless something shows that the file stands alone."""
         named = {use.pack for use in self.uses_near(file)}
         if file.parent in named and is_rule_name(file):
@@ -161,7 +223,9 @@ class Project:
     def _outer_pack(self, file: Path) -> OpenPack | None:
         """Return the pack in a folder above that imports the file, or its neighbours."""
         for folder in file.parents[1:_MAX_LEVELS]:
-            packs = list(dict.fromkeys(map(self._own_pack, Pack(folder, texts=self._texts).files)))
+            packs = list(
+                dict.fromkeys(map(self._nearest_pack, Pack(folder, texts=self._texts).files))
+            )
             for pack in packs:
                 if file in pack.sources:
                     return pack

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from lexc.editor.folders import RecipeUse
 from lexc.editor.hover import Usage
-from lexc.editor.project import OpenPack, Project, file_of
+from lexc.editor.project import OpenPack, Project, RecipeUse, file_of
 from lexc.errors import LexcError
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.manifest import RuleRecord
@@ -22,7 +21,8 @@ def usage_of(project: Project, pack: OpenPack, rule: Syntax) -> Usage | str:
     file = file_of(rule.span.source)
     built = [use for use in project.uses_near(file) if version_numbers(use.lexicon)]
     uses = [use for use in built if file in project.pack_at(use.pack).sources]
-    versions, reasons = [], []
+    versions = []
+    reasons = []
     for use in uses:
         try:
             version = open_version(use.lexicon)
@@ -52,7 +52,9 @@ def _record(version: Version, use: RecipeUse, rule: Syntax, file: Path) -> RuleR
     same = [record for record in records if _plain(record.text) == _plain(rule.span.text)]
     if same:
         return same[0]
-    present = {_plain(own.span.text) for own in parse(rule.span.source, Findings()).statements}
+    present = {
+        _plain(statement.span.text) for statement in parse(rule.span.source, Findings()).statements
+    }
     edited = [
         record
         for record in records
@@ -74,16 +76,19 @@ def _plain(text: str) -> str:
 
 def _heads(text: str) -> list[set[str]]:
     statements = parse(Source("", text), Findings()).statements
-    return [{w.text for w in own.children[:2] if w and w.kind.isupper()} for own in statements]
+    return [
+        {w.text for w in syntax.children[:2] if w and w.kind.isupper()} for syntax in statements
+    ]
 
 
 def _has_changed(pack: OpenPack, rule: Syntax, record: RuleRecord) -> bool:
     """The digest also notices a change in the sets and patterns that it uses."""
     rules = pack.compiled.rules and pack.compiled.rules.whole
-    place = file_of(rule.span.source), rule.span.start
-    for own in rules.matching_rules if rules else ():
-        if rules and own.span.start == place[1] and file_of(own.span.source) == place[0]:
-            return rules.digest_of(own) != record.digest
+    if rules:
+        place = file_of(rule.span.source), rule.span.start
+        for compiled in rules.matching_rules:
+            if (file_of(compiled.span.source), compiled.span.start) == place:
+                return rules.digest_of(compiled) != record.digest
     return _plain(record.text) != _plain(rule.span.text)
 
 

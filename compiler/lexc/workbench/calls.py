@@ -1,13 +1,18 @@
-"""Let the page call a function: its arguments come as JSON, and each result as a line of JSON."""
+"""Run what the page asks for: a call that it waits for, or a build that goes on without it.
+
+A call's arguments come as JSON, and each result or failure goes back as a line of JSON.
+"""
 
 import json
+import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from http import HTTPStatus
 from inspect import Parameter, signature
-from itertools import chain
-from threading import Event
-from typing import Any
+from itertools import chain, count
+from threading import Event, Lock, Thread
+from typing import Any, Literal
 from urllib.parse import quote
 
 import anyio
@@ -16,11 +21,107 @@ from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from lexc import api
-from lexc.errors import LexcError
-from lexc.workbench.failures import failure_of
-from lexc.workbench.jobs import Jobs
+from lexc.builds.build import Build
+from lexc.corpus.options import Reading
+from lexc.errors import ConflictError, LexcError
+from lexc.model.diagnostics import RuleError
+from lexc.system.workers import CancelledWorkError, cancellable
 from lexc.workbench.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An error as the page shows it. `mistakes` are its places in rule text or a pattern."""
+
+    status: int
+    message: str
+    hints: tuple[str, ...] = ()
+    mistakes: list[dict[str, Any]] = field(default_factory=list)
+
+
+def failure_of(error: Exception) -> Failure:
+    match error:
+        case RuleError():
+            found = [
+                mistake.record() for mistake in error.diagnostics if mistake.severity == "error"
+            ]
+            first = found[0]
+            return Failure(HTTPStatus.BAD_REQUEST, first["message"], first["hints"], found)
+        case ConflictError():
+            return Failure(HTTPStatus.CONFLICT, error.message, error.hints)
+        case LexcError():
+            return Failure(HTTPStatus.BAD_REQUEST, error.message, error.hints)
+        case OSError(strerror=str(cause)):
+            place = f"{error.filename}: " if error.filename else ""
+            return Failure(HTTPStatus.BAD_REQUEST, place + cause)
+        case MemoryError():
+            return Failure(HTTPStatus.BAD_REQUEST, "out of memory")
+    traceback.print_exception(error)
+    hint = "this is a fault of lexc; the terminal that runs `lexc serve` has the details"
+    return Failure(HTTPStatus.INTERNAL_SERVER_ERROR, f"{type(error).__name__}: {error}", (hint,))
+
+
+# Given the options that report its progress, builds a lexicon and returns the lexicon's name.
+Work = Callable[[Reading], tuple[str, Build]]
+
+
+@dataclass
+class Job:
+    """A build, which may read the corpus in several `passes`."""
+
+    number: int
+    lexicon: str
+    state: Literal["running", "done", "failed", "cancelled"] = "running"
+    fraction: float = 0
+    passes: int = 1
+    warnings: list[str] = field(default_factory=list)
+    failure: Failure | None = None
+    built: dict[str, object] | None = None
+
+    def advance(self, fraction: float) -> None:
+        self.passes += fraction < self.fraction
+        self.fraction = fraction
+
+
+class Jobs:
+    """Runs builds, one at a time, which go on when their page is reloaded or closed."""
+
+    def __init__(self) -> None:
+        self.latest: Job | None = None
+        self._numbers = count(1)
+        self._stop = Event()
+        self._lock = Lock()
+
+    def start(self, lexicon: str, work: Work) -> Job:
+        with self._lock:
+            if self.latest and self.latest.state == "running":
+                raise LexcError(f"{self.latest.lexicon} is being built", "wait for it, or stop it")
+            self.latest = Job(next(self._numbers), lexicon)
+            self._stop = Event()
+            Thread(target=_run, args=(self.latest, work, self._stop)).start()
+            return self.latest
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+
+def _run(job: Job, work: Work, stop: Event) -> None:
+    def warn(doubt: object) -> None:
+        job.warnings.append(str(doubt))
+
+    try:
+        with cancellable(stop):
+            job.lexicon, built = work({"on_progress": job.advance, "on_warning": warn})
+    except CancelledWorkError:
+        job.state = "cancelled"
+    except Exception as error:
+        job.failure = failure_of(error)
+        job.state = "failed"
+    else:
+        shown = ("version", "is_new", "summary", "skipped", "moved_verdicts", "verdicts_to_review")
+        job.built = {name: getattr(built, name) for name in shown}
+        job.state = "done"
+
 
 _MAX_REQUEST_BYTES = 64 << 20
 
@@ -32,28 +133,30 @@ class Download:
 
 
 class RemoteCall:
-    """A parameter called `workspace`, `jobs` or `desk` is filled in here.
+    """A function that the page calls. Its `workspace`, `jobs` or `desk` is filled in here.
 
     The function runs in a thread, and is cancelled when the page no longer waits for it. One that
     yields sends each result as it comes.
     """
 
     def __init__(self, function: Callable[..., Any], workspace: Workspace, jobs: Jobs) -> None:
-        self._function, self._workspace = function, workspace
+        self._function = function
+        self._workspace = workspace
         parameters = signature(function).parameters
         shared = {"workspace": workspace, "jobs": jobs}
         self._shared = {name: value for name, value in shared.items() if name in parameters}
         self._needs_desk = "desk" in parameters
         fields: dict[str, Any] = {"lexicon": (str, "")} | {
-            name: (own.annotation, ... if own.default is Parameter.empty else own.default)
-            for name, own in parameters.items()
+            name: (taken.annotation, ... if taken.default is Parameter.empty else taken.default)
+            for name, taken in parameters.items()
             if name not in (*shared, "desk")
         }
         self._names = fields.keys() & parameters.keys()
         self._model = create_model("Given", __config__=ConfigDict(extra="forbid"), **fields)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        written, stop = await _arguments_of(Request(scope, receive)), Event()
+        written = await _arguments_of(Request(scope, receive))
+        stop = Event()
 
         async def notice_departure() -> None:
             while (await receive())["type"] != "http.disconnect":
@@ -64,7 +167,7 @@ class RemoteCall:
             await send(message)
 
         def answer() -> None:
-            with api.cancellable(stop):
+            with cancellable(stop):
                 for message in self._messages(written):
                     if stop.is_set():
                         break
@@ -92,13 +195,14 @@ class RemoteCall:
                     yield _head(200, found.name if is_download else None)
                 yield {"type": "http.response.body", "body": part, "more_body": True}
             last = b""
-        except api.CancelledWorkError:
+        except CancelledWorkError:
             return
         except Exception as error:
             if has_begun and is_download:
                 # Breaking off tells the browser that the file is not whole.
                 return
-            last = _line("failure", failure := failure_of(error))
+            failure = failure_of(error)
+            last = _line("failure", failure)
             if not has_begun:
                 yield _head(failure.status)
         yield {"type": "http.response.body", "body": last}

@@ -1,22 +1,56 @@
-"""The files of a lexicon's pack: read them, and save them without losing newer work."""
+"""The files of a lexicon's pack: read and save them, within the project and losing no work."""
 
 import codecs
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 
+from lexc.authoring.own_packs import named_paths
 from lexc.authoring.test_run import test_files
-from lexc.editor.folders import is_rule_name
+from lexc.editor.project import is_rule_name
 from lexc.errors import ConflictError, LexcError
-from lexc.model.diagnostics import Findings
+from lexc.model.diagnostics import Findings, Source
 from lexc.model.packs import Pack, bundled_pack, load, named_tables
+from lexc.model.syntax_tree import Syntax
 from lexc.system.outputs import check_outside_versions
 from lexc.system.text import as_read, read_table_text, read_text, replace_file
-from lexc.workbench.bounds import OUTSIDE_HINT, Bounds
 from lexc.workbench.freshness import Fresh
+
+OUTSIDE_HINT = "move it into the project's folder, or start `lexc serve` in a folder that has both"
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The files of the project, wherever links and `..` lead. A hidden one is not among them."""
+
+    places: tuple[Path, ...]
+
+    def __contains__(self, path: Path) -> bool:
+        try:
+            real = path.resolve()
+        except (OSError, ValueError, RuntimeError):
+            return False
+        return any(
+            real.is_relative_to(place)
+            and not any(part.startswith(".") for part in real.relative_to(place).parts)
+            for place in self.places
+        )
+
+    def require(self, path: Path, name: str) -> Path:
+        if path not in self:
+            raise LexcError(f"`{name}` is outside the project", OUTSIDE_HINT)
+        return path
+
+    def paths_out(self, file: Path, text: str) -> Iterator[Syntax]:
+        """Yield each path in a rule file's text that would have something else read."""
+        for written in named_paths(Source(str(file), text)):
+            target = file.parent / written.text
+            if not all(path in self for path in Pack(target).files or [target]):
+                yield written
+
 
 BUNDLED = "bundled:"
 _NEW_FILE = re.compile(r"\w[\w -]{0,80}\.rules")
@@ -42,11 +76,19 @@ class _Listing:
     bounds: Bounds
 
 
+def name_from(root: Path, path: Path) -> str:
+    """Return the way from a folder to a path, or the whole path if it is on another drive."""
+    real = path.resolve()
+    return Path(os.path.relpath(real, root) if real.anchor == root.anchor else real).as_posix()
+
+
 class PackFiles:
-    """Only a listed file has a name, or a new rule file in the pack's folder."""
+    """The files that the page may name: those listed, and new rule files in the pack's folder."""
 
     def __init__(self, root: Path, recipe: Path, find: Callable[[], Pack]) -> None:
-        self._root, self._recipe, self._find = root, recipe, find
+        self._root = root
+        self._recipe = recipe
+        self._find = find
         self._listing = Fresh(self._listed)
 
     @property
@@ -63,13 +105,14 @@ class PackFiles:
         return self._listing()
 
     def all(self) -> list[PackFile]:
-        """The pack's own come first."""
+        """Return the listed files, the pack's own first."""
         return list(self._listing().files.values())
 
     def named(self, name: str) -> PackFile:
         if found := self._listing().files.get(name):
             return found
-        pack, last = self.pack, name.rpartition("/")[2]
+        pack = self.pack
+        last = name.rpartition("/")[2]
         if not pack.bundled and pack.path.is_dir() and _NEW_FILE.fullmatch(last):
             path = pack.path.resolve() / last
             if self.name_of(path) == name and not path.is_symlink():
@@ -86,14 +129,14 @@ class PackFiles:
         return self.named(self.name_of(self.pack.path.resolve() / last)).name
 
     def name_of(self, path: Path) -> str:
-        real, bundled = path.resolve(), bundled_pack("").path.resolve()
+        real = path.resolve()
+        bundled = bundled_pack("").path.resolve()
         if real.is_relative_to(bundled) and not real.is_relative_to(self._own_place()):
             return BUNDLED + real.relative_to(bundled).as_posix()
-        is_near = real.anchor == self._root.anchor
-        return Path(os.path.relpath(real, self._root) if is_near else real).as_posix()
+        return name_from(self._root, real)
 
     def read(self, name: str) -> str | None:
-        """None if there is no such file yet, or any more."""
+        """Return a file's text, or None if there is no such file yet, or any more."""
         file = self.named(name)
         if not file.path.exists():
             return None
@@ -127,17 +170,19 @@ class PackFiles:
 
     def _own_place(self) -> Path:
         """A recipe may name a folder among the bundled ones by its path."""
-        return Path(os.devnull) if (pack := self._find()).bundled else pack.path.resolve()
+        pack = self._find()
+        return Path(os.devnull) if pack.bundled else pack.path.resolve()
 
     def _listed(self) -> tuple[_Listing, set[Path]]:
         pack = self._find()
         statements = load(pack, Findings()).statements
         tables = named_tables(statements)
         used = [*pack.files, *(statement.file for statement in statements), *tables]
-        folders = Bounds((self._root,)).widened(*[pack.path] * (not pack.bundled))
+        folders = Bounds((self._root,) if pack.bundled else (self._root, pack.path.resolve()))
         files: dict[str, PackFile] = {}
         for path in dict.fromkeys([*used, *test_files(pack)]):
-            name, is_text = self.name_of(path), path.suffix.lower() != ".xlsx"
+            name = self.name_of(path)
+            is_text = path.suffix.lower() != ".xlsx"
             is_bundled = name.startswith(BUNDLED)
             is_beside_pack = not path.is_symlink() and path.parent == pack.path.parent
             if is_text and path.is_file() and (is_bundled or path in folders or is_beside_pack):
@@ -145,4 +190,5 @@ class PackFiles:
                 files[name] = PackFile(name, path.resolve(), kind, is_own=not is_bundled)
         files = dict(sorted(files.items(), key=lambda item: not item[1].is_own))
         watched = {self._recipe, pack.path, *used, *(path.parent for path in used)}
-        return _Listing(pack, files, folders.widened(*filter(Path.is_file, used))), watched
+        bounds = Bounds((*folders.places, *(path.resolve() for path in used if path.is_file())))
+        return _Listing(pack, files, bounds), watched

@@ -1,4 +1,4 @@
-"""The pack's files, the editor's questions, and the effect of an edit."""
+"""The pack's files, the editor's questions, the effect of an edit, and a sentence's explanation."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from lexc import api
+from lexc.authoring.explanation import SentencePlace
+from lexc.editor.buffers import Cursor, Extent
 from lexc.errors import LexcError
+from lexc.workbench.calls import failure_of
 from lexc.workbench.desk import Desk
-from lexc.workbench.failures import failure_of
-from lexc.workbench.merges import MergedText, merged_text
-from lexc.workbench.unsaved_texts import UnsavedText
+from lexc.workbench.typed_rules import Unsaved
+from lexc.workbench.unsaved_texts import UnsavedText, merge
 
-Unsaved = dict[str, str]
 Place = Annotated[int, Field(ge=0)]
 
 
@@ -27,10 +27,6 @@ def save(desk: Desk, file: str, text: str, base: str | None) -> None:
 
 def new_name(desk: Desk, title: str) -> str:
     return desk.files.new_name(title)
-
-
-def merge(base: str, mine: str, theirs: str) -> MergedText:
-    return merged_text(base, mine, theirs)
 
 
 def unsaved_texts(desk: Desk) -> list[UnsavedText]:
@@ -58,8 +54,8 @@ def own_pack(desk: Desk, as_copy: bool) -> str:
 def trial(desk: Desk, unsaved: Unsaved) -> Iterator[dict[str, Any]]:
     """Yield the problems; and if none is an error, the effect as it grows, and the tests."""
     found = desk.typed.problems(unsaved)
-    yield {"problems": [asdict(own) | _placed(desk, own.extent) for own in found]}
-    if any(own.severity == "error" for own in found):
+    yield {"problems": [asdict(problem) | _placed(desk, problem.extent) for problem in found]}
+    if any(problem.severity == "error" for problem in found):
         return
     has_tests = False
     try:
@@ -85,33 +81,45 @@ def _tests(desk: Desk, unsaved: Unsaved) -> dict[str, Any]:
 def completions(
     desk: Desk, unsaved: Unsaved, file: str, line: Place, column: Place
 ) -> dict[str, Any]:
-    typed, found = desk.typed.completions(unsaved, file, api.Cursor(line, column))
+    with desk.typed.holding(unsaved) as editor:
+        typed, found = editor.completions(desk.files.named(file).path, Cursor(line, column))
     return {"typed": typed.end.column - typed.start.column, "suggestions": found}
 
 
 def hover(
     desk: Desk, unsaved: Unsaved, file: str, line: Place, column: Place
 ) -> dict[str, Any] | None:
-    found = desk.typed.hover(unsaved, file, api.Cursor(line, column))
+    with desk.typed.holding(unsaved) as editor:
+        found = editor.hover(desk.files.named(file).path, Cursor(line, column))
     return asdict(found) | _placed(desk, found.extent) if found else None
 
 
 def definitions(
     desk: Desk, unsaved: Unsaved, file: str, line: Place, column: Place
 ) -> list[dict[str, Any]]:
-    found = desk.typed.definitions(unsaved, file, api.Cursor(line, column))
-    return [_placed(desk, own) for own in found]
+    with desk.typed.holding(unsaved) as editor:
+        found = editor.definitions(desk.files.named(file).path, Cursor(line, column))
+    return [_placed(desk, extent) for extent in found]
 
 
 def place_of(desk: Desk, unsaved: Unsaved, title: str) -> dict[str, Any]:
     return _placed(desk, desk.typed.place_of(unsaved, title))
 
 
-def _placed(desk: Desk, extent: api.Extent) -> dict[str, Any]:
+def explain(desk: Desk, unsaved: Unsaved, sentence: SentencePlace) -> dict[str, Any]:
+    return desk.explanation(unsaved, sentence)
+
+
+def add_test(desk: Desk, unsaved: Unsaved, sentence: SentencePlace) -> dict[str, Any]:
+    path, expected = desk.add_test(unsaved, sentence)
+    return {"file": desk.files.name_of(path), "expected": expected}
+
+
+def _placed(desk: Desk, extent: Extent) -> dict[str, Any]:
     return {"file": desk.files.name_of(extent.file), "start": extent.start, "end": extent.end}
 
 
 CALLS = (
     *(read, save, new_name, merge, unsaved_texts, keep, drop, leave, own_pack),
-    *(trial, completions, hover, definitions, place_of),
+    *(trial, completions, hover, definitions, place_of, explain, add_test),
 )

@@ -18,7 +18,8 @@ from lexc.authoring.new_rules import (
 from lexc.authoring.query_pages import ResultPage
 from lexc.workbench.calls import Download
 from lexc.workbench.desk import Desk
-from lexc.workbench.rules import Place, Unsaved
+from lexc.workbench.rules import Place
+from lexc.workbench.typed_rules import Unsaved
 
 PageSize = Annotated[int, Field(ge=1, le=1000)]
 # The fields of a row of counts, with their values.

@@ -3,9 +3,9 @@
 from typing import Any
 
 from lexc import api
+from lexc.corpus.options import Reading
 from lexc.errors import LexcError
-from lexc.workbench.failures import failure_of
-from lexc.workbench.jobs import Job, Jobs
+from lexc.workbench.calls import Job, Jobs, failure_of
 from lexc.workbench.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ def first_build(
     scheme: str = "",
     skip_invalid: bool = False,
 ) -> Job:
-    given: api.Reading = {"scheme": scheme or None, "skip_invalid": skip_invalid or None}
+    given: Reading = {"scheme": scheme or None, "skip_invalid": skip_invalid or None}
     return jobs.start(
         name, lambda running: workspace.start_lexicon(name, language, corpora, given | running)
     )

@@ -21,7 +21,7 @@ def question(desk: Desk, skipped: list[AskedPair]) -> dict[str, Any]:
     teacher = desk.teacher()
     doubtful = teacher.doubtful()
     rows = doubtful.head(len(skipped) + 1).to_dicts()
-    found = next((own for own in rows if AskedPair(**own) not in skipped), None)
+    found = next((row for row in rows if AskedPair(**row) not in skipped), None)
     return {"question": found, "open": len(doubtful), "answers": teacher.answers().to_dicts()}
 
 

@@ -9,7 +9,6 @@ from lexc.authoring.new_rules import place_for_rule
 from lexc.editor.buffers import Buffer, Cursor, Extent
 from lexc.editor.completion import Suggestion
 from lexc.editor.editor import Editor, Problem
-from lexc.editor.hover import Hover
 from lexc.editor.project import file_of
 from lexc.errors import LexcError
 from lexc.model.compiler import compile_pack
@@ -18,9 +17,8 @@ from lexc.model.packs import load
 from lexc.model.parser import literal
 from lexc.model.rule_set import RuleSet
 from lexc.system.workers import stop_if_cancelled
-from lexc.workbench.bounds import OUTSIDE_HINT
 from lexc.workbench.freshness import Latest
-from lexc.workbench.pack_files import PackFile, PackFiles
+from lexc.workbench.pack_files import OUTSIDE_HINT, PackFile, PackFiles
 
 # The text of each file that differs from the saved one, by its name.
 Unsaved = Mapping[str, str]
@@ -32,20 +30,24 @@ class TypedRules:
     def __init__(
         self, lexicon: Path, files: PackFiles, categories: Callable[[], Sequence[str]]
     ) -> None:
-        self._files, self._editor, self._lock = files, Editor([lexicon]), Lock()
-        self._categories, self._rules = categories, Latest[RuleSet]()
+        self._files = files
+        self._editor = Editor([lexicon])
+        self._lock = Lock()
+        self._categories = categories
+        self._rules = Latest[RuleSet]()
 
     def rules(self, unsaved: Unsaved) -> RuleSet:
         """Return those for the lexicon's categories, or raise the pack's errors."""
-        pack, categories = self._files.pack, self._categories()
+        pack = self._files.pack
+        categories = self._categories()
 
         def make() -> RuleSet:
             if pack.bundled:
                 return compile_pack(pack).or_raise().chosen(categories)
-            with self._holding(unsaved) as editor:
+            with self.holding(unsaved) as editor:
                 return editor.compiled(pack.path).or_raise().chosen(categories)
 
-        return self._rules((self._files.stamps(), self._own(unsaved), categories), make)
+        return self._rules((self._files.stamps(), self._editable(unsaved), categories), make)
 
     def problems(self, unsaved: Unsaved) -> list[Problem]:
         if self._files.pack.bundled:
@@ -54,21 +56,16 @@ class TypedRules:
             return outside
         # The editor looks only at the packs of open files.
         first = self._files.name_of(self._files.pack.files[0])
-        shown = {first: self._files.read(first) or ""} if not self._own(unsaved) else {}
-        with self._holding({**unsaved, **shown}) as editor:
-            return [problem for own in editor.problems().values() for problem in own]
-
-    def completions(
-        self, unsaved: Unsaved, name: str, cursor: Cursor
-    ) -> tuple[Extent, list[Suggestion]]:
-        with self._holding(unsaved) as editor:
-            return editor.completions(self._files.named(name).path, cursor)
+        shown = {first: self._files.read(first) or ""} if not self._editable(unsaved) else {}
+        with self.holding({**unsaved, **shown}) as editor:
+            return [problem for found in editor.problems().values() for problem in found]
 
     def pattern_completions(self, before: str) -> tuple[int, list[Suggestion]]:
         """Return how much of a word ends this start of a query, and all that can replace it."""
         pack = self._files.pack
         name = pack.name if pack.bundled else literal(pack.path.resolve().as_posix(), quoted=True)
-        text, stand_in = f"import {name}\nlabel any {{ {before}", pack.path / "a query"
+        text = f"import {name}\nlabel any {{ {before}"
+        stand_in = pack.path / "a query"
         lines = Buffer(text).lines
         with self._lock:
             self._editor.hold_only({stand_in: text})
@@ -77,39 +74,33 @@ class TypedRules:
             )
         return typed.end.column - typed.start.column, found
 
-    def hover(self, unsaved: Unsaved, name: str, cursor: Cursor) -> Hover | None:
-        with self._holding(unsaved) as editor:
-            return editor.hover(self._files.named(name).path, cursor)
-
-    def definitions(self, unsaved: Unsaved, name: str, cursor: Cursor) -> list[Extent]:
-        with self._holding(unsaved) as editor:
-            return editor.definitions(self._files.named(name).path, cursor)
-
     def place_of(self, unsaved: Unsaved, title: str) -> Extent:
         """Return where the rule with this title starts."""
         rules = self.rules(unsaved)
-        for rule in (rule for rule in (rules.whole or rules).rules if rule.title == title):
-            return _line_of(file_of(rule.span.source), rule.span.line - 1)
+        for rule in (rules.whole or rules).rules:
+            if rule.title == title:
+                return _line_of(file_of(rule.span.source), rule.span.line - 1)
         raise LexcError(f"the pack no longer has `{title}`")
 
     def place_for(self, unsaved: Unsaved, kind: str) -> Extent:
         """Return the line at which a new rule of this kind should go."""
-        pack, texts = self._files.pack, self._checked(unsaved)
-        beside, line = place_for_rule(load(pack.with_unsaved(texts), Findings()), kind)
-        return _line_of(beside.file if beside else pack.files[0], line)
+        pack = self._files.pack.with_unsaved(self._checked(unsaved))
+        beside, line = place_for_rule(load(pack, Findings()), kind)
+        return _line_of(beside.file if beside else self._files.pack.files[0], line)
 
-    def _own(self, unsaved: Unsaved) -> dict[PackFile, str]:
+    def _editable(self, unsaved: Unsaved) -> dict[PackFile, str]:
         files = {self._files.named(name): text for name, text in unsaved.items()}
         return {file: text for file, text in files.items() if file.is_own and file.kind == "rules"}
 
     def _checked(self, unsaved: Unsaved) -> dict[Path, str]:
-        texts = self._own(unsaved)
+        texts = self._editable(unsaved)
         for file, text in texts.items():
             self._files.check_paths(file, text)
         return {file.path: text for file, text in texts.items()}
 
     @contextmanager
-    def _holding(self, unsaved: Unsaved) -> Iterator[Editor]:
+    def holding(self, unsaved: Unsaved) -> Iterator[Editor]:
+        """Lend the editor to one question, with these texts standing for their files."""
         texts = self._checked(unsaved)
         with self._lock:
             # While this waited for its turn, another key may have been pressed.
@@ -118,14 +109,13 @@ class TypedRules:
             yield self._editor
 
     def _paths_out(self, unsaved: Unsaved) -> Iterator[Problem]:
-        for file, text in self._own(unsaved).items():
+        for file, text in self._editable(unsaved).items():
             buffer = Buffer(text)
             for written in self._files.bounds.paths_out(file.path, buffer.text):
-                start, end = buffer.cursor(written.span.start), buffer.cursor(written.span.end)
+                start = buffer.cursor(written.span.start)
+                extent = Extent(file.path, start, buffer.cursor(written.span.end))
                 message = f"`{written.text}` is outside the project"
-                yield Problem(
-                    Extent(file.path, start, end), "error", None, message, (OUTSIDE_HINT,)
-                )
+                yield Problem(extent, "error", None, message, (OUTSIDE_HINT,))
 
 
 def _line_of(file: Path, line: int) -> Extent:

@@ -1,8 +1,11 @@
-"""Unsaved texts, kept beside the lexicon so that they outlive a page and a server."""
+"""Unsaved texts: keep them so that they outlive a page and a server, and merge rival edits."""
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from difflib import SequenceMatcher, unified_diff
+from itertools import pairwise
 from pathlib import Path
 from threading import RLock
 
@@ -36,13 +39,13 @@ class UnsavedTexts:
         self._folder = lexicon / _FOLDER
 
     def all(self) -> list[UnsavedText]:
-        """The latest first."""
+        """Return the kept texts, the latest first."""
         found = []
         for path in () if self._folder.is_symlink() else self._folder.glob("*.json"):
             with suppress(OSError, ValueError):
                 if not path.is_symlink():
                     found.append(UnsavedText.model_validate_json(path.read_bytes()))
-        return sorted(found, key=lambda own: own.changed, reverse=True)
+        return sorted(found, key=lambda text: text.changed, reverse=True)
 
     def keep(
         self, file: str, text: str, base: str | None, replaces: str | None = None, tab: str = ""
@@ -81,7 +84,36 @@ class UnsavedTexts:
     def _path(self, key: str) -> Path:
         if not _KEY.fullmatch(key):
             raise LexcError(f"`{key}` names no unsaved text")
-        for path in (self._folder, found := self._folder / f"{key}.json"):
+        found = self._folder / f"{key}.json"
+        for path in (self._folder, found):
             if path.is_symlink():
                 raise LexcError(f"{path} is a link, and lexc would write through it", "remove it")
         return found
+
+
+@dataclass(frozen=True)
+class MergedText:
+    """`text` has both edits, or is None where they clash. `theirs` is the other edit's diff."""
+
+    text: str | None
+    theirs: list[str]
+
+
+def merge(base: str, mine: str, theirs: str) -> MergedText:
+    """Join two people's edits of one text."""
+    old = base.split("\n")
+    edits = sorted({*_edits(old, mine), *_edits(old, theirs)})
+    hunks = list(unified_diff(old, theirs.split("\n"), n=2, lineterm=""))[3:]
+    diff = ["  …" if line.startswith("@@") else f"{line[0]} {line[1:]}" for line in hunks]
+    if any(later[0] < earlier[1] or later[:2] == earlier[:2] for earlier, later in pairwise(edits)):
+        return MergedText(None, diff)
+    for start, end, lines in reversed(edits):
+        old[start:end] = lines
+    return MergedText("\n".join(old), diff)
+
+
+def _edits(old: list[str], text: str) -> list[tuple[int, int, tuple[str, ...]]]:
+    """Return each stretch of the old lines that changed, with what stands there now."""
+    new = text.split("\n")
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [(i, j, tuple(new[k:m])) for step, i, j, k, m in steps if step != "equal"]

@@ -6,9 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from lexc import api, formats
-from lexc.workbench.calls import Download
+from lexc.workbench.calls import Download, Job, Jobs
 from lexc.workbench.desk import Desk
-from lexc.workbench.jobs import Job, Jobs
 
 _ENTRIES_SENT = 20_000
 

@@ -1,10 +1,7 @@
 """The folder that the workbench was started in: its lexicons and its corpus files."""
 
-import os
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
@@ -14,26 +11,25 @@ from lexc.authoring.starter import write_starter
 from lexc.builds.build import Build, build_recipe, changed_recipe, put_inputs
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading
-from lexc.editor.folders import is_searched, search
+from lexc.editor.project import files_in
 from lexc.errors import LexcError, listed
 from lexc.lexicon.version import DEFAULT_FOLDER, check_not_a_space, lexicon_folder, split_version
 from lexc.model.packs import Pack, bundled_pack, bundled_packs, bundled_schemes
 from lexc.system.corpus_files import CORPUS_SUFFIXES, is_conllu
-from lexc.system.outputs import RECIPE_FILE, is_version
+from lexc.system.outputs import RECIPE_FILE
 from lexc.system.text import file_digest, replacing
-from lexc.workbench.bounds import Bounds
 from lexc.workbench.desk import Desk
+from lexc.workbench.pack_files import Bounds, name_from
 
 _CORPORA = "corpora"
 _PLAIN_NAME = re.compile(r"\w[\w .()+-]{0,120}")
-_MAX_FOLDERS = 500
 # Each holds a corpus's words in memory.
 _DESKS_KEPT = 2
 
 
 @dataclass(frozen=True)
 class FoundCorpus:
-    """`language` is the code that the file's name starts with, as those of UD treebanks do."""
+    """A corpus file. `language` is the code that its name starts with, as in UD."""
 
     name: str
     size: int
@@ -41,19 +37,21 @@ class FoundCorpus:
 
 
 class Workspace:
-    """`lexicon` is the one to open first, which may lie anywhere."""
+    """The project. `lexicon` is the one to open first, which may lie anywhere."""
 
     def __init__(self, root: Path, lexicon: Path | None = None) -> None:
         self.root = root.resolve()
         self._bounds = Bounds((self.root,))
         self._desks: dict[str, Desk] = {}
         self._lock = Lock()
-        self.first = None if lexicon is None else self._name_of(_with_recipe(lexicon))
+        self.first = None if lexicon is None else name_from(self.root, _with_recipe(lexicon))
 
     def lexicons(self) -> list[str]:
-        found = (recipe.parent for recipe in search([self.root])[1] if recipe in self._bounds)
-        names = [*map(self._name_of, found), *filter(None, [self.first])]
-        return sorted(set(names))
+        names = {self.first} if self.first else set()
+        for path in files_in([self.root]):
+            if path.name == RECIPE_FILE and path in self._bounds:
+                names.add(name_from(self.root, path.parent))
+        return sorted(names)
 
     def desk(self, name: str) -> Desk:
         with self._lock:
@@ -65,8 +63,8 @@ class Workspace:
 
     def corpus_files(self) -> list[FoundCorpus]:
         found = []
-        for path in sorted(self._files()):
-            if is_conllu(path) and not path.name.endswith("tests.conllu") and path in self._bounds:
+        for path in sorted(filter(is_conllu, files_in([self.root]))):
+            if path.is_file() and not path.name.endswith("tests.conllu") and path in self._bounds:
                 code = re.match(r"([a-z]{2,3})[_-]", path.name)
                 name = path.relative_to(self.root).as_posix()
                 found.append(FoundCorpus(name, path.stat().st_size, code and code[1]))
@@ -97,34 +95,18 @@ class Workspace:
             raise LexcError(f"there is already a lexicon called `{name}`", "choose another name")
         for unknown in {*corpora} - {found.name for found in self.corpus_files()}:
             raise LexcError(f"the project has no corpus file `{unknown}`")
-        if (scheme := reading.get("scheme")) and scheme not in bundled_schemes():
+        scheme = reading.get("scheme")
+        if scheme and scheme not in bundled_schemes():
             raise LexcError(f"there is no label scheme `{scheme}`")
-        corpus = Corpus([self.root / own for own in corpora], reading)
+        corpus = Corpus([self.root / file for file in corpora], reading)
         if language in bundled_packs():
             pack = bundled_pack(language)
         else:
-            pack = Pack(
-                write_starter(language, corpus, free_pack_folder(self.root, name), False)[0].parent
-            )
+            files = write_starter(language, corpus, free_pack_folder(self.root, name), False)
+            pack = Pack(files[0].parent)
         with changed_recipe(folder, None, is_bilingual=False) as recipe:
             put_inputs(recipe, pack, corpus)
-            return self._name_of(folder), build_recipe(recipe, "First build", True, reading)
-
-    def _name_of(self, lexicon: Path) -> str:
-        real = lexicon.resolve()
-        is_near = real.anchor == self.root.anchor
-        return Path(os.path.relpath(real, self.root) if is_near else real).as_posix()
-
-    def _files(self) -> Iterator[Path]:
-        """The shallowest folders first: the project may be someone's whole home."""
-        waiting = deque([self.root])
-        for _ in range(_MAX_FOLDERS):
-            with suppress(OSError, IndexError):
-                for path in sorted(waiting.popleft().iterdir()):
-                    if is_searched(path) and not is_version(path):
-                        waiting.append(path)
-                    elif path.is_file():
-                        yield path
+            return name_from(self.root, folder), build_recipe(recipe, "First build", True, reading)
 
 
 def _with_recipe(lexicon: Path) -> Path:

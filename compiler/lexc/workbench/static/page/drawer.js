@@ -41,7 +41,7 @@ export const drawer = el(
 
 async function addTest(example) {
   if (!status.desk.pack.is_own && !(await offerOwnPack())) return;
-  const { file, expected } = await call("sentences/add_test", {
+  const { file, expected } = await call("rules/add_test", {
     unsaved: unsaved(),
     sentence: placeOf(example),
   });
@@ -130,7 +130,7 @@ function load({ withTree }) {
   asking.run(
     async (signal) => {
       const found = await call(
-        "sentences/explain",
+        "rules/explain",
         { unsaved: unsaved(), sentence: placeOf(shown) },
         signal,
       );
