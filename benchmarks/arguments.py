@@ -26,11 +26,10 @@ from xopen import xopen
 from lexc import api
 from lexc.valency.analysis import Analysis
 from lexc.valency.answers import ANSWER_SCHEMA
-from lexc.valency.argument_model import BUNDLED_MODEL, ArgumentModel, ModelTerm
+from lexc.valency.argument_model import BUNDLED_MODEL, ArgumentModel, ModelTerm, Odds
 from lexc.valency.clause_cache import CandidateCache
 from lexc.valency.decisions import Decider, judged_pairs
 from lexc.valency.evidence import PAIR
-from lexc.valency.odds import Odds
 
 SCORED = {
     "cs": ["cs_cltt", "cs_fictree", "cs_pdtc", "cs_poetry"],

@@ -11,7 +11,7 @@ from helpers import clause, counts, pack, records, sentence, write
 from lexc import api
 from lexc.conllu import chunks
 from lexc.errors import LexcError, LexcWarning
-from lexc.valency import groups
+from lexc.valency import dispersion as groups
 
 RULES = "order declared\nslot obj { v -[obj]-> arg }"
 

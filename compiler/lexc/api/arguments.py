@@ -9,7 +9,7 @@ from lexc.api.lookups import open_lexicon
 from lexc.lexicon.headwords import marker_table
 from lexc.lexicon.version import Version
 from lexc.review.questions import Teacher
-from lexc.valency.evidence_files import EVIDENCE, write_evidence
+from lexc.valency.evidence import EVIDENCE, write_evidence
 
 
 def _of_one_language(lexicon: str | Path) -> Version:

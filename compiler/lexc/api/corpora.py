@@ -11,7 +11,7 @@ from lexc.api.rules import Categories, Rules
 from lexc.corpus.corpus import Corpora, Corpus
 from lexc.corpus.options import Reading
 from lexc.corpus.treebank import Parsed, treebank_text, write_treebank
-from lexc.valency.frame_set import FrameSet, induce_frames
+from lexc.valency.inventory import FrameSet, induce_frames
 
 
 def open_corpus(corpora: Corpora, **reading: Unpack[Reading]) -> Corpus:

@@ -11,10 +11,8 @@ from lexc.api.rules import Rules, warn
 from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
 from lexc.dataframes import PandasFrame, to_pandas
-from lexc.evaluation.filters import filter_scores
-from lexc.evaluation.gold import gold_for
-from lexc.evaluation.gold_arguments import rule_precision
-from lexc.evaluation.scores import Evaluation, Scores
+from lexc.evaluation.gold import gold_for, rule_precision
+from lexc.evaluation.scores import Evaluation, Scores, filter_scores, plot_filters
 from lexc.lexicon.version import open_version
 
 
@@ -54,8 +52,6 @@ def compare_filters(
     evaluation = Evaluation(standard, min_count, ignore_markers)
     table = filter_scores(version, evaluation)
     if plot:
-        from lexc.evaluation.plot import plot_filters
-
         plot_filters(table, Path(plot))
     return table.drop("family", "threshold")
 

@@ -12,8 +12,8 @@ from lexc.api.rules import Rules, pack_of
 from lexc.bilingual.alignment import Alignment, Parallel, side_corpora
 from lexc.bilingual.contents import put_sides
 from lexc.bilingual.pairs import SIDES, open_bilingual
-from lexc.bilingual.partners import PairBy
 from lexc.bilingual.reranker import RerankMethod, reranked
+from lexc.bilingual.sides import PairBy
 from lexc.bilingual.weights import pair_weights
 from lexc.builds.build import Build, build_recipe, changed_recipe
 from lexc.corpus.corpus import Corpora

@@ -11,11 +11,9 @@ import polars as pl
 
 from lexc.bilingual.correspondences import find_correspondences
 from lexc.bilingual.dictionaries import read_dictionary
-from lexc.bilingual.links import link_clauses
+from lexc.bilingual.links import Layout, Signs, link_clauses
 from lexc.bilingual.pairs import SIDES
-from lexc.bilingual.partners import PairBy, pair_sentences, pairing_columns
-from lexc.bilingual.sides import Side, plain_words
-from lexc.bilingual.signs import Layout, Signs
+from lexc.bilingual.sides import PairBy, Side, pair_sentences, pairing_columns, plain_words
 from lexc.corpus.corpus import Corpora, Corpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError

@@ -1,16 +1,24 @@
-"""Find the `correspond` rules for two packs, and check them against the packs' slot types."""
+"""The `correspond` rules of two packs, and how well two frames correspond by them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import polars as pl
+from scipy.optimize import linear_sum_assignment
 
 from lexc.errors import LexcError
 from lexc.model.compiler import compile_pack
 from lexc.model.diagnostics import Code, Findings, RuleError, Source
+from lexc.model.frames import Frame, Slot
 from lexc.model.names import Names
 from lexc.model.packs import Loaded, Pack, bundled_pack, bundled_pairs
 from lexc.model.patterns import NO_SLOT
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import Correspondence
+
+_NONE = Slot(NO_SLOT)
 
 
 @dataclass(frozen=True)
@@ -48,3 +56,34 @@ def find_correspondences(named: Pack | None, packs: Sequence[RuleSet]) -> Corres
     if findings.error_count:
         raise RuleError(findings.in_file_order())
     return Correspondences(rules, int(not is_reversed), stated.sources)
+
+
+def compatibility(rules: Sequence[Correspondence], shapes: pl.DataFrame) -> pl.Series:
+    """Return, for each row of two shapes, the share of slots that the rules account for.
+
+    Without rules, a slot corresponds to one of the same type.
+    """
+
+    @cache
+    def corresponds(left: Slot, right: Slot) -> bool:
+        if not rules:
+            return left.type == right.type
+        return any(rule.left.accepts(left) and rule.right.accepts(right) for rule in rules)
+
+    def share(*frames: str) -> float:
+        left, right = (Frame.from_key(key).arguments for key in frames)
+        if not (size := len(left) + len(right)):
+            return 1.0
+        gains = np.array(
+            [
+                [corresponds(a, b) * (2 - (a, b).count(_NONE)) for b in right + [_NONE] * len(left)]
+                for a in left + [_NONE] * len(right)
+            ]
+        )
+        return float(gains[linear_sum_assignment(gains, maximize=True)].sum() / size)
+
+    distinct = shapes.unique()
+    scored = distinct.with_columns(
+        share=pl.Series([share(*row) for row in distinct.rows()], dtype=pl.Float64)
+    )
+    return shapes.join(scored, on=shapes.columns, maintain_order="left")["share"]

@@ -1,13 +1,26 @@
-"""Weigh the evidence, and link each clause to at most one of the other side."""
+"""Weigh the signs that two clauses translate each other, and link each to at most one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
-from lexc.arrays import Floats
-from lexc.bilingual.signs import CLAUSES, Signs
+from lexc.arrays import NO_ROW, Floats, Rows
+from lexc.bilingual.correspondences import compatibility
+from lexc.bilingual.dictionaries import Dictionary
+from lexc.bilingual.likeness import verb_likeness, word_translations
+from lexc.bilingual.pairs import SIDES
+from lexc.bilingual.sides import Side
+from lexc.errors import LexcError
+from lexc.model.rules import Correspondence
+from lexc.word_forms import folded
 
+CLAUSES = ["source_clause", "target_clause"]
+MAX_CANDIDATES_IN_A_PAIR = 40_000
+_WORDS = ["source_word", "target_word"]
+_PAIRS_AT_ONCE = 10_000
+_WINDOW = 5
+_KINDS = ("in_clause", "first_slot", "later_slot", "child", "head", "near")
 ROUNDS = 3
 MIN_SCORE = 0.5
 _SWEEPS = 20
@@ -34,6 +47,181 @@ WEIGHTS = {
     "both_roots": 1.3,
     "rivals": -0.3,
 }
+
+
+class Layout:
+    """A side's `words` and `clauses`, each with its sentence `pair`, as the evidence needs them."""
+
+    def __init__(self, side: Side, pair_of: Rows) -> None:
+        sentence = side.words["sentence"].to_numpy()
+        self._head = side.words["head"].to_numpy()
+        self._sentence = sentence
+        self.words = pl.DataFrame(
+            [folded(side.words["lemma"]), folded(side.words["form"])]
+        ).with_columns(pair=pair_of[sentence], word=np.arange(len(sentence)))
+        clauses, starts = side.table.clauses, np.cumsum(side.lengths) - side.lengths
+        own = clauses["sentence"].to_numpy()
+        self._verbs = side.table.verb_rows(starts)
+        self._clause_at = np.full(len(sentence) + 1, NO_ROW)
+        self._clause_at[self._verbs] = np.arange(len(clauses))
+        self._owner = self._nearest_clauses()
+        slots = side.table.slots.drop_nulls(["id", "position"])
+        self._slots = slots.select(
+            pl.col("clause").cast(pl.Int64),
+            word=starts[own[slots["clause"]]] + slots["id"].to_numpy() - 1,
+            first=pl.col("position") == 0,
+        )
+        size = np.bincount(self._owner[self._owner != NO_ROW], minlength=len(clauses))
+        self.clauses = clauses.select(
+            pl.col("clause").cast(pl.Int64),
+            "shape",
+            lemma=folded(clauses["lemma"]),
+            word=self._verbs,
+            pair=pair_of[own],
+            place=pl.Series((clauses["id"].to_numpy() - 0.5) / side.lengths[own]),
+            bare=pl.Series(size == 0),
+            root=pl.Series(self._head[self._verbs] == NO_ROW),
+        )
+
+    def _nearest_clauses(self) -> Rows:
+        above = np.append(self._head, NO_ROW)
+        while len(rest := np.flatnonzero((self._clause_at[above] == NO_ROW) & (above != NO_ROW))):
+            above[rest] = above[above[rest]]
+        return np.asarray(self._clause_at[above[:-1]])
+
+    def neighbours(self, words: Rows) -> Iterator[pl.DataFrame]:
+        """For each of `_KINDS`, yield the `clause`s that these words are such a `word` of."""
+
+        def table(clause: Rows, word: Rows, weight: float = 1) -> pl.DataFrame:
+            found = pl.DataFrame({"clause": clause, "word": word})
+            return found.filter(clause != NO_ROW).with_columns(closeness=float(weight))
+
+        yield table(self._owner[words], words)
+        slots = self._slots.filter(pl.col("word").is_in(pl.Series(words).implode()))
+        for first in (True, False):
+            yield slots.filter(first=first).select("clause", "word", closeness=1.0)
+        yield table(self._clause_at[self._head[words]], words)
+        governed = np.flatnonzero(np.isin(self._head[self._verbs], words))
+        yield table(governed, self._head[self._verbs[governed]])
+        near = []
+        for step in (*range(-_WINDOW, 0), *range(1, _WINDOW + 1)):
+            other = (words + step).clip(0, len(self._sentence) - 1)
+            inside = (self._sentence[other] == self._sentence[words]) & (other == words + step)
+            near.append(table(self._clause_at[other[inside]], words[inside], abs(step) ** -0.5))
+        yield pl.concat(near)
+
+
+class Signs:
+    """`candidates` has every two clauses of a sentence pair. docs/bilingual.md lists the signs."""
+
+    def __init__(
+        self, layouts: Sequence[Layout], dictionary: Dictionary, rules: Sequence[Correspondence]
+    ) -> None:
+        self._layouts = layouts
+        self._translations = word_translations(dictionary, [side.words for side in layouts])
+        source, target = (
+            side.clauses.select("pair", pl.exclude("pair").name.prefix(f"{name}_"))
+            for side, name in zip(layouts, SIDES, strict=True)
+        )
+        sizes = source.group_by("pair").len().join(target.group_by("pair").len(), on="pair")
+        if len(
+            long := sizes.filter(pl.col("len") > MAX_CANDIDATES_IN_A_PAIR / pl.col("len_right"))
+        ):
+            raise LexcError(
+                f"sentence pair {long['pair'].min() + 1:,} has too many clauses to align",  # type: ignore[operator]
+                "split it into sentences",
+            )
+        pairs = source.join(target, on="pair").sort(CLAUSES)
+        pairs = pairs.rename({f"{name}_lemma": name for name in SIDES})
+        shapes = pairs.select("source_shape", "target_shape")
+        self.candidates = (
+            pairs.with_columns(frames=compatibility(rules, shapes))
+            .join(
+                verb_likeness(dictionary, pairs.select(SIDES).unique()),
+                on=SIDES,
+                maintain_order="left",
+            )
+            .join(self._translations, on=SIDES, how="left", maintain_order="left")
+            .with_columns(pl.col("weight").fill_null(0))
+        )
+
+    def table(self, beliefs: Floats) -> pl.DataFrame:
+        """`beliefs` is how likely each candidate was thought so far, which informs the others."""
+        known = self.candidates.with_columns(belief=beliefs)
+        starts = range(0, int(known["pair"].max() or 0) + 1, _PAIRS_AT_ONCE)  # type: ignore[arg-type]
+        known = known.with_columns(pl.concat(self._context(known, start) for start in starts))
+
+        def gap(name: str) -> pl.Expr:
+            return (pl.col(f"source_{name}").cast(float) - pl.col(f"target_{name}")).abs()
+
+        def elsewhere(*key: str) -> pl.Expr:
+            return pl.col("belief").sum().over(key) - pl.col("belief").sum().over(*key, "pair")
+
+        def seen(side: str) -> pl.Expr:
+            clause = pl.col(f"{side}_clause")
+            return clause.n_unique().over(side) - clause.n_unique().over(side, "pair")
+
+        def usually_linked(side: str) -> pl.Expr:
+            return (elsewhere(side) + 1) / (seen(side) + 2) - 0.5
+
+        return known.select(
+            *("kin", "synonym", "frames", *_KINDS),
+            base=pl.lit(1.0),
+            mentioned="weight",
+            unrelated=(pl.col("both_listed") & (pl.col("synonym") < 0.1)).cast(float),
+            linked_elsewhere=(
+                elsewhere(*SIDES).clip(0) / (pl.min_horizontal(map(seen, SIDES)) + 1)
+            ).sqrt(),
+            usually_linked=usually_linked("source") + usually_linked("target"),
+            taken=pl.col("source_taken") + pl.col("target_taken"),
+            place_gap=gap("place"),
+            one_bare=gap("bare"),
+            one_root=gap("root"),
+            both_roots=(pl.col("source_root") & pl.col("target_root")).cast(float),
+            rivals=pl.len().over("pair").log(),
+        )
+
+    def _context(self, known: pl.DataFrame, start: int) -> pl.DataFrame:
+        """How far the words around two clauses translate each other, for a batch of pairs."""
+        in_batch = pl.col("pair").is_between(start, start + _PAIRS_AT_ONCE, closed="left")
+        candidates = known.filter(in_batch)
+        source, target = (
+            side.words.filter(in_batch).select(
+                "pair", pl.col("lemma").alias(name), pl.col("word").alias(f"{name}_word")
+            )
+            for side, name in zip(self._layouts, SIDES, strict=True)
+        )
+        weight = pl.col("weight")
+        links = source.join(self._translations, on="source").join(target, on=["pair", "target"])
+        rivalry = pl.max_horizontal(1, *(weight.sum().over(word) for word in _WORDS))
+        links = links.select(*_WORDS, weight=weight / rivalry).join(
+            candidates, on=_WORDS, how="anti"
+        )
+        found = candidates.select(*CLAUSES, *_WORDS)
+        for name, word in zip(SIDES, _WORDS, strict=True):
+            taken = links.group_by(word).agg(weight.max().alias(f"{name}_taken"))
+            found = found.join(taken, on=word, how="left", maintain_order="left")
+        links = pl.concat(
+            [links, candidates.select(*_WORDS, weight="belief").filter(weight > 0.05)]
+        )
+        around = (
+            side.neighbours(links[word].unique().to_numpy())
+            for side, word in zip(self._layouts, _WORDS, strict=True)
+        )
+        for kind, left, right in zip(_KINDS, *around, strict=True):
+            support = (
+                links.join(left.rename({"word": _WORDS[0], "clause": CLAUSES[0]}), on=_WORDS[0])
+                .join(right.rename({"word": _WORDS[1], "clause": CLAUSES[1]}), on=_WORDS[1])
+                .group_by(CLAUSES)
+                .agg(
+                    (weight * pl.col("closeness") * pl.col("closeness_right"))
+                    .sum()
+                    .log1p()
+                    .alias(kind)
+                )
+            )
+            found = found.join(support, on=CLAUSES, how="left", maintain_order="left")
+        return found.drop(*CLAUSES, *_WORDS).fill_null(0)
 
 
 def marginals(log_odds: Floats, candidates: pl.DataFrame) -> Floats:

@@ -21,7 +21,7 @@ from lexc.model.frames import Frame
 from lexc.model.packs import Pack
 from lexc.model.rule_set import RuleSet
 from lexc.valency.analysis import Analysis
-from lexc.valency.evidence_files import EVIDENCE
+from lexc.valency.evidence import EVIDENCE
 
 RerankMethod = Literal["overlap", "probability"]
 # How many clauses' worth of trust a verb's frames borrow from those of all verbs.

@@ -22,11 +22,10 @@ from lexc.model.compiler import compiled
 from lexc.model.patterns import META
 from lexc.valency.alternations import find_alternations
 from lexc.valency.analysis import Analysis
-from lexc.valency.dispersion import entry_spread
+from lexc.valency.dispersion import check_group_count, column_of, entry_spread, group_counts
 from lexc.valency.entries import make_entries
-from lexc.valency.evidence_files import EVIDENCE
+from lexc.valency.evidence import EVIDENCE
 from lexc.valency.fillers import count_fillers
-from lexc.valency.groups import check_group_count, column_of, group_counts
 
 
 def monolingual(recipe: Recipe, draft: Draft, running: Reading, verdicts: Verdicts) -> Contents:

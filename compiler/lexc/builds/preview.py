@@ -27,11 +27,10 @@ from lexc.model.rule_set import RuleSet
 from lexc.review.builds import follow_verdicts
 from lexc.system.workers import stop_if_cancelled
 from lexc.valency.analysis import Analysis
+from lexc.valency.decisions import Weighed
 from lexc.valency.entries import make_entries
-from lexc.valency.evidence import Evidence
-from lexc.valency.evidence_files import EVIDENCE
+from lexc.valency.evidence import EVIDENCE, Evidence
 from lexc.valency.held_corpus import HeldCorpus
-from lexc.valency.knowledge import Weighed
 from lexc.valency.tally import Tally
 
 # A corpus up to this size is held whole. Of a larger one, a sample of the other size comes first.

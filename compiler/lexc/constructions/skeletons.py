@@ -1,12 +1,19 @@
-"""The skeleton of each clause: its slots and further dependents, and which fillers can be fixed."""
+"""The skeleton of a clause: its slots and further dependents, and which fillers can be fixed.
+
+They come from a corpus, or from a file in Sass's notation: `take SUBJ:nobody OBJ into:account`.
+"""
 
 from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from lexc.arrays import first_of_each
+from lexc.corpus.prose import decoded_blocks
 from lexc.dataframes import AS_TEXT
+from lexc.errors import LexcError
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import blaming
@@ -15,6 +22,19 @@ from lexc.model.frames import VERB_POSITION
 from lexc.model.patterns import FILLER, PREDICATE
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import DependentRule, FreeRule, SlotRule
+from lexc.valency.dispersion import DocumentSizes
+
+
+@dataclass(frozen=True)
+class Skeletons:
+    """`clauses` has the `verb` and `count` of each skeleton; `slots` refers to its rows by
+    `skeleton`, with `name`, `filler` (null if free) and `literal`. From a corpus, each skeleton has
+    a `document` among the `documents`.
+    """
+
+    clauses: pl.DataFrame
+    slots: pl.DataFrame
+    documents: DocumentSizes | None = None
 
 
 def skeleton_slots(rules: RuleSet, table: ClauseTable, solver: Solver) -> pl.DataFrame:
@@ -77,3 +97,60 @@ def _names(rules: RuleSet) -> pl.Expr:
     is_usual = pl.col("slot").replace(usual) == pl.col("type")
     bare = pl.when(is_usual).then("slot").otherwise("type")
     return pl.format("{}({})", "type", "marker").fill_null(bare)
+
+
+def read_skeletons(path: Path, encoding: str = "utf-8") -> Skeletons:
+    """A line may start with a count and a tab. `#` starts a line of comment."""
+    text = pl.col("text")
+    count = text.str.extract(r"^([0-9]{1,12}) *\t").cast(pl.Int64)
+    lines = (
+        pl.Series("text", ["".join(decoded_blocks(path, encoding))])
+        .str.split("\n")
+        .explode()
+        .to_frame()
+        .with_row_index("line", 1)
+        .with_columns(text.str.replace_all("\ufeff", "").str.normalize("NFC").str.strip_chars())
+        .filter(text != "", ~text.str.starts_with("#"))
+        .select(
+            "line",
+            count=count.fill_null(1),
+            words=text.str.replace(r"^[0-9]{1,12} *\t", "").str.extract_all(r"\S+"),
+        )
+        .with_columns(verb=pl.col("words").list.first())
+    )
+    if lines.is_empty():
+        raise LexcError(f"{path}: the file has no skeleton")
+    _refuse(
+        path,
+        lines.filter(pl.col("verb").str.contains(r"^[-+]?[\d.,]+$")),
+        "verb",
+        "is neither a verb nor a whole count with a tab after it",
+    )
+    _refuse(
+        path,
+        lines.filter(pl.col("verb").str.contains(r"[:\p{Cc}]|^[\d\"]+[,;]")),
+        "verb",
+        "is no verb",
+    )
+    lines = lines.filter(pl.col("count") > 0)
+    slots = (
+        lines.with_row_index("skeleton")
+        .select("skeleton", "line", word=pl.col("words").list.slice(1))
+        .explode("word")
+        .drop_nulls()
+    )
+    _refuse(
+        path, slots.filter(pl.col("word").str.contains(r"^:|^[^:]*:$|\p{Cc}")), "word", "is no slot"
+    )
+    parts = (
+        pl.col("word").str.splitn(":", 2).struct.rename_fields(["name", "filler"]).struct.unnest()
+    )
+    return Skeletons(lines.select("verb", "count"), slots.select("skeleton", parts, literal=False))
+
+
+def _refuse(path: Path, wrong: pl.DataFrame, column: str, problem: str) -> None:
+    if len(wrong):
+        raise LexcError(
+            f"{path}:{wrong['line'][0]}: `{wrong[column][0][:40]}` {problem}",
+            "a line is `take SUBJ OBJ:part in`, with or without a count and a tab before it",
+        )

@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import SchemaDict
-from lexc.diff.candidates import redecided, why_reweighed
-from lexc.diff.rule_changes import ORDER, Blame, RuleChange, changed_rules
+from lexc.diff.causes import ORDER, Blame, RuleChange, changed_rules, redecided, why_reweighed
 from lexc.lexicon.manifest import Manifest
 from lexc.lexicon.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA, Version

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from lexc.dataframes import PandasFrame, to_pandas
+from lexc.diff.causes import RuleChange
 from lexc.diff.changes import Diff, compare
 from lexc.diff.groups import Group, group_changes
-from lexc.diff.rule_changes import RuleChange
 from lexc.lexicon.version import DamagedError, Version
 from lexc.report.changes import Changes
 from lexc.studies.groups import Groups

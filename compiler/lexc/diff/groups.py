@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from lexc.diff.causes import ORDER, RuleChange
 from lexc.diff.changes import SOURCES, Diff
-from lexc.diff.rule_changes import ORDER, RuleChange
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.moves import SIDES
 from lexc.lexicon.version import Version

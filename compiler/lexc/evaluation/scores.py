@@ -1,13 +1,30 @@
-"""Score a lexicon's entries against a gold lexicon. docs/evaluation.md defines the measures."""
+"""Score a lexicon, or every filter, against a gold one. docs/evaluation.md has the measures."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import polars as pl
 
-from lexc.errors import LexcError
+from lexc.errors import LexcError, listed
 from lexc.evaluation.gold import Gold
+from lexc.lexicon.version import Version
 from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import FRAME, SHAPE, key_of, slots_of, without_markers
+from lexc.model.filter_settings import (
+    BinomialFilter,
+    DiathesisFilter,
+    Filter,
+    FrequencyFilter,
+    HandDownFilter,
+    LikelihoodFilter,
+    NoFilter,
+    PlausibleFilter,
+)
+from lexc.system.outputs import guarded
+from lexc.valency.filters import refiltered
+
+_FORMATS = (".svg", ".png", ".pdf")
 
 
 @dataclass(frozen=True)
@@ -135,3 +152,60 @@ def _distance(table: pl.DataFrame) -> float:
 
     by_verb = table.group_by("lemma").agg(d=(towards_mean(p) + towards_mean(q)).sum() / 2)
     return float(by_verb.select(pl.col("d").fill_nan(1).mean()).item())
+
+
+def filter_scores(version: Version, evaluation: Evaluation) -> pl.DataFrame:
+    return pl.DataFrame(
+        _described(settings)
+        | asdict(evaluation.scores(refiltered(version.verb_entries, version.pairs, settings)))
+        for settings in _filters()
+    )
+
+
+def _filters() -> Iterator[Filter]:
+    yield NoFilter()
+    yield from (PlausibleFilter(support=share) for share in (0.003, 0.01, 0.03, 0.1, 1))
+    for min_count in (1, 2):
+        for share in (0.002, 0.005, 0.01, 0.02, 0.05, 0.1):
+            yield FrequencyFilter(min_share=share, min_count=min_count)
+    yield from (BinomialFilter(error=rate) for rate in (0.0005, 0.001, 0.003, 0.005, 0.01, 0.02))
+    yield from (LikelihoodFilter(alpha=alpha) for alpha in (0.5, 0.2, 0.05, 0.01))
+    yield from (DiathesisFilter(high=high) for high in (0.01, 0.02, 0.05, 0.1, 0.2))
+    yield from (HandDownFilter(min_count=count) for count in (2, 3, 5, 10))
+
+
+def _described(settings: Filter) -> dict[str, str]:
+    """A filter's first setting is its threshold, and the others make the family."""
+    first, *others = [f"{key}={value:g}" for key, value in settings if key != "name"] or [""]
+    varied, _, threshold = first.partition("=")
+    family = f"{settings.name}({', '.join([f'{varied}=…', *others])})" if first else settings.name
+    return {"filter": str(settings), "family": family, "threshold": threshold}
+
+
+def plot_filters(scores: pl.DataFrame, path: Path) -> None:
+    """Draw precision against recall: a line for each `family`, a point for each `threshold`."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import PercentFormatter
+
+    if path.suffix.lower() not in _FORMATS:
+        raise LexcError(f"cannot draw {path}", f"end its name in one of {listed(_FORMATS)}")
+    figure = Figure(figsize=(8, 5.5), layout="constrained")
+    axes = figure.subplots()
+    for (family,), points in scores.group_by("family", maintain_order=True):
+        (line,) = axes.plot(points["absolute_recall"], points["precision"], "o-", label=family)
+        for x, y, threshold in points.select("absolute_recall", "precision", "threshold").rows():
+            axes.annotate(
+                threshold,
+                (x, y),
+                xytext=(4, 4),
+                textcoords="offset points",
+                fontsize=7,
+                color=line.get_color(),
+            )
+    axes.set(xlabel="absolute recall", ylabel="type precision", title="Filters and thresholds")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+    axes.legend()
+    with guarded(path, "eval") as draft:
+        figure.savefig(draft, dpi=150)

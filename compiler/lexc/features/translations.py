@@ -4,8 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
+from lexc.bilingual.dictionaries import TranslationTable
 from lexc.bilingual.pairs import open_bilingual
-from lexc.bilingual.translation_tables import TranslationTable
 from lexc.errors import LexcError
 from lexc.features.occurrences import Occurrences
 from lexc.word_forms import folded

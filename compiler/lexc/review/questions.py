@@ -18,11 +18,9 @@ from lexc.model.frames import VERB, VERB_POSITION
 from lexc.review.answers import read_answers_into
 from lexc.review.log import open_log
 from lexc.valency.answers import ANSWER_SCHEMA, ANSWER_WORDS, add_answers, read_answers, spelled_as
-from lexc.valency.argument_model import read_model
+from lexc.valency.argument_model import Odds, read_model
 from lexc.valency.decisions import described_pairs, judged_pairs
-from lexc.valency.evidence import PAIR, PAIR_KEY, Evidence
-from lexc.valency.evidence_files import EVIDENCE
-from lexc.valency.odds import Odds
+from lexc.valency.evidence import EVIDENCE, PAIR, PAIR_KEY, Evidence
 
 SENTENCES_EACH = 3
 # Sentences are fetched for so many pairs at once, as each answer changes which comes next.

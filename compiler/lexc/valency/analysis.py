@@ -15,8 +15,8 @@ from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
 from lexc.model.rule_set import RuleSet
 from lexc.valency.clause_cache import CachingMatcher, CandidateCache, ClauseCache
+from lexc.valency.decisions import Knowledge, Weighed
 from lexc.valency.evidence import Evidence
-from lexc.valency.knowledge import Knowledge, Weighed
 from lexc.valency.tally import Tally
 
 Result = TypeVar("Result")

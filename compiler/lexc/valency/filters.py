@@ -4,10 +4,12 @@ Each filter takes entries with `lemma`, `shape`, `count`, `verb_count`, `share`,
 `classified` and `decision`, and adds `accepted` and `reason`.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
-from lexc.arrays import Floats
+from lexc.arrays import Floats, SchemaDict
 from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.filter_settings import (
@@ -22,14 +24,46 @@ from lexc.model.filter_settings import (
     NoFilter,
     PlausibleFilter,
 )
+from lexc.model.frames import Frame
 from lexc.valency.plausibility import judged
-from lexc.valency.shorter_frames import strip_frames
 from lexc.valency.statistics import binomial_tail, likelihood_ratio
 
+_SCHEMA: SchemaDict = {"lemma": pl.String, "shape": pl.String, "total": pl.Int64, "heir": pl.String}
 _SHARE, _COUNT = pl.col("share"), pl.col("count")
 # A verdict is the first case whose test holds: the test, whether it accepts, and the reason.
 Ruling = tuple[pl.Expr, bool, str | pl.Expr]
 _OTHERWISE = pl.lit(True)
+
+
+def strip_frames(entries: pl.DataFrame, min_count: int, min_share: float) -> pl.DataFrame:
+    """Return each entry's `total` with what it inherited, and its `heir` if it handed that on."""
+    verbs = entries.group_by("lemma").agg("shape", "count", pl.first("verb_count"))
+    rows = (
+        (lemma, *outcome)
+        for lemma, shapes, counts, total in verbs.iter_rows()
+        for outcome in _strip(shapes, counts, max(min_count, min_share * total))
+    )
+    return pl.DataFrame(list(rows), _SCHEMA, orient="row")
+
+
+def _is_within(part: Frame, whole: Frame) -> bool:
+    rest = iter(whole)
+    return len(part) < len(whole) and all(slot in rest for slot in part)
+
+
+def _strip(
+    shapes: list[str], counts: list[int], threshold: float
+) -> Iterator[tuple[str, int, str | None]]:
+    own = dict(zip(map(Frame.from_key, shapes), counts, strict=True))
+    totals = dict(own)
+    # Of equally near frames the commonest inherits, so that the outcome needs no seed.
+    ranked = sorted(own, key=lambda shape: (-len(shape), -own[shape], shape.key))
+    for shape in ranked:
+        heirs = (part for part in ranked if _is_within(part, shape))
+        heir = next(heirs, None) if totals[shape] < threshold else None
+        if heir:
+            totals[heir] += totals[shape]
+        yield shape.key, totals[shape], str(heir) if heir else None
 
 
 def apply_filter(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:

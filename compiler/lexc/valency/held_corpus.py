@@ -12,8 +12,8 @@ from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
 from lexc.model.rule_set import RuleSet
 from lexc.valency.clause_cache import Counted
+from lexc.valency.decisions import Knowledge, Weighed
 from lexc.valency.evidence import Evidence
-from lexc.valency.knowledge import Knowledge, Weighed
 
 
 @dataclass(frozen=True)
