@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import jinja2
 import pytest
 
-from lexc.cli import main
+from lexc.cli.app import main
 from lexc.model import compiler
 from lexc.system.process import tune_process
 

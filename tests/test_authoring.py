@@ -163,7 +163,7 @@ def test_a_save_behind_a_link_is_noticed(saved):
     built = api.build("mine", "c.conllu", "out", report=False)
     Path("out/lexicon.toml").rename("shared/recipe")
     Path("out/lexicon.toml").symlink_to("../shared/recipe")
-    saves = iter(api.Watch(built, Path("scratch"), {}))
+    saves = iter(api.Watch(built, {}))
     noticed = threading.Event()
     threading.Thread(target=lambda: next(saves) and noticed.set(), daemon=True).start()
     for _ in range(30):

@@ -15,6 +15,7 @@ from helpers import REPOSITORY, clause, counts, pack, write
 from lexc import api
 from lexc.conllu import chunks
 from lexc.corpus.corpus import Corpus
+from lexc.corpus.held_corpus import HeldCorpus
 from lexc.dataframes import AS_TEXT
 from lexc.errors import LexcError
 from lexc.lexicon import draft, shared_clauses
@@ -24,7 +25,7 @@ from lexc.match.solver import Solver
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import find_pack
 from lexc.valency import clause_cache
-from lexc.valency.held_corpus import HeldCorpus
+from lexc.valency.analysis import Analysis, Memory
 
 STATEMENT = r"(?m)^(?=(?:rewrite|predicate|slot|adjunct|type|resolve|label|pattern) )"
 RELATIONS = ["nsubj", "obj", "obl", "xcomp", "ccomp", "advmod", "advcl", "case"]
@@ -74,6 +75,12 @@ def by_clause(table):
     )
 
 
+def tables_of(rules, corpus, memory=None):
+    """With a new memory, nothing is recalled."""
+    analysis = Analysis(rules, corpus, memory=memory or Memory())
+    return list(analysis.map_tables(lambda table, _: table))
+
+
 @pytest.fixture
 def corpus(monkeypatch):
     monkeypatch.setenv("LEXC_CACHE", "cache")
@@ -84,12 +91,12 @@ def corpus(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_held_corpus_gives_what_a_new_one_gives(seed, corpus):
-    held, outcomes = HeldCorpus(corpus), set()
+    held, memory, outcomes = HeldCorpus(corpus), Memory(), set()
     for rules in states_of_english(seed, 6):
-        tables = held.run(rules).tables
-        assert_same_tables(tables, HeldCorpus(corpus).run(rules).tables)
+        tables = tables_of(rules, held, memory)
+        assert_same_tables(tables, tables_of(rules, corpus))
         outcomes.add(tuple(shape for table in tables for shape in table.clauses["shape"]))
-    assert len(held.shards) > 1
+    assert held.shards().count() > 1
     assert len(outcomes) > 1
 
 
@@ -98,7 +105,7 @@ def test_a_build_from_cached_findings_stores_what_a_held_corpus_shows(corpus, mo
     for number, rules in enumerate(states_of_english(3, 4)):
         api.build("mine", "corpus.conllu", f"out{number}", report=False, workers=1)
         stored = open_version(f"out{number}").clauses
-        assert_same_tables(stored, HeldCorpus(corpus).run(rules).tables)
+        assert_same_tables(stored, tables_of(rules, corpus))
 
 
 def test_only_the_rules_that_an_edit_touches_are_matched_again(monkeypatch):
@@ -135,7 +142,7 @@ def test_patched_versions_read_as_whole_ones(corpus, monkeypatch):
     monkeypatch.setattr(shared_clauses, "_LARGEST_PATCH", 2)
     for rules in states_of_english(4, 5):
         api.build("mine", "corpus.conllu", "out", report=False, workers=1)
-        whole = (by_clause(table) for table in HeldCorpus(corpus).run(rules).tables)
+        whole = (by_clause(table) for table in tables_of(rules, corpus))
         assert_same_tables(map(by_clause, open_version("out").clauses), whole)
     assert any(pl.read_parquet(patch).height for patch in Path("out").rglob("slots*.patch.*"))
 

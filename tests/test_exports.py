@@ -84,7 +84,7 @@ from lexc.workbench.versions import downloads
 assert downloads(None)["words"] == "Words"
 api.export("out", "verbs.lst")
 assert "rdflib" not in sys.modules
-from lexc.cli import main
+from lexc.cli.app import main
 main()
 """
     command = [sys.executable, "-c", program, "export", "out", "--format", "words"]

@@ -9,8 +9,8 @@ from polars.testing import assert_frame_equal
 
 from helpers import REPOSITORY, write
 from lexc import api
-from lexc.builds import preview
 from lexc.conllu import chunks
+from lexc.corpus import held_corpus
 from lexc.workbench.workspace import Workspace
 from test_edits import edited
 
@@ -95,8 +95,8 @@ def test_with_verdicts_answers_a_filter_and_a_changed_corpus(desk):
 
 
 def test_a_large_corpus_is_tried_first_on_a_sample(desk, monkeypatch):
-    monkeypatch.setattr(preview, "WORDS_HELD", 1000)
-    monkeypatch.setattr(preview, "WORDS_SAMPLED", 100)
+    monkeypatch.setattr(held_corpus, "WORDS_HELD", 1000)
+    monkeypatch.setattr(held_corpus, "WORDS_SAMPLED", 100)
     sample, whole = desk.preview({})
     assert 100 <= sample.sample < 1000
     assert (sample.groups, whole.groups, whole.sample) == ([], [], None)

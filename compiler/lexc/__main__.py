@@ -20,7 +20,7 @@ def run() -> None:
     sys.unraisablehook = _end_on_lost_interrupt
     tune_process()
     try:
-        from lexc.cli import main
+        from lexc.cli.app import main
 
         main()
     except KeyboardInterrupt:

@@ -13,7 +13,6 @@ from lexc.dataframes import PandasFrame, to_pandas
 from lexc.dictionary.edition import Edition, Listing
 from lexc.errors import LexcError, listed
 from lexc.formats.jsonl import label_counts
-from lexc.lexicon.concordance import all_sentences
 from lexc.lexicon.headwords import (
     EXAMPLE_COLUMNS,
     entry_examples,
@@ -21,6 +20,7 @@ from lexc.lexicon.headwords import (
     selected_entries,
 )
 from lexc.lexicon.manifest import Manifest
+from lexc.lexicon.sentences import all_sentences
 from lexc.lexicon.version import open_version
 from lexc.match.entry_key import PRINTED_ENTRY, EntryKey
 from lexc.review.ledger import ledger_of, record_verdict

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from lexc.bilingual.pairs import with_pairs
 from lexc.errors import LexcError, Warn
 from lexc.lexicon.headwords import Headword, look_up
 from lexc.lexicon.version import Version, open_version, split_version
@@ -13,7 +12,7 @@ from lexc.valency.entries import Decision
 
 def open_lexicon(lexicon: str | Path) -> Version:
     """Open `FOLDER@v2`, or the latest version of `FOLDER`."""
-    return with_pairs(open_version(lexicon))
+    return open_version(lexicon)
 
 
 def open_edited(lexicon: str | Path, warn: Warn) -> Version:

@@ -17,7 +17,7 @@ from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, did_you_mean
-from lexc.lexicon.samples import words_as_seen
+from lexc.lexicon.sentences import words_as_seen
 from lexc.match.matcher import Matcher
 from lexc.match.rewrites import rewrite
 from lexc.model.rule_set import RuleSet

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW
-from lexc.authoring.held_trees import HeldTrees
 from lexc.authoring.query import Labels, Result, Search, declarations_for
 from lexc.conllu.shard_tasks import ShardPlace
-from lexc.conllu.tokens import Tokens
+from lexc.conllu.tokens import ALL_COLUMNS, Tokens
+from lexc.corpus.held_corpus import HeldCorpus
 from lexc.match.bindings import Bindings
 from lexc.match.label_schemes import UD_LABELS
 from lexc.match.queries import find_matches
@@ -54,7 +54,7 @@ class HeldSearch(Search):
         self,
         question: Question,
         rules: RuleSet,
-        trees: HeldTrees,
+        corpus: HeldCorpus,
         labels: Callable[[], Labels],
     ) -> None:
         source, findings = Source(QUERY_SOURCE, question.pattern), Findings()
@@ -65,8 +65,9 @@ class HeldSearch(Search):
             declared = declarations_for(plain.diagnostics, labels)
             own = compile_pack(rules.pack, [question], declared).or_raise()
             own = own.chosen(rules.categories)
-        super().__init__(own, question.by, trees.corpus)
-        self._rewriter, self._trees = rules, trees
+        super().__init__(own, question.by, corpus)
+        self._rewriter = rules
+        self._held = corpus
 
     def each_shard(
         self,
@@ -77,9 +78,11 @@ class HeldSearch(Search):
             return super().each_shard(work)
 
         def run(tokens: Tokens, place: ShardPlace) -> Result:
-            return work(Solver(Values(tokens), self._rules.patterns), place)
+            trees = self._held.rewritten(self._rewriter, tokens, place)
+            return work(Solver(Values(trees), self._rules.patterns), place)
 
-        return self._trees.map(self._rewriter, self._rules.columns, run, recall)
+        columns = {*ALL_COLUMNS, *self._rules.columns, *self._rewriter.columns, "head"}
+        return self._held.shards(also=columns).map(run, recall)
 
 
 class Concordance:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -9,19 +10,18 @@ import polars as pl
 from lexc.bilingual.alignment import Alignment, Parallel, side_corpora
 from lexc.bilingual.joint_clauses import alternating_pairs, joined_table, joined_words
 from lexc.corpus.options import Reading, Remembered, remembered
-from lexc.lexicon.draft import Contents, Draft, Verdicts
 from lexc.lexicon.examples import JOINT
-from lexc.lexicon.manifest import CorpusRecord, RuleRecord, rule_records
+from lexc.lexicon.manifest import CorpusRecord, Inputs, RuleRecord, rule_records
+from lexc.lexicon.matches import Matches
 from lexc.lexicon.recipe import Recipe, Target
-from lexc.lexicon.samples import fetch_words
-from lexc.lexicon.snapshot import pack_of_recipe
+from lexc.lexicon.rule_copies import pack_of_recipe
+from lexc.lexicon.sentences import fetch_words
 from lexc.match.clause_table import StoredClauses
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.filter_settings import JointDiathesisFilter
 from lexc.model.packs import find_pack
 from lexc.system.text import file_digest
-from lexc.valency.alternations import ALTERNATION_SCHEMA
-from lexc.valency.entries import make_entries
+from lexc.valency.entries import Decision, make_entries
 from lexc.valency.tally import Tally
 
 
@@ -59,63 +59,76 @@ def _inputs(recipe: Recipe, target: Target, running: Reading) -> Parallel:
     )
 
 
-def bilingual(
-    recipe: Recipe, target: Target, draft: Draft, running: Reading, verdicts: Verdicts
-) -> Contents:
-    chosen = recipe.filter() or JointDiathesisFilter()
-    alignment = Alignment(_inputs(recipe, target, running))
-    packs, readers = alignment.packs, [own.shards for own in alignment.analyses]
-    names = [pack.name for pack in packs] if packs[0].name != packs[1].name else ["a", "b"]
-    prefixes = [f"{name}/" for name in names]
-    table = joined_table(alignment.sides, prefixes, alignment.partners, alignment.links)
-    table.write(draft.clauses, 0)
-    tally = Tally.total([Tally.of(table, 0)])
-    side = alignment.stated.alternating
-    pairs = alternating_pairs(tally.counts["shape"], side, packs[side])
-    unclassifying = packs[0].model_copy(update={"frames": (), "alternations": (), "vector": ()})
-    entries, _ = make_entries(
-        tally, unclassifying, chosen, verdicts(StoredClauses(draft.clauses, 1)), pairs
-    )
+class PairMatches(Matches):
+    """The clauses that are linked across a parallel corpus, as one table of joined sentences."""
 
-    def fetch(clauses: pl.DataFrame) -> pl.DataFrame:
+    def __init__(self, recipe: Recipe, target: Target, running: Reading, folder: Path) -> None:
+        self.filter = recipe.filter() or JointDiathesisFilter()
+        self._parser = recipe.settings().reading.get("parser")
+        self._alignment = alignment = Alignment(_inputs(recipe, target, running))
+        first, second = alignment.packs
+        names = [first.name, second.name] if first.name != second.name else ["a", "b"]
+        self._prefixes = [f"{name}/" for name in names]
+        self._table = joined_table(
+            alignment.sides, self._prefixes, alignment.partners, alignment.links
+        )
+        self._table.write(folder, 0)
+        self.clauses = StoredClauses(folder, 1)
+        self.packs = alignment.inputs.packs
+        sources = (*first.sources, *second.sources, *alignment.stated.sources)
+        self.sources = list(dict.fromkeys(sources))
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.total([Tally.of(self._table, 0)])
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        packs = self._alignment.packs
+        readers = [analysis.shards for analysis in self._alignment.analyses]
+        conversions = (reader.conversion.digest for reader in readers if reader.conversion)
+        digests = [pack.digest() for pack in packs]
+        digests += [record.digest or "" for record in self.rule_records(None)]
+        return Inputs(
+            pack=f" {JOINT} ".join(pack.name for pack in packs),
+            language=None,
+            bilingual=True,
+            rules_sha256=hashlib.sha256("".join(digests).encode()).hexdigest(),
+            corpora=[CorpusRecord.of(file) for reader in readers for file in reader.files],
+            parser=self._parser,
+            conversion_sha256="".join(conversions) or None,
+            filter=str(self.filter),
+            vector=[],
+            shards=1,
+        )
+
+    def rule_records(self, tally: Tally | None) -> list[RuleRecord]:
+        sides = zip(self._alignment.packs, self._prefixes, strict=True)
+        of_packs = [record for pack, name in sides for record in rule_records(pack, tally, name)]
+        return [*of_packs, *_alignment_records(self._alignment)]
+
+    def entries(self, verdicts: Sequence[Decision]) -> tuple[pl.DataFrame, pl.DataFrame]:
+        packs = self._alignment.packs
+        side = self._alignment.stated.alternating
+        pairs = alternating_pairs(self.tally.counts["shape"], side, packs[side])
+        unclassifying = packs[0].model_copy(update={"frames": (), "alternations": (), "vector": ()})
+        entries, _ = make_entries(self.tally, unclassifying, self.filter, verdicts, pairs)
+        return entries.with_columns(family=printed(without_markers(SHAPE))), pairs
+
+    def words(self, clauses: pl.DataFrame, *, roughly: bool = False) -> pl.DataFrame:
+        alignment = self._alignment
         wanted = clauses.unique("digest")
         rows = wanted["sentence"].to_numpy(), alignment.partners[wanted["sentence"]]
         source, target = (
-            side.table.sentences[own].select("shard", sentence="row", digest="tree_digest")
-            for side, own in zip(alignment.sides, rows, strict=True)
+            side.table.sentences[of_side].select("shard", sentence="row", digest="tree_digest")
+            for side, of_side in zip(alignment.sides, rows, strict=True)
+        )
+        words = (
+            fetch_words(analysis.shards, sentences, analysis.rules)
+            for analysis, sentences in zip(alignment.analyses, (source, target), strict=True)
         )
         digests = wanted.select("digest", source=source["digest"], target=target["digest"])
-        return joined_words(digests, *map(fetch_words, (source, target), alignment.analyses))
-
-    records = [
-        record
-        for pack, prefix in zip(packs, prefixes, strict=True)
-        for record in rule_records(pack, tally, prefix)
-    ] + list(_alignment_records(alignment))
-    conversions = (reader.conversion.digest for reader in readers if reader.conversion)
-    digests = (*(pack.digest() for pack in packs), *(record.digest or "" for record in records))
-    return Contents(
-        tally,
-        entries.with_columns(family=printed(without_markers(SHAPE))),
-        pairs,
-        lambda: pl.DataFrame(schema=ALTERNATION_SCHEMA),
-        None,
-        alignment.inputs.packs,
-        tuple(dict.fromkeys((*packs[0].sources, *packs[1].sources, *alignment.stated.sources))),
-        records,
-        fetch,
-        {
-            "pack": f" {JOINT} ".join(pack.name for pack in packs),
-            "language": None,
-            "bilingual": True,
-            "rules_sha256": hashlib.sha256("".join(digests).encode()).hexdigest(),
-            "corpora": [CorpusRecord.of(file) for reader in readers for file in reader.files],
-            "conversion_sha256": "".join(conversions) or None,
-            "filter": str(chosen),
-            "vector": [],
-            "shards": 1,
-        },
-    )
+        return joined_words(digests, *words)
 
 
 def _alignment_records(alignment: Alignment) -> Iterator[RuleRecord]:

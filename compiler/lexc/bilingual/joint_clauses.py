@@ -10,10 +10,11 @@ import polars as pl
 from polars.selectors import starts_with
 
 from lexc.arrays import Rows, scramble
-from lexc.bilingual.pairs import joint_key, joint_lemma, key_halves
+from lexc.bilingual.pairs import joint_key, joint_lemma
 from lexc.bilingual.sides import Side
 from lexc.conllu.tokens import SPACING
 from lexc.lexicon.examples import JOINT
+from lexc.lexicon.version import key_halves
 from lexc.match.clause_table import ClauseTable
 from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import slots_of, without_markers

@@ -11,7 +11,7 @@ from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError, Warn
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.snapshot import pack_of_recipe
+from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.version import Version
 from lexc.match.clause_table import ClauseTable
 from lexc.match.entry_key import LEMMA_FRAME

@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lexc.bilingual.pairs import BilingualVersion
 from lexc.corpus.prose import count_lines
 from lexc.errors import LexcError
 from lexc.lexicon.recipe import Recipe
+from lexc.lexicon.version import Version
 from lexc.match.entry_key import ENTRY
 from lexc.match.frame_columns import SHAPE
 
 
-def pair_weights(version: BilingualVersion, weight: float, text: Path | None) -> pl.Series:
+def pair_weights(version: Version, weight: float, text: Path | None) -> pl.Series:
     """Of a parsed `text`, each line has a weight: the low one if it has no sentence."""
     corpus = Recipe(version.lexicon).corpus({})
     if text is None and corpus.reading.get("parser") and len(version.manifest.corpora) == 2:

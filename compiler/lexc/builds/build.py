@@ -5,42 +5,46 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import cast
 
+import polars as pl
+
 from lexc import __version__
-from lexc.bilingual.pairs import with_pairs
-from lexc.builds.contents import monolingual
+from lexc.builds.compute import ComputedSnapshot, compute_recipe
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading, remembered
+from lexc.dataframes import as_parquet
 from lexc.diff.comparison import Comparison, since_previous
 from lexc.diff.groups import wanted_examples
 from lexc.errors import LexcError
-from lexc.lexicon.draft import Contents, Draft, draft_folder, locked
+from lexc.lexicon.draft import Draft, draft_folder, locked
 from lexc.lexicon.manifest import Manifest, edits_digest
+from lexc.lexicon.matches import Matches
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.samples import collect_examples
 from lexc.lexicon.shared_clauses import share_clauses
 from lexc.lexicon.shortlist import best_examples
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
+    COMMON_WORDS,
     DEFAULT_FOLDER,
     DamagedError,
     Version,
     check_not_a_space,
+    latest_version,
     lexicon_folder,
     version_numbers,
 )
-from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.model.filter_reader import parse_filter
 from lexc.model.packs import Pack, bundled_packs, find_pack
-from lexc.review.builds import Followed, follow_verdicts, log_answers, log_recipe_verdicts
+from lexc.review.builds import log_answers, log_recipe_verdicts
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.shell import shell_command
 from lexc.system.workers import Workers
-from lexc.valency.entries import Decision, Summary, summarize
+from lexc.valency.entries import Decision, Summary
 
 
 @dataclass(frozen=True)
@@ -111,10 +115,20 @@ def recipe_folders() -> list[Path]:
 
 def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Reading) -> Build:
     """The recipe is saved only if the build succeeds."""
+    # A mistake in the verdicts should not wait for the end of a long build.
+    recipe.verdicts()
     log_answers(recipe)
     with draft_folder(recipe.folder) as folder:
         draft = Draft(recipe.folder, folder)
-        version, is_new, comparison, followed = _build_version(recipe, draft, message, running)
+        snapshot = compute_recipe(recipe, how_to_run(running), draft.clauses)
+        manifest = _manifest(snapshot, draft, message)
+        version = _equal_latest(recipe.folder, manifest)
+        is_new = version is None
+        if version is None:
+            _write_version(snapshot, draft, manifest, recipe, Workers(running.get("workers")))
+        recipe.save()
+        version = version or draft.publish(manifest)
+        comparison = _compared(version, snapshot) if is_new else None
     log_recipe_verdicts(recipe)
     if recipe.was_edited_meanwhile and (warn := running.get("on_warning")):
         again = f"{recipe.path} was edited during the build; build again to apply that edit"
@@ -148,8 +162,8 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
         comparison=comparison,
         rules=_which_pack(recipe),
         from_recipe=recipe.not_given(),
-        moved_verdicts=followed.moved,
-        verdicts_to_review=followed.to_review,
+        moved_verdicts=snapshot.verdicts.moved,
+        verdicts_to_review=snapshot.verdicts.to_review,
     )
 
 
@@ -167,13 +181,13 @@ def report_with_changes(
     from lexc.report.site import write_report
 
     comparison = comparison or since_previous(version)
-    return write_report(with_pairs(version), comparison.for_page() if comparison else None, folder)
+    return write_report(version, comparison.for_page() if comparison else None, folder)
 
 
-def try_build(lexicon: Path, scratch: Path, running: Reading) -> Version:
-    """Build from a lexicon's recipe into another folder."""
-    with draft_folder(scratch) as folder:
-        return _build_version(Recipe(lexicon), Draft(scratch, folder), None, running)[0]
+def how_to_run(options: Reading) -> Reading:
+    """Leave out the options that the recipe remembers, so that its own apply."""
+    kept = {name: value for name, value in options.items() if name not in remembered(options)}
+    return cast(Reading, kept)
 
 
 def _check_first_build(folder: Path) -> None:
@@ -186,81 +200,60 @@ def _check_first_build(folder: Path) -> None:
         )
 
 
-def _build_version(
-    recipe: Recipe,
-    draft: Draft,
-    message: str | None,
-    running: Reading,
-) -> tuple[Version, bool, Comparison | None, Followed]:
-    settings = recipe.settings()
-    running = cast(Reading, {n: v for n, v in running.items() if n not in remembered(running)})
-    # A mistake in them should not wait for the end of a long build.
-    recipe.verdicts()
-    follow = cache(partial(follow_verdicts, recipe.folder))
-
-    def verdicts(stored: StoredClauses) -> list[Decision]:
-        return follow(stored).decisions
-
-    def save_recipe() -> None:
-        if draft.lexicon == recipe.folder:
-            recipe.save()
-
-    if settings.target:
-        from lexc.bilingual.contents import bilingual
-
-        made = bilingual(recipe, settings.target, draft, running, verdicts)
-    else:
-        made = monolingual(recipe, draft, running, verdicts)
-    followed = follow(StoredClauses(draft.clauses, made.facts["shards"]))
-    decisions = followed.decisions
-    manifest = Manifest(
-        **made.facts,
+def _manifest(snapshot: ComputedSnapshot, draft: Draft, message: str | None) -> Manifest:
+    """Write the entries and constructions, whose digests tell whether anything has changed."""
+    decisions = snapshot.verdicts.decisions
+    return Manifest(
+        **dict(snapshot.manifest),
         lexc=__version__,
         created=datetime.now(UTC).replace(microsecond=0),
         message=message,
-        parser=settings.reading.get("parser"),
         decisions=decisions,
         edits_sha256=edits_digest(decisions),
-        summary=summarize(made.tally, made.entries),
-        entries_sha256=draft.write_entries(made.entries),
-        constructions_sha256=draft.write_constructions(made.constructions),
+        summary=snapshot.summary,
+        entries_sha256=draft.write_entries(snapshot.entries),
+        constructions_sha256=draft.write_constructions(snapshot.constructions),
     )
-    if latest := _equal_latest(draft.lexicon, manifest):
-        save_recipe()
-        return latest, False, None, followed
-    workers = Workers(running.get("workers"))
-    with workers.threads() as beside:
-        alternations = beside.submit(draft.write_alternations, made)
-        _write_examples(draft, made, manifest, workers)
-        alternations.result()
-    draft.write_inputs(recipe, made)
-    share_clauses(draft.clauses, draft.lexicon, workers)
-    save_recipe()
-    version = draft.publish(manifest)
-    comparison = since_previous(version)
-    # While the corpus is at hand, store sentences that show what moved.
-    if comparison and len(wanted := wanted_examples(comparison.found)):
-        store = Store(draft.lexicon)
-        store.add(made.fetch(store.lacking(wanted)))
-    return version, True, comparison, followed
-
-
-def _write_examples(draft: Draft, made: Contents, manifest: Manifest, workers: Workers) -> None:
-    stored, store = StoredClauses(draft.clauses, manifest.shards), Store(draft.lexicon)
-    peek = made.peek or made.fetch
-    chosen, common = best_examples(made.tally, stored, manifest.decisions, peek, workers)
-    draft.write_common_words(common)
-    tally = replace(made.tally, entry_examples=chosen)
-    for examples in collect_examples(tally, stored, manifest.file_names, made.groups):
-        draft.add_examples(examples, made.fetch(store.lacking(examples)))
 
 
 def _equal_latest(lexicon: Path, manifest: Manifest) -> Version | None:
     """Return the latest version if it is this one, and sound."""
-    if not (numbers := version_numbers(lexicon)):
-        return None
-    latest = Version(lexicon, numbers[-1])
+    latest = latest_version(lexicon)
     with suppress(DamagedError):
-        if latest.manifest.same_lexicon(manifest) and latest.is_sound():
+        if latest and latest.manifest.same_lexicon(manifest) and latest.is_sound():
             return latest
     return None
+
+
+def _write_version(
+    snapshot: ComputedSnapshot, draft: Draft, manifest: Manifest, recipe: Recipe, workers: Workers
+) -> None:
+    matches = snapshot.matches
+    draft.write_files(snapshot.further_files)
+    with workers.threads() as beside:
+        alternations = beside.submit(draft.write_alternations, snapshot)
+        _write_examples(matches, draft, manifest, workers)
+        alternations.result()
+    draft.write_inputs(recipe, matches, snapshot.rule_records(matches.tally))
+    share_clauses(draft.clauses, draft.lexicon, workers)
+
+
+def _write_examples(matches: Matches, draft: Draft, manifest: Manifest, workers: Workers) -> None:
+    clauses = matches.clauses
+    peek = partial(matches.words, roughly=True)
+    chosen, common = best_examples(matches.tally, clauses, manifest.decisions, peek, workers)
+    draft.write_files({COMMON_WORDS: as_parquet(common)})
+    tally = replace(matches.tally, entry_examples=chosen)
+    store = Store(draft.lexicon)
+    for examples in collect_examples(tally, clauses, manifest.file_names, matches.groups):
+        draft.add_examples(examples, matches.words(store.lacking(examples)))
+
+
+def _compared(version: Version, snapshot: ComputedSnapshot) -> Comparison | None:
+    """Compare with the version before, and store sentences that show what moved."""
+    comparison = since_previous(version)
+    wanted = wanted_examples(comparison.found) if comparison else pl.DataFrame()
+    if len(wanted):
+        store = Store(version.lexicon)
+        store.add(snapshot.matches.words(store.lacking(wanted)))
+    return comparison

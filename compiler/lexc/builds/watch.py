@@ -1,17 +1,19 @@
-"""Try each save of a lexicon's rules in a scratch folder."""
+"""Try each save of a lexicon's rules against the save before it."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lexc.authoring.test_run import test_files
-from lexc.builds.build import Build, try_build
+from lexc.builds.build import Build, how_to_run
+from lexc.builds.compute import compute_recipe
 from lexc.corpus.options import Reading
 from lexc.diff.changes import compare
 from lexc.diff.comparison import Comparison
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.version import Version
+from lexc.lexicon.snapshot import Snapshot
+from lexc.lexicon.version import stored_version
 from lexc.model.diagnostics import Findings
 from lexc.model.packs import Pack, find_pack, load, named_tables
 from lexc.system.tables import TABLE_SUFFIXES
@@ -74,9 +76,12 @@ def wait_for_save(rules: str | None, lexicon: Path) -> None:
 class Watch:
     """Iterating waits for each save."""
 
-    def __init__(self, built: Build, scratch: Path, running: Reading) -> None:
-        self._lexicon, self._scratch, self._running = built.lexicon, scratch, running
-        self._last = Version(built.lexicon, built.version)
+    def __init__(self, built: Build, running: Reading) -> None:
+        self._lexicon = built.lexicon
+        self._running = how_to_run(running)
+        self._last: Snapshot = stored_version(built.lexicon, built.version)
+        # These hold the clauses of the last two tries.
+        self._folders: list[TemporaryDirectory[str]] = []
         self._places = _places(_pack_of(built.lexicon), built.lexicon)
 
     def __iter__(self) -> Iterator[object]:
@@ -94,8 +99,16 @@ class Watch:
         return pack if test_files(pack) else None
 
     def changes(self) -> Comparison:
-        """Build, and compare with the last try."""
-        if self._last.lexicon == self._scratch and self._last.previous:
-            shutil.rmtree(self._last.previous.folder)
-        last, self._last = self._last, try_build(self._lexicon, self._scratch, self._running)
-        return Comparison(compare(last, self._last))
+        """Compute the lexicon as it is saved now, and compare it with the last try."""
+        folder = TemporaryDirectory(prefix="lexc-")
+        self._folders.append(folder)
+        snapshot = compute_recipe(Recipe(self._lexicon), self._running, Path(folder.name))
+        comparison = Comparison(compare(self._last, snapshot))
+        self._last = snapshot
+        while len(self._folders) > 2:
+            self._folders.pop(0).cleanup()
+        return comparison
+
+    def close(self) -> None:
+        for folder in self._folders:
+            folder.cleanup()

@@ -130,8 +130,8 @@ def print_diff(comparison: "api.Comparison", limit: int) -> None:
 def _print_two_corpora(comparison: "api.Comparison", limit: int) -> None:
     found, names = comparison.found, comparison.names
     for name, version in zip(names, (found.before, found.after), strict=True):
-        size = version.manifest
-        say(f"  {name}: {counted(size.words, 'word')}, {counted(size.summary.found, 'clause')}")
+        words = counted(version.manifest.words, "word")
+        say(f"  {name}: {words}, {counted(version.summary.found, 'clause')}")
     if found.rules:
         differing = _some([rule.title for rule in found.rules if rule.is_edit], limit)
         say(f"The rules differ too, and may be the cause of what follows: {differing}")

@@ -1,8 +1,7 @@
 """`lexc build --watch`."""
 
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -20,7 +19,7 @@ _DIFF_ROWS = 5
 def keep_building(
     build: Callable[[], "api.Build"], rules: str | None, lexicon: Path | None, reading: api.Reading
 ) -> None:
-    """Make one real version, and then try each save in a scratch folder."""
+    """Make one real version, and then try each save."""
     with suppress(KeyboardInterrupt):
         while True:
             try:
@@ -29,8 +28,8 @@ def keep_building(
             except api.RuleError as error:
                 report_error(error)
                 api.wait_for_save(rules, lexicon or Path())
-        with tempfile.TemporaryDirectory() as scratch, suppress(KeyboardInterrupt):
-            _follow(api.Watch(built, Path(scratch), reading))
+        with closing(api.Watch(built, reading)) as watch, suppress(KeyboardInterrupt):
+            _follow(watch)
         kept = f"{built.lexicon}@v{built.version}"
         command = shell_command("lexc", "build", "-o", built.lexicon)
         say(f"\nThe lexicon is still {kept}. To keep your edits: {command}")

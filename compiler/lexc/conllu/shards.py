@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -226,6 +227,27 @@ class Shards:
         self.stored: list[StoredRange] = []
         # The first file of each shard, and the sentences that each of its files has in it.
         self._shares: list[tuple[int, list[int]]] = []
+        self._held: list[tuple[Tokens, ShardPlace]] = []
+        self.is_whole = True
+
+    def hold(self, most_words: int, sampled_words: int) -> None:
+        """Keep the words in memory. If there are too many, be just a sample from their start."""
+        held = []
+        sizes = [0]
+        for tokens, place in self.map(lambda *shard: shard):
+            held.append((tokens, place))
+            sizes.append(sizes[-1] + len(tokens))
+            if sizes[-1] > most_words:
+                self.is_whole = False
+                held = held[: bisect_left(sizes, sampled_words)]
+                break
+        self._held = held
+
+    def count(self) -> int:
+        """Return the number of shards. Any that the cache lacks are read."""
+        if not (self._held or self.stored):
+            deque(self.map(lambda *_: True, lambda _: True), maxlen=0)
+        return len(self._held or self.stored)
 
     def map(
         self,
@@ -234,6 +256,12 @@ class Shards:
         on_progress: OnProgress | None = None,
     ) -> Iterator[Result]:
         """Yield each shard's result, in corpus order. `recall` may know one without the work."""
+        for tokens, place in self._held:
+            stop_if_cancelled()
+            known = recall(place) if recall else None
+            yield work(tokens, place) if known is None else known
+        if self._held:
+            return
         cache = TokenCache(
             self._settings.required, self.conversion.digest if self.conversion else ""
         )
@@ -335,6 +363,8 @@ class Shards:
         names = frozenset(columns)
 
         def again(number: int) -> Result:
+            if self._held:
+                return work(self._held[number][0], number)
             tokens = load(self.stored[number], names)
             return work(self._settings.placed(tokens, *self._shares[number]), number)
 

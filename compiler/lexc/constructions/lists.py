@@ -11,7 +11,7 @@ from lexc.constructions.heirs import FILLER_BITS, HandingDown, SassMethod, Skele
 from lexc.constructions.skeletons import Skeletons, read_skeletons, skeleton_slots
 from lexc.errors import LexcError
 from lexc.lexicon.examples import with_phrases
-from lexc.lexicon.samples import fetch_words
+from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA
 from lexc.match.clause_table import ClauseTable
 from lexc.match.solver import Solver
@@ -200,7 +200,9 @@ def from_corpus(analysis: Analysis, method: SassMethod) -> pl.DataFrame:
     chosen = chosen.join(marks, on="skeleton", how="left", maintain_order="left").with_columns(
         pl.col("slots").fill_null([])
     )
-    shown = with_phrases(chosen, fetch_words(chosen, analysis).sort("digest", "id"))
+    shown = with_phrases(
+        chosen, fetch_words(analysis.shards, chosen, analysis.rules).sort("digest", "id")
+    )
     examples = shown.group_by("number").agg(examples=pl.struct("sent_id", "text", "phrases"))
     return found.join(examples, on="number", maintain_order="left").drop("number")
 

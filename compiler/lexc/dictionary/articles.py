@@ -19,7 +19,7 @@ from lexc.match.entry_key import PRINTED_ENTRY, PRINTED_LEMMA_FRAME, EntryKey
 from lexc.match.frame_columns import FRAME
 from lexc.model.frames import Frame
 from lexc.system.numbers import percent
-from lexc.valency.fillers import count_fillers, log_dice
+from lexc.valency.fillers import by_position, log_dice
 
 _FILLERS = 5
 # A typical word recurs, and has this share of its slot.
@@ -155,8 +155,7 @@ def articles(version: Version, lemma: str | None = None, examples: int = 3) -> l
         None if lemma is None else version.headwords_with(lemma) or [known_verb(version, lemma)]
     )
     own = pl.lit(True) if wanted is None else pl.col("lemma").is_in(wanted)
-    fillers = count_fillers(version.clauses).with_columns(anywhere=_COUNT.sum().over("filler"))
-    found = ArticleSource(version).articles(own, fillers.filter(own))
+    found = ArticleSource(version).articles(own, by_position(version.fillers.counts(own)))
     if examples:
         _add_examples(found, version, own, examples)
     return found
@@ -172,7 +171,7 @@ class ArticleSource:
     def articles(self, test: pl.Expr, fillers: pl.DataFrame) -> list[Article]:
         """Of the lemmas that pass the test, without examples.
 
-        `fillers` are theirs as `count_fillers` has them, with each word's count `anywhere`.
+        `fillers` are theirs `by_position`.
         """
         version, fillers = self._version, self._uses.marked(fillers)
         words = self._uses.by_headword(test, fillers)

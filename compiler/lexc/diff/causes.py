@@ -13,7 +13,8 @@ from lexc.arrays import Rows, marked, run_starts, scramble
 from lexc.dataframes import collected
 from lexc.lexicon.manifest import RuleRecord
 from lexc.lexicon.moves import ALONE, SAME, SIDES
-from lexc.lexicon.version import ARGUMENT_MODEL, Version
+from lexc.lexicon.snapshot import Snapshot
+from lexc.lexicon.version import ARGUMENT_MODEL
 from lexc.model.packs import bundled_pack
 from lexc.model.rules import STAGES, Stage
 from lexc.valency.decisions import ANSWERED
@@ -58,7 +59,7 @@ class RuleChange:
         return f"{what} ({self.place}) {self.status}"
 
 
-def changed_rules(before: Version, after: Version) -> list[RuleChange]:
+def changed_rules(before: Snapshot, after: Snapshot) -> list[RuleChange]:
     """A comment, a new layout or a new description is no change."""
     old, new = ([rule for rule in version.rules if rule.digest] for version in (before, after))
     was, now = ([rule.digest for rule in rules] for rules in (old, new))
@@ -110,15 +111,14 @@ def _renaming(rule: RuleRecord) -> str | None:
     return f"rename {side[0]}{slot[1]}" if slot and side else None
 
 
-def _changed_definitions(before: Version, after: Version) -> list[RuleChange]:
+def _changed_definitions(before: Snapshot, after: Snapshot) -> list[RuleChange]:
     """A definition may be several statements, of which only those that differ are shown."""
     sides: list[dict[str, list[RuleRecord]]] = [{}, {}]
     for side, version in zip(sides, (before, after), strict=True):
         for record in version.rules:
             if not record.digest:
                 side.setdefault(record.title, []).append(record)
-    # Format 1 does not record the order.
-    knows_order = min(before.manifest.format, after.manifest.format) > 1
+    knows_order = before.records_order and after.records_order
     changes = []
     for title in sides[1] | sides[0]:
         old, new = (side.get(title, []) for side in sides)
@@ -157,7 +157,7 @@ def _text_diff(old: Sequence[str], new: Sequence[str]) -> list[str]:
 class Blame:
     """Finds the changed rules that acted on each move, as a hash that `titles` spells out."""
 
-    def __init__(self, versions: tuple[Version, Version], changes: list[RuleChange]) -> None:
+    def __init__(self, versions: tuple[Snapshot, Snapshot], changes: list[RuleChange]) -> None:
         self._versions = versions
         rules = sorted(
             {
@@ -207,7 +207,7 @@ class Blame:
             yield from (found.to_series().to_numpy() for found in collected(queries))
 
 
-def redecided(versions: Sequence[Version], moves: pl.DataFrame) -> pl.Series:
+def redecided(versions: Sequence[Snapshot], moves: pl.DataFrame) -> pl.Series:
     """Return for each move `weighed`, `answers` or null."""
     if not all(version.manifest.evidence_sha256 for version in versions):
         return pl.Series("decided", dtype=DECIDED).extend_constant(None, len(moves))
@@ -226,16 +226,16 @@ def redecided(versions: Sequence[Version], moves: pl.DataFrame) -> pl.Series:
     return DECIDED.categories.gather(found["decided"]).cast(DECIDED).alias("decided")
 
 
-def why_reweighed(before: Version, after: Version, *, has_same_clauses: bool) -> str:
+def why_reweighed(before: Snapshot, after: Snapshot, *, has_same_clauses: bool) -> str:
     """Name the source of the moves that no answer settles. An answer also teaches other verbs."""
     if not (_has_more_answers(before, after) or _has_more_answers(after, before)):
         return "evidence"
-    old, new = before.manifest.files, after.manifest.files
-    has_same_evidence = all(old.get(name) == new.get(name) for name in (EVIDENCE, ARGUMENT_MODEL))
+    files = (EVIDENCE, ARGUMENT_MODEL)
+    has_same_evidence = all(before.digest_of(name) == after.digest_of(name) for name in files)
     return "lessons" if has_same_clauses and has_same_evidence else "evidence and lessons"
 
 
-def _has_more_answers(version: Version, other: Version) -> bool:
+def _has_more_answers(version: Snapshot, other: Snapshot) -> bool:
     """Whether it has an answer on a sentence of both that the other lacks.
 
     The clauses are asked, as a version that is only tried has no table of markers.
@@ -245,7 +245,7 @@ def _has_more_answers(version: Version, other: Version) -> bool:
     return bool(more["digest"].is_in(digests.implode()).any())
 
 
-def _answered(version: Version) -> pl.DataFrame:
+def _answered(version: Snapshot) -> pl.DataFrame:
     stored = version.clauses
     queries = (
         stored.scan(shard, "slots")
@@ -259,7 +259,7 @@ def _answered(version: Version) -> pl.DataFrame:
     return pl.concat(collected(queries))
 
 
-def _words(moves: pl.DataFrame, version: Version, side: str) -> pl.DataFrame:
+def _words(moves: pl.DataFrame, version: Snapshot, side: str) -> pl.DataFrame:
     own = moves.select("row", shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls()
     is_argument = pl.col("position").is_not_null() | pl.col("dropped_by").is_not_null()
     queries = (

@@ -7,9 +7,10 @@ import polars as pl
 
 from lexc.arrays import SchemaDict
 from lexc.diff.causes import ORDER, Blame, RuleChange, changed_rules, redecided, why_reweighed
-from lexc.lexicon.manifest import Manifest
+from lexc.lexicon.manifest import Inputs
 from lexc.lexicon.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
-from lexc.lexicon.version import CONSTRUCTION_SCHEMA, Version
+from lexc.lexicon.snapshot import Snapshot
+from lexc.lexicon.version import CONSTRUCTION_SCHEMA
 from lexc.match.entry_key import ENTRY, HEADWORD, OUTCOME, PRINTED_ENTRY
 from lexc.match.frame_columns import CATEGORY, FRAME, SHAPE, slots_of
 from lexc.model.filter_reader import parse_filter
@@ -58,8 +59,8 @@ class Diff:
     `source`, which is one of `SOURCES`.
     """
 
-    before: Version
-    after: Version
+    before: Snapshot
+    after: Snapshot
     changes: pl.DataFrame
     verbs: pl.DataFrame
     moves: Moves
@@ -81,11 +82,11 @@ class Diff:
         return self.changes.with_columns(causes=shown.list.drop_nulls())
 
 
-def compare(before: Version, after: Version) -> Diff:
+def compare(before: Snapshot, after: Snapshot) -> Diff:
     return with_entries(compare_clauses(before, after))
 
 
-def compare_clauses(before: Version, after: Version) -> Diff:
+def compare_clauses(before: Snapshot, after: Snapshot) -> Diff:
     """This needs no entries, and says nothing of them."""
     before.check()
     after.check()
@@ -118,7 +119,7 @@ def with_entries(diff: Diff) -> Diff:
     )
 
 
-def _constructions(before: Version, after: Version) -> pl.DataFrame:
+def _constructions(before: Snapshot, after: Snapshot) -> pl.DataFrame:
     """Return each `construction` with a fixed slot whose count differs; 0 is not on the list."""
     empty = pl.DataFrame(schema=CONSTRUCTION_SCHEMA)
     old, new = (
@@ -132,7 +133,7 @@ def _constructions(before: Version, after: Version) -> pl.DataFrame:
     return both.filter(change > 0).sort(change, "construction", descending=[True, False])
 
 
-def _find_moves(before: Version, after: Version, rules: list[RuleChange]) -> Moves:
+def _find_moves(before: Snapshot, after: Snapshot, rules: list[RuleChange]) -> Moves:
     pairing, blame = Pairing(before.clauses, after.clauses), Blame((before, after), rules)
     frames = pairing.entries.select("entry", frame=pl.struct("shape", "rejected_by").hash())
     flow = ["kind", "blamed", "decided", *(f"entry_{side}" for side in SIDES)]
@@ -181,7 +182,7 @@ def _without_blame_for_order(moves: Moves) -> Moves:
     return Moves(clauses, moves.entries)
 
 
-def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleChange]) -> Moves:
+def _explained(moves: Moves, before: Snapshot, after: Snapshot, rules: list[RuleChange]) -> Moves:
     kind = pl.col("kind")
     old, new = before.manifest, after.manifest
     converted_otherwise = old.conversion_sha256 != new.conversion_sha256
@@ -225,7 +226,7 @@ def _explained(moves: Moves, before: Version, after: Version, rules: list[RuleCh
 
 
 def _source_without_blame(
-    old: Manifest, new: Manifest, rules: list[RuleChange], *, same_files: bool
+    old: Inputs, new: Inputs, rules: list[RuleChange], *, same_files: bool
 ) -> str:
     """Name what moved a clause with the same tree, on which no changed rule acted."""
     if any(rule.kind == ORDER for rule in rules):
@@ -238,8 +239,8 @@ def _source_without_blame(
     return "release" if old.rules_sha256 == new.rules_sha256 and not rules else "rules"
 
 
-def _side_by_side(before: Version, after: Version) -> pl.DataFrame:
-    def side(version: Version, name: str) -> pl.DataFrame:
+def _side_by_side(before: Snapshot, after: Snapshot) -> pl.DataFrame:
+    def side(version: Snapshot, name: str) -> pl.DataFrame:
         own = pl.col("accepted", "classified", "decision", "reason").name.suffix(f"_{name}")
         return version.entries.with_columns(SHAPE).select(*ENTRY, pl.col("count").alias(name), own)
 
@@ -282,13 +283,13 @@ def _net_moves(moves: Moves) -> pl.DataFrame:
     )
 
 
-def _verdicts(version: Version, filter_of: Version, name: str) -> pl.DataFrame:
+def _verdicts(version: Snapshot, filter_of: Snapshot, name: str) -> pl.DataFrame:
     """What one version's filter would make of the other's counts."""
     entries = refiltered(version.entries, version.pairs, parse_filter(filter_of.manifest.filter))
     return entries.select(*ENTRY, pl.col("accepted").alias(name))
 
 
-def _changes(both: pl.DataFrame, moves: Moves, before: Version, after: Version) -> pl.DataFrame:
+def _changes(both: pl.DataFrame, moves: Moves, before: Snapshot, after: Snapshot) -> pl.DataFrame:
     def differs(column: str) -> pl.Expr:
         return (pl.col(f"{column}_before") != pl.col(f"{column}_after")).fill_null(False)
 

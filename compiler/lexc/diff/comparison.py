@@ -34,7 +34,7 @@ class Comparison:
         """With hardly a sentence in common, nothing was added or removed: the texts differ."""
         moves, versions = self.found.moves.clauses, (self.found.before, self.found.after)
         return all(
-            0 < _NEARLY_ALL * own.manifest.summary.found <= moves.filter(source=gone)["count"].sum()
+            0 < _NEARLY_ALL * own.summary.found <= moves.filter(source=gone)["count"].sum()
             for own, gone in zip(versions, ("removed", "added"), strict=True)
         )
 
@@ -72,6 +72,14 @@ class Comparison:
         return Groups.of_versions(dict(zip(self.names, versions, strict=True)))
 
     @property
+    def _versions(self) -> tuple[Version, Version]:
+        """A page quotes stored sentences, so only a comparison of stored versions has one."""
+        before, after = self.found.before, self.found.after
+        assert isinstance(before, Version)
+        assert isinstance(after, Version)
+        return before, after
+
+    @property
     def idle_rules(self) -> list[RuleChange]:
         """The edits that gave no clause another frame."""
         blamed = {rule.title for group in self.groups for rule in group.rules}
@@ -93,12 +101,12 @@ class Comparison:
         """One page that needs no other file."""
         from lexc.report.site import changes_alone
 
-        return changes_alone(self.found.after, self.for_page())
+        return changes_alone(self._versions[1], self.for_page())
 
     def for_page(self) -> Changes:
         found = self.found
         return Changes(
-            versions=(found.before, found.after),
+            versions=self._versions,
             names=self.names,
             ranking=self.sides.ranking() if self.is_of_two_corpora else None,
             groups=self.groups,

@@ -10,7 +10,7 @@ from lexc.diff.causes import ORDER, RuleChange
 from lexc.diff.changes import SOURCES, Diff
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.moves import SIDES
-from lexc.lexicon.version import Version
+from lexc.lexicon.snapshot import Snapshot
 from lexc.match.entry_key import keys_of
 from lexc.match.frame_columns import FRAME
 from lexc.model.frames import Frame
@@ -159,7 +159,7 @@ def _routes(routed: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _analysed(version: Version, wanted: pl.DataFrame, side: str) -> pl.DataFrame:
+def _analysed(version: Snapshot, wanted: pl.DataFrame, side: str) -> pl.DataFrame:
     """Add to some moves their clauses as one side has them, with their sentences' `length`."""
     wanted = wanted.with_columns(shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls("shard")
     parts = []

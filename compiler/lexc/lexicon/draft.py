@@ -4,11 +4,9 @@ import gzip
 import hashlib
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 from filelock import FileLock, Timeout
@@ -16,14 +14,15 @@ from filelock import FileLock, Timeout
 from lexc.dataframes import as_parquet
 from lexc.errors import LexcError
 from lexc.lexicon.manifest import Manifest, RuleRecord
+from lexc.lexicon.matches import Matches
 from lexc.lexicon.recipe import Recipe
+from lexc.lexicon.rule_copies import copy_names
 from lexc.lexicon.seal import write_manifest
-from lexc.lexicon.snapshot import snapshot_names
+from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
     ALTERNATIONS,
     CLAUSES,
-    COMMON_WORDS,
     CONSTRUCTIONS,
     ENTRIES,
     EXAMPLES,
@@ -35,13 +34,9 @@ from lexc.lexicon.version import (
     Version,
     version_numbers,
 )
-from lexc.match.clause_table import StoredClauses
-from lexc.model.diagnostics import Source
-from lexc.model.packs import Pack
 from lexc.system.outputs import MANIFEST, RECIPE_FILE, check_outside_versions
 from lexc.system.text import write_file
-from lexc.valency.entries import Decision
-from lexc.valency.tally import Tally
+from lexc.valency.alternations import ALTERNATION_SCHEMA, find_alternations
 
 # Nobody reads so many entries as text, and every version has them all again.
 WORTH_PACKING = 20 << 20
@@ -110,33 +105,6 @@ def draft_folder(lexicon: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-@dataclass(frozen=True)
-class Contents:
-    """What a version is made from, beside the clause tables that are in the draft.
-
-    `facts` are for the manifest, and `fetch` returns the words of some clauses' sentences.
-    `peek` is a quicker `fetch`, which may leave out the rewrites.
-    """
-
-    tally: Tally
-    entries: pl.DataFrame
-    pairs: pl.DataFrame
-    find_alternations: Callable[[], pl.DataFrame]
-    constructions: pl.DataFrame | None
-    packs: Sequence[Pack]
-    sources: Sequence[Source]
-    rules: list[RuleRecord]
-    fetch: Callable[[pl.DataFrame], pl.DataFrame]
-    facts: dict[str, Any]
-    further_files: Mapping[str, bytes] = field(default_factory=dict)
-    groups: pl.DataFrame | None = None
-    peek: Callable[[pl.DataFrame], pl.DataFrame] | None = None
-
-
-# Given the new clauses, returns the verdicts as they now apply.
-Verdicts = Callable[[StoredClauses], list[Decision]]
-
-
 class Draft:
     def __init__(self, lexicon: Path, folder: Path) -> None:
         self.lexicon = lexicon
@@ -154,9 +122,13 @@ class Draft:
             write_file(self._folder / PACKED_ENTRIES, gzip.compress(content, 1, mtime=0))
         return hashlib.sha256(content).hexdigest()
 
-    def write_alternations(self, made: Contents) -> None:
-        pairs = made.pairs.select("lemma", "alternation", "shape", "other")
-        write_file(self._folder / ALTERNATIONS, made.find_alternations().write_ndjson().encode())
+    def write_alternations(self, snapshot: Snapshot) -> None:
+        alternations = pl.DataFrame(schema=ALTERNATION_SCHEMA)
+        # The pairs of a bilingual lexicon are of frames over all verbs, for its filter alone.
+        if not snapshot.manifest.bilingual:
+            alternations = find_alternations(snapshot.entries, snapshot.pairs, snapshot.fillers)
+        pairs = snapshot.pairs.select("lemma", "alternation", "shape", "other")
+        write_file(self._folder / ALTERNATIONS, alternations.write_ndjson().encode())
         write_file(self._folder / PAIRS, as_parquet(pairs))
 
     def write_constructions(self, constructions: pl.DataFrame | None) -> str | None:
@@ -166,27 +138,22 @@ class Draft:
         write_file(self._folder / CONSTRUCTIONS, constructions.write_ndjson().encode())
         return hashlib.sha256(constructions.drop("examples").write_ndjson().encode()).hexdigest()
 
-    def write_common_words(self, words: pl.DataFrame) -> None:
-        write_file(self._folder / COMMON_WORDS, as_parquet(words))
-
     def add_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
         (folder := self._folder / EXAMPLES).mkdir(exist_ok=True)
         write_file(folder / f"{len(list(folder.iterdir())):05}.parquet", as_parquet(examples))
         Store(self.lexicon).add(words)
 
-    def write_inputs(self, recipe: Recipe, made: Contents) -> None:
-        packs, sources, rules = made.packs, made.sources, made.rules
-        for name, content in made.further_files.items():
-            write_file(self._folder / name, content)
+    def write_inputs(self, recipe: Recipe, matches: Matches, rules: list[RuleRecord]) -> None:
         write_file(self._folder / RECIPE_FILE, recipe.text_without_folders().encode())
-        names = snapshot_names(packs, sources)
-        for source in sources:
-            copy = self._folder / RULE_FILES / names[source]
+        for source, name in copy_names(matches.packs, matches.sources).items():
+            copy = self._folder / RULE_FILES / name
             copy.parent.mkdir(parents=True, exist_ok=True)
             write_file(copy, source.workbook or source.text.encode())
-        by_label = {source.name: name for source, name in names.items()}
-        renamed = [r.model_copy(update={"file": by_label.get(r.file, r.file)}) for r in rules]
-        write_file(self._folder / RULE_RECORDS, RULE_LIST.dump_json(renamed, indent=1))
+        write_file(self._folder / RULE_RECORDS, RULE_LIST.dump_json(rules, indent=1))
+
+    def write_files(self, files: Mapping[str, bytes]) -> None:
+        for name, content in files.items():
+            write_file(self._folder / name, content)
 
     def publish(self, manifest: Manifest) -> Version:
         write_manifest(self._folder / MANIFEST, manifest)

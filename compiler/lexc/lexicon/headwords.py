@@ -10,7 +10,7 @@ import polars as pl
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.examples import JOINT, with_phrases
 from lexc.lexicon.good_examples import JUDGED_COLUMNS, common_words, flaws, is_cited
-from lexc.lexicon.version import COMMON_WORDS, LINKS, MARKERS, Version
+from lexc.lexicon.version import COMMON_WORDS, EXAMPLE_ORDER, LINKS, MARKERS, Version
 from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.model.frames import Frame
 from lexc.model.rules import HeadwordLink
@@ -167,9 +167,9 @@ def known_frame(version: Version, verb: str, frame: str) -> str:
 def entry_examples(version: Version, verb: str | None) -> pl.DataFrame:
     tests = [] if verb is None else [pl.col("lemma").is_in(known_headwords(version, verb))]
     found, words = ranked_examples(version, *tests)
-    # A version of format 1 shows its examples in the order that it always has.
-    is_drawn = version.manifest.format == 1
-    return with_phrases(found.sort("priority", "shard", "clause") if is_drawn else found, words)
+    if not version.ranks_examples:
+        found = found.sort(EXAMPLE_ORDER)
+    return with_phrases(found, words)
 
 
 def ranked_examples(
@@ -180,7 +180,7 @@ def ranked_examples(
     of_entries = pl.col("of_entry") & pl.col("rejected_by").is_null()
     found = version.examples(of_entries, ~is_cited(verdicts, "ban"), *tests)
     words = version.words(found["digest"], columns and [*columns, *JUDGED_COLUMNS, "head"])
-    # Format 1 has no list of them, and a few sentences make a poor one.
+    # A version may have no list of them, and a few sentences make a poor one.
     if (common := version.table(COMMON_WORDS)) is None or len(common) < _FEW_WORDS:
         sample = version.examples(columns=["digest"])["digest"].head(_EXAMPLES_SEARCHED)
         common = common_words(version.words(sample, ["lemma"]))

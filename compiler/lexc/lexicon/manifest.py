@@ -43,11 +43,9 @@ class CorpusRecord(BaseModel):
         return cls(path=file.path.name, digest=file.digest, **counts)
 
 
-class Manifest(BaseModel):
-    format: int = FORMAT
-    lexc: str
-    created: datetime
-    message: str | None
+class Inputs(BaseModel):
+    """What a lexicon is computed from, beside its edits."""
+
     pack: str
     language: str | None
     bilingual: bool = False
@@ -56,20 +54,14 @@ class Manifest(BaseModel):
     parser: Name | None
     conversion_sha256: str | None
     filter: str
-    decisions: list[Decision]
     vector: list[str]
     shards: int
-    summary: Summary
-    entries_sha256: str
-    constructions_sha256: str | None
-    edits_sha256: str | None = None
     evidence_sha256: str | None = None
     categories: list[str] = [VERB]
     where: str | None = None
     by: str | None = None
     documents: int | None = None
     metadata_sha256: str | None = None
-    files: dict[str, str] = {}
 
     @property
     def words(self) -> int:
@@ -79,12 +71,28 @@ class Manifest(BaseModel):
     def file_names(self) -> list[str]:
         return [file.path + " (parsed)" * bool(self.parser) for file in self.corpora]
 
+
+class Manifest(Inputs):
+    """A stored version's inputs, with what came of them."""
+
+    format: int = FORMAT
+    lexc: str
+    created: datetime
+    message: str | None
+    decisions: list[Decision]
+    summary: Summary
+    entries_sha256: str
+    constructions_sha256: str | None
+    edits_sha256: str | None = None
+    files: dict[str, str] = {}
+
     def same_lexicon(self, other: "Manifest") -> bool:
         """Whether the same inputs gave the same entries. Names and order of files aside."""
 
-        def essence(own: Manifest) -> tuple[object, ...]:
-            digests = (value for name, value in own if name.endswith("_sha256"))
-            return own.filter, own.by, sorted(corpus.digest for corpus in own.corpora), *digests
+        def essence(manifest: Manifest) -> tuple[object, ...]:
+            digests = (value for name, value in manifest if name.endswith("_sha256"))
+            corpora = sorted(corpus.digest for corpus in manifest.corpora)
+            return manifest.filter, manifest.by, corpora, *digests
 
         return essence(self) == essence(other)
 

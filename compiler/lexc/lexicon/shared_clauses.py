@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from lexc.dataframes import AS_TEXT, as_parquet
-from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.lexicon.version import DamagedError, latest_version
 from lexc.match.clause_table import patch_between, patch_of
 from lexc.system.text import write_file
 from lexc.system.workers import Workers
@@ -24,10 +24,11 @@ _LARGEST_PATCH = 0.5
 
 def share_clauses(folder: Path, lexicon: Path, workers: Workers) -> None:
     """`folder` has the whole tables of the version that will follow the lexicon's latest."""
-    files, numbers = sorted(folder.iterdir()), version_numbers(lexicon)
-    if numbers and sum(file.stat().st_size for file in files) >= WORTH_SHARING:
+    files = sorted(folder.iterdir())
+    latest = latest_version(lexicon)
+    if latest and sum(file.stat().st_size for file in files) >= WORTH_SHARING:
         with suppress(DamagedError):
-            earlier = Version(lexicon, numbers[-1]).clauses.folder
+            earlier = latest.clauses.folder
             list(workers.in_threads(partial(_share, earlier), files))
 
 

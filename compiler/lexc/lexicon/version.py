@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from zipfile import BadZipFile
@@ -12,16 +12,19 @@ from pydantic import TypeAdapter
 
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
-from lexc.lexicon import format1
+from lexc.lexicon.examples import JOINT
 from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord
 from lexc.lexicon.seal import check_files, read_manifest
+from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.store import Store
 from lexc.match.clause_table import StoredClauses
+from lexc.match.entry_key import EntryKey
+from lexc.match.frame_columns import SHAPE, key_of, printed, slots_of
 from lexc.model.frames import VERB
 from lexc.system.outputs import MANIFEST, RECIPE_FILE, SPACE_MANIFEST, is_version
 from lexc.system.shell import shell_command
 from lexc.valency.alternations import ALTERNATION_SCHEMA
-from lexc.valency.entries import ENTRY_SCHEMA
+from lexc.valency.entries import ENTRY_SCHEMA, Summary
 
 DEFAULT_FOLDER = Path("lexicons")
 ENTRIES = "entries.jsonl"
@@ -40,7 +43,6 @@ RULE_RECORDS = "rules.json"
 CLAUSES = "clauses"
 RULE_FILES = "rules"
 _STORE = "the store of sentences"
-_READ_AS = {name: name.partition(".")[0] for name in (ENTRIES, ALTERNATIONS, CONSTRUCTIONS, PAIRS)}
 _SIGNS_OF_DAMAGE = (FileNotFoundError, ValueError, KeyError, TypeError, BadZipFile, EOFError)
 RULE_LIST = TypeAdapter(list[RuleRecord])
 _PHRASES = pl.List(pl.Struct({"text": pl.String, "type": pl.String}))
@@ -107,7 +109,7 @@ def open_version(lexicon: str | Path) -> "Version":
         nearby = DEFAULT_FOLDER / folder.name
         hints = [f"did you mean `{nearby}`?"] if version_numbers(nearby) else []
         raise LexcError(f"{folder} is not a lexicon", *hints)
-    return Version(folder, chosen_number(folder, number))
+    return stored_version(folder, chosen_number(folder, number))
 
 
 def chosen_number(folder: Path, number: int | None) -> int:
@@ -119,9 +121,34 @@ def chosen_number(folder: Path, number: int | None) -> int:
     return number or numbers[-1]
 
 
-class Version:
-    # The column of the entries under which a list of frames sums them.
-    frames_by = "frame"
+def stored_version(lexicon: Path, number: int) -> "Version":
+    """Open a version of any format as one of today's. Damage shows when a part is read."""
+    version = Version(lexicon, number)
+    with suppress(DamagedError):
+        if version.manifest.format == 1:
+            from lexc.lexicon.first_format import FirstFormatVersion
+
+            return FirstFormatVersion(lexicon, number)
+    return version
+
+
+def latest_version(lexicon: Path) -> "Version | None":
+    numbers = version_numbers(lexicon)
+    return stored_version(lexicon, numbers[-1]) if numbers else None
+
+
+def key_halves(keys: pl.Expr) -> list[pl.Expr]:
+    """Return the two frames of a bilingual entry's."""
+    slots = slots_of(keys).list
+    joint = slots.eval(pl.element() == JOINT).list.arg_max()
+    return [key_of(slots.head(joint)), key_of(slots.slice(joint + 1))]
+
+
+class Version(Snapshot):
+    """A lexicon as a build stored it. In a bilingual one, each entry is a pair of entries."""
+
+    # Whether an entry's best examples come first.
+    ranks_examples = True
 
     def __init__(self, lexicon: Path, number: int) -> None:
         self.lexicon = lexicon
@@ -129,21 +156,38 @@ class Version:
         self.folder = lexicon / f"v{number}"
         self._checked: set[str] = set()
 
-    def __str__(self) -> str:
-        return f"{self.lexicon}@v{self.number}"
-
     @cached_property
     def manifest(self) -> Manifest:
         with self._damaged_if_failing(MANIFEST):
             return Manifest.model_validate(read_manifest(self.folder / MANIFEST, self, FORMAT))
 
     @cached_property
+    def summary(self) -> Summary:
+        return self.manifest.summary
+
+    @cached_property
     def entries(self) -> pl.DataFrame:
+        """A bilingual one also has each side's own lemma and frame, as `source_lemma` and so on."""
         name = PACKED_ENTRIES if PACKED_ENTRIES in self.manifest.files else ENTRIES
         with self._reading(name):
             entries = _from_lines((self.folder / name).read_bytes(), ENTRY_SCHEMA)
-        # Format 1 had only verbs.
-        return entries.with_columns(pl.col("category").fill_null(VERB))
+        if not self.manifest.bilingual:
+            return entries
+        lemmas = pl.col("lemma").str.splitn(f" {JOINT} ", 2).struct
+        source, target = map(printed, key_halves(SHAPE))
+        return entries.with_columns(
+            source_lemma=lemmas[0], target_lemma=lemmas[1], source_frame=source, target_frame=target
+        )
+
+    @property
+    def frames_by(self) -> str:
+        """The column of the entries under which a list of frames sums them."""
+        return "family" if self.manifest.bilingual else "frame"
+
+    @property
+    def unmarked_new_entries(self) -> set[EntryKey]:
+        """Those that stand without clauses, although their verdicts do not say `new`."""
+        return set()
 
     @property
     def verb_entries(self) -> pl.DataFrame:
@@ -163,9 +207,11 @@ class Version:
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
-        """The frames of each verb that would alternate if both were accepted."""
         with self._reading(PAIRS):
             return pl.read_parquet(self.folder / PAIRS, glob=False)
+
+    def digest_of(self, file: str) -> str | None:
+        return self.manifest.files.get(file)
 
     def table(self, name: str) -> pl.DataFrame | None:
         """Return one of the tables that only some versions have."""
@@ -199,25 +245,34 @@ class Version:
     @cached_property
     def previous(self) -> "Version | None":
         earlier = [number for number in version_numbers(self.lexicon) if number < self.number]
-        return Version(self.lexicon, earlier[-1]) if earlier else None
+        return stored_version(self.lexicon, earlier[-1]) if earlier else None
 
     def history(self, *parts: str) -> Iterator[tuple[int, Manifest | None]]:
         """Yield this version and the earlier ones, latest first; None if `check(*parts)` fails."""
         for number in reversed(version_numbers(self.lexicon)):
             if number <= self.number:
                 try:
-                    (version := Version(self.lexicon, number)).check(*parts)
+                    version = stored_version(self.lexicon, number)
+                    version.check(*parts)
                     yield number, version.manifest
                 except DamagedError:
                     yield number, None
 
     def headwords_with(self, verb: str) -> list[str]:
-        return [verb] if verb in self.entries["lemma"] else []
+        """In a bilingual lexicon, a verb stands for every pair that it is in, commonest first."""
+        if verb in self.entries["lemma"]:
+            return [verb]
+        if not self.manifest.bilingual:
+            return []
+        found = self.entries.filter(pl.any_horizontal(pl.col("^.*_lemma$") == verb))
+        found = found.sort("verb_count", descending=True, maintain_order=True)
+        return found["lemma"].unique(maintain_order=True).to_list()
 
     def require_one_language(self, advice: str) -> None:
-        """Only a version of two languages refuses."""
+        if self.manifest.bilingual:
+            raise LexcError(f"{self} is bilingual", advice)
 
-    @property
+    @cached_property
     def clauses(self) -> StoredClauses:
         self.check(CLAUSES)
         return StoredClauses(self.folder / CLAUSES, self.manifest.shards)
@@ -230,30 +285,16 @@ class Version:
             return words
 
     def words_at_hand(self, clauses: pl.DataFrame) -> pl.DataFrame:
-        """As `words`, for those of these clauses' sentences that can be had."""
         return Store(self.lexicon).words(clauses["digest"])
 
     def check(self, *parts: str) -> None:
         """Raise `DamagedError` unless these files and folders, or all, are as they were written."""
-        listed = self.manifest.files
-        is_first_format = self.manifest.format == 1
-        every = (
-            format1.CHECKS if is_first_format else dict.fromkeys(n.split("/")[0] for n in listed)
-        )
+        every = dict.fromkeys(name.split("/")[0] for name in self.manifest.files)
         for part in parts or every:
             if part not in self._checked:
-                # A check of format 1 reads the part that it checks.
+                with self._damaged_if_failing(part):
+                    check_files(self.folder, self.manifest.files, part)
                 self._checked.add(part)
-                try:
-                    with self._damaged_if_failing(part):
-                        if not is_first_format:
-                            check_files(self.folder, listed, part)
-                        elif part in format1.CHECKS:
-                            format1.CHECKS[part](self)
-                except DamagedError:
-                    self._checked.remove(part)
-                    vars(self).pop(_READ_AS.get(part, ""), None)
-                    raise
 
     def is_sound(self) -> bool:
         try:

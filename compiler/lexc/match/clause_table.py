@@ -1,6 +1,6 @@
 """The clause table: a row for each predicate, with its slots, labels and sentence."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from lexc.arrays import NO_ROW, Digests, Rows, marked, run_starts, scramble
 from lexc.dataframes import AS_TEXT, as_parquet, collected
 from lexc.match.frame_columns import CATEGORY, FRAME, key_of, slots_of
 from lexc.model.rules import STAGES
-from lexc.system.text import write_file
+from lexc.system.text import file_digest, write_file
 
 _REMOVED = "removed"
 
@@ -167,12 +167,12 @@ class ClauseTable:
         )
 
 
-@dataclass(frozen=True)
 class StoredClauses:
     """The clause tables of a corpus's shards, in a folder."""
 
-    folder: Path
-    shards: int
+    def __init__(self, folder: Path, shards: int) -> None:
+        self.folder = folder
+        self.shards = shards
 
     def __iter__(self) -> Iterator[ClauseTable]:
         return map(self.table, range(self.shards))
@@ -182,14 +182,7 @@ class StoredClauses:
         sentences, *parts = (self.scan(shard, part.name) for part in fields(ClauseTable))
         if only is not None:
             parts = [part.filter(pl.col("clause").is_in(only.implode())) for part in parts]
-        table = ClauseTable(*pl.collect_all([sentences, *parts]))
-        # Format 1 had no candidates.
-        is_first_format = "reason" not in table.slots
-        return (
-            replace(table, slots=table.slots.with_columns(NOT_IN_DOUBT))
-            if is_first_format
-            else table
-        )
+        return ClauseTable(*pl.collect_all([sentences, *parts]))
 
     def read(self, shard: int, part: str, columns: Sequence[str] = ()) -> pl.DataFrame:
         return self.scan(shard, part).select(columns or pl.all()).collect()
@@ -208,11 +201,44 @@ class StoredClauses:
         )
 
     def scan(self, shard: int, part: str) -> pl.LazyFrame:
-        file = self.folder / f"{part}-{shard:05}.parquet"
+        file = self._file(shard, part)
         table = pl.scan_parquet(file, glob=False).with_columns(AS_TEXT)
         if patch_of(file).exists():
             return patched(table, pl.scan_parquet(patch_of(file), glob=False))
         return table
+
+    def digest(self, shards: Iterable[int], parts: Sequence[str]) -> str | None:
+        """Return a digest of these parts of some shards, if they are on disk."""
+        bases = [self._file(shard, part) for shard in shards for part in parts]
+        files = (file for base in bases for file in (base, patch_of(base)) if file.exists())
+        return " ".join(map(file_digest, files))
+
+    def _file(self, shard: int, part: str) -> Path:
+        return self.folder / f"{part}-{shard:05}.parquet"
+
+
+class HeldClauses(StoredClauses):
+    """Clause tables that stay in memory, so that a preview can diff them at each keystroke."""
+
+    def __init__(self, tables: Iterable[ClauseTable]) -> None:
+        self._tables = [
+            ClauseTable(*(part.with_columns(AS_TEXT) for part in vars(table).values()))
+            for table in tables
+        ]
+        self.shards = len(self._tables)
+
+    def table(self, shard: int, only: pl.Series | None = None) -> ClauseTable:
+        return self._tables[shard] if only is None else self._tables[shard].only(only)
+
+    def read(self, shard: int, part: str, columns: Sequence[str] = ()) -> pl.DataFrame:
+        found: pl.DataFrame = getattr(self._tables[shard], part)
+        return found[list(columns)] if columns else found
+
+    def scan(self, shard: int, part: str) -> pl.LazyFrame:
+        return self.read(shard, part).lazy()
+
+    def digest(self, shards: Iterable[int], parts: Sequence[str]) -> None:
+        return None
 
 
 def _touches(table: pl.LazyFrame, part: str, name: str) -> pl.LazyFrame:

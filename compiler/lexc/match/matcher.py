@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from xxhash import xxh3_64_intdigest
 
 from lexc.arrays import NO_ROW, Mask, Rows
 from lexc.conllu.shard_tasks import ShardPlace
@@ -21,7 +20,7 @@ from lexc.match.candidates import (
 from lexc.match.clause_table import NOT_IN_DOUBT, ClauseTable
 from lexc.match.findings import Finder, ShardFindings
 from lexc.match.limits import without_doubts
-from lexc.match.rewrites import after_rewrites
+from lexc.match.rewrites import after_rewrites, rewrites_digest
 from lexc.match.slots import NO_RULE, Claims, arrange, find_predicates
 from lexc.match.solver import Solver
 from lexc.model.frames import Frame
@@ -81,9 +80,7 @@ class Matcher:
 
     def __init__(self, rules: RuleSet, judge: Judge = without_evidence) -> None:
         self.rules, self._judge = rules, judge
-        self._rewrites_digest = np.uint64(
-            xxh3_64_intdigest("".join(map(rules.digest_of, rules.rewrites)).encode())
-        )
+        self._rewrites_digest = np.uint64(rewrites_digest(rules))
         self._names = pl.Enum(sorted(_names_in(rules)))
         self._repairs = Repairs(rules, self._names)
 
@@ -127,7 +124,6 @@ class Matcher:
                 "shape": shapes,
             }
         )
-        # A rewritten tree is another tree, and is stored under another digest.
         digests = tokens.sentences["digest"].to_numpy(writable=True)
         digests[rewritten["sentence"].to_numpy()] ^= self._rewrites_digest
         sentences = without_doubts(tokens.sentences).hstack([pl.Series("tree_digest", digests)])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from xxhash import xxh3_64_intdigest
 
 from lexc.arrays import NO_ROW, Rows, marked
 from lexc.conllu.tokens import Column, Tokens, words_in_cycles
@@ -171,3 +172,8 @@ def _broken(
     return LexcError(
         f"{path}:{sentence['line']}{name}: rewrite `{rule.name}` at {rule.span} {problem}", hint
     )
+
+
+def rewrites_digest(rules: RuleSet) -> int:
+    """A rewritten tree is another tree, and is known by its sentence's digest XOR this."""
+    return xxh3_64_intdigest("".join(map(rules.digest_of, rules.rewrites)).encode())

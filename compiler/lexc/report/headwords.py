@@ -3,8 +3,6 @@
 import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -20,6 +18,7 @@ from lexc.report.data_files import DataFile, data_file, in_parts
 from lexc.report.examples import WORD_COLUMNS, example_data, stored_examples
 from lexc.studies.groups import Groups
 from lexc.valency.decisions import described_pairs
+from lexc.valency.fillers import by_position
 from lexc.valency.tally import EXAMPLES_EACH
 from lexc.word_forms import han_variants
 
@@ -30,9 +29,8 @@ _SHOWN_OF_ENTRIES = pl.exclude("verb_count", "certainty", "^(source|target)_.*$"
 
 
 class Headwords:
-    def __init__(self, version: Version, scratch: Path) -> None:
+    def __init__(self, version: Version) -> None:
         self._version = version
-        self._fillers = fillers.Fillers(version.clauses, scratch)
         self._articles = ArticleSource(version)
         self._markers, self._links, self._groups = map(version.table, (MARKERS, LINKS, GROUPS))
         self._constructions = with_fixed_words(version)
@@ -41,10 +39,10 @@ class Headwords:
 
     def tables(self, test: pl.Expr) -> dict[str, pl.DataFrame]:
         """Each table has the rows of the lemmas that pass the test."""
-        counts = self._fillers.counts(test)
+        counts = self._version.fillers.counts(test)
         # Articles are made in Python, and the rest by Polars, so the two can run side by side.
         with ThreadPoolExecutor(1) as pool:
-            making = pool.submit(self._articles.articles, test, fillers.by_position(counts))
+            making = pool.submit(self._articles.articles, test, by_position(counts))
             ranked, words = ranked_examples(self._version, test, columns=WORD_COLUMNS)
             examples, found = example_data(ranked, words), self._counted(test, counts)
             self._gather_forms(examples)
@@ -149,9 +147,8 @@ def search_file(entries: pl.DataFrame, forms: pl.DataFrame) -> DataFile:
 
 
 def headword_files(version: Version) -> Iterator[DataFile]:
-    with TemporaryDirectory(prefix="lexc-") as scratch:
-        pages = Headwords(version, Path(scratch))
-        sizes = example_counts(version.entries)
-        yield from in_parts("verbs", sizes, _EXAMPLES_IN_A_PART, pages.tables)
+    pages = Headwords(version)
+    sizes = example_counts(version.entries)
+    yield from in_parts("verbs", sizes, _EXAMPLES_IN_A_PART, pages.tables)
     none = pl.DataFrame(schema={"lemma": pl.String, "forms": pl.String})
     yield search_file(version.entries, pl.concat([none, *pages.forms]))

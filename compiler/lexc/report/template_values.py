@@ -1,8 +1,6 @@
 """What users' templates can show. The bundled pages have the same from their data files."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
@@ -59,23 +57,22 @@ def _rule_examples(version: Version) -> dict[str, list[Record]]:
 def verb_values(version: Version) -> Iterator[Record]:
     """Yield the values of each verb's own page, a batch in memory at a time."""
     lemmas = version.entries["lemma"].unique(maintain_order=True)
-    with TemporaryDirectory(prefix="lexc-") as scratch:
-        pages = Headwords(version, Path(scratch))
-        for start in range(0, len(lemmas), _VERBS_AT_ONCE):
-            batch = lemmas.slice(start, _VERBS_AT_ONCE)
-            test = pl.col("lemma").is_in(batch.implode())
-            tables = pages.tables(test)
-            tables["entries"] = _entries(version, test, tables["fillers"])
-            if "constructions" in tables:
-                html = sentence_html(pl.element().struct.field("phrases"))
-                own = tables["constructions"].with_columns(pl.col("examples").list.eval(html))
-                tables["constructions"] = own
-            by_lemma = {
-                name: tables[name].rows_by_key("lemma", named=True) if name in tables else {}
-                for name in ("entries", "alternations", "constructions", "markers", "links")
-            }
-            for lemma in batch:
-                yield {"lemma": lemma} | {n: own.get(lemma, []) for n, own in by_lemma.items()}
+    pages = Headwords(version)
+    for start in range(0, len(lemmas), _VERBS_AT_ONCE):
+        batch = lemmas.slice(start, _VERBS_AT_ONCE)
+        test = pl.col("lemma").is_in(batch.implode())
+        tables = pages.tables(test)
+        tables["entries"] = _entries(version, test, tables["fillers"])
+        if "constructions" in tables:
+            html = sentence_html(pl.element().struct.field("phrases"))
+            own = tables["constructions"].with_columns(pl.col("examples").list.eval(html))
+            tables["constructions"] = own
+        by_lemma = {
+            name: tables[name].rows_by_key("lemma", named=True) if name in tables else {}
+            for name in ("entries", "alternations", "constructions", "markers", "links")
+        }
+        for lemma in batch:
+            yield {"lemma": lemma} | {n: own.get(lemma, []) for n, own in by_lemma.items()}
 
 
 def _entries(version: Version, test: pl.Expr, fillers: pl.DataFrame) -> pl.DataFrame:

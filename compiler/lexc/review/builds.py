@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.lexicon.version import DamagedError, latest_version
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.review.answers import read_answers_into
@@ -36,11 +36,10 @@ def follow_verdicts(lexicon: Path, clauses: StoredClauses) -> Followed:
     read_recipe_into(log, index)
     verdicts = Verdicts(log, index)
     decisions = verdicts.all()
-    numbers = version_numbers(lexicon)
+    latest = latest_version(lexicon) if decisions else None
     moved = verdicts.moved_since(None)
     with suppress(DamagedError):
-        if numbers and decisions:
-            latest = Version(lexicon, numbers[-1])
+        if latest:
             is_same = _contents(latest.manifest.decisions) == _contents(decisions)
             moved = [] if is_same else verdicts.moved_since(Verdicts(log, index_of(latest)))
     return Followed(decisions, verdicts.to_review(), moved)

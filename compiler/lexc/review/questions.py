@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 
 from lexc.errors import ConflictError, LexcError
-from lexc.lexicon.concordance import corpus_words
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import marker_table
 from lexc.lexicon.recipe import Recipe
+from lexc.lexicon.sentences import corpus_words
 from lexc.lexicon.version import ARGUMENT_MODEL, MARKERS, Version
 from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import CATEGORY
@@ -121,14 +121,14 @@ class Teacher:
         for shard in range(stored.shards):
             sentences = stored.read(shard, "sentences", ["digest", "length"])
             clauses = stored.read(shard, "clauses", ["clause", "sentence", "id", *LEMMA_FRAME])
-            clauses = clauses.with_columns(CATEGORY)
+            clauses = clauses.with_columns(CATEGORY, shard=shard)
             slots = stored.scan(shard, "slots").drop_nulls("probability")
             slots = slots.select("clause", "filler", pl.col("marker").fill_null(""), word="id")
             found = slots.collect().join(clauses.rename({"lemma": "verb"}), on="clause")
             found = found.join(pairs, on=PAIR_KEY, how="semi")
             parts = [_best(pl.concat([*parts, found.hstack(sentences[found["sentence"]])]))]
         chosen = parts[0].with_columns(slots=pl.concat_list(pl.struct(type="marker", id="word")))
-        words = corpus_words(self._version, chosen["digest"].unique()).sort("digest", "id")
+        words = corpus_words(self._version, chosen)
         shown = with_phrases(chosen, words)
         bracketed = pl.element().struct.field
         is_marked = bracketed("type").ne_missing(VERB_POSITION) & bracketed("type").is_not_null()

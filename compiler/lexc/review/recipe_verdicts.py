@@ -12,7 +12,12 @@ from functools import cache, partial
 from typing import Any
 
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.lexicon.version import (
+    DamagedError,
+    latest_version,
+    stored_version,
+    version_numbers,
+)
 from lexc.match.entry_key import EntryKey, keys_of
 from lexc.review.clause_index import ClauseIndex, sample_of
 from lexc.review.log import Edit, Log, Origin, Part, digest_of, unreplaced
@@ -44,10 +49,10 @@ def _is_written(edit: Edit) -> bool:
 
 def _written_verdicts(log: Log) -> list[Decision]:
     """If the recipe is gone, the latest version knows what it said."""
-    numbers = version_numbers(log.lexicon)
     if (log.lexicon / RECIPE_FILE).exists():
         return Recipe(log.lexicon).verdicts()
-    return Version(log.lexicon, numbers[-1]).manifest.decisions if numbers and not log.edits else []
+    latest = latest_version(log.lexicon)
+    return latest.manifest.decisions if latest and not log.edits else []
 
 
 def _edits_of(verdict: Decision) -> Iterator[Edit]:
@@ -113,7 +118,7 @@ class _History:
         self._log = log
         self._making = making
         self._numbers = version_numbers(log.lexicon)[::-1]
-        self._version = cache(partial(Version, log.lexicon))
+        self._version = cache(partial(stored_version, log.lexicon))
         self._sample = cache(lambda number, lemma: sample_of(self._version(number), lemma))
         self._counts = cache(self._counts_in)
         self._verdicts = cache(self._verdicts_in)
@@ -152,13 +157,10 @@ class _History:
         return bool(getattr(verdict, edit.part) == edit.value)
 
     def _is_new(self, edit: Edit) -> bool:
-        """Format 1 did not record `--new`, but nothing else gave an entry that has no clauses."""
-        if edit.new or edit.value != "accept" or not self._numbers:
-            return edit.new
         with suppress(DamagedError):
-            if self._version(self._numbers[0]).manifest.format == 1:
-                return self._counts(self._numbers[0]).get(edit.key) == 0
-        return False
+            if edit.value == "accept" and self._numbers and not edit.new:
+                return edit.key in self._version(self._numbers[0]).unmarked_new_entries
+        return edit.new
 
     def _counts_in(self, number: int) -> dict[EntryKey, int]:
         with suppress(DamagedError):

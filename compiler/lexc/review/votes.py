@@ -10,7 +10,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from lexc.errors import LexcError, did_you_mean
-from lexc.lexicon.version import DamagedError, Version, version_numbers
+from lexc.lexicon.version import DamagedError, Version, stored_version, version_numbers
 from lexc.match.entry_key import PRINTED_LEMMA_FRAME, EntryKey
 from lexc.model.frames import Frame
 from lexc.review.clause_index import index_of
@@ -118,7 +118,9 @@ class SheetReader:
     def _version_with(self, stamp: str) -> Version | None:
         lexicon = self._latest.lexicon
         for number in reversed(version_numbers(lexicon)):
-            version = self._latest if number == self._latest.number else Version(lexicon, number)
+            version = (
+                self._latest if number == self._latest.number else stored_version(lexicon, number)
+            )
             with suppress(DamagedError):
                 if version_stamp(version) == stamp:
                     return version

@@ -10,6 +10,7 @@ import polars as pl
 
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.examples import with_phrases
+from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.version import GROUPS, Version
 from lexc.match.entry_key import HEADWORD, PRINTED_LEMMA_FRAME
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME
@@ -53,14 +54,19 @@ class Groups:
         return cls(named, [(version, pl.col("of_group"))])
 
     @classmethod
-    def of_versions(cls, versions: dict[str, Version]) -> Self:
+    def of_versions(cls, versions: dict[str, Snapshot]) -> Self:
         counts = (
             own.entries.filter(_COUNT > 0).select(
                 *HEADWORD, "frame", pl.lit(name).alias("group"), "count"
             )
             for name, own in versions.items()
         )
-        sources = [(v, pl.when("of_entry").then(pl.lit(name))) for name, v in versions.items()]
+        sources = [
+            (version, pl.when("of_entry").then(pl.lit(name)))
+            for name, version in versions.items()
+            # Only a stored version has chosen its examples.
+            if isinstance(version, Version)
+        ]
         return cls(pl.concat(counts), sources)
 
     def of_category(self, category: str) -> Self:
@@ -132,7 +138,10 @@ class Groups:
             own = own.join(wanted, _CELL, "semi", maintain_order="left").unique(_CELL, keep="first")
             shown = with_phrases(own, version.words(own["digest"]))
             found.append(shown.select(*_CELL, "sent_id", "phrases", example="text"))
-        examples = pl.concat(found).select("lemma", pl.exclude("lemma").name.prefix(prefix))
+        none = wanted.clear().with_columns(sent_id=None, phrases=None, example=None)
+        examples = pl.concat(found or [none]).select(
+            "lemma", pl.exclude("lemma").name.prefix(prefix)
+        )
         return table.join(examples, on=key, how="left", maintain_order="left")
 
     def ranking_with_examples(

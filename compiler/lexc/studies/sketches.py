@@ -4,20 +4,17 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lexc.dataframes import AS_TEXT
 from lexc.errors import LexcError, Warn, listed
-from lexc.lexicon.concordance import corpus_words
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import known_frame, known_verb
+from lexc.lexicon.sentences import corpus_words
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import Version
-from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import HEADWORD
 from lexc.match.frame_columns import CATEGORY, FRAME
 from lexc.model.frames import Frame
-from lexc.valency.fillers import log_dice
+from lexc.valency.fillers import filled_slots, log_dice
 
-_SHARDS_AT_ONCE = 16
 _IDEAL_LENGTH = 10
 _COUNT = pl.col("count")
 _PRINTED = pl.format("{}({})", "type", "marker").fill_null(pl.col("type"))
@@ -30,31 +27,10 @@ SLOT = (
 _KEY = [*HEADWORD, "slot", "filler"]
 
 
-def _filled(stored: StoredClauses, shard: int, *tests: pl.Expr) -> pl.LazyFrame:
-    """A row for each filler of a slot, in the clauses that pass the tests."""
-    clauses = stored.scan(shard, "clauses").filter(pl.col("rejected_by").is_null(), *tests)
-    slots = stored.scan(shard, "slots").drop_nulls(["position", "filler"]).with_columns(AS_TEXT)
-    own = slots.select("clause", SLOT, "filler", "type", word="id")
-    return own.join(clauses.with_columns(CATEGORY), on="clause")
-
-
-def _summed(parts: Sequence[pl.LazyFrame], key: Sequence[str]) -> pl.DataFrame:
-    found: list[pl.LazyFrame] = []
-    for start in range(0, len(parts), _SHARDS_AT_ONCE):
-        batch = (
-            own.select(*key, count=pl.lit(1, pl.Int64)) for own in parts[start:][:_SHARDS_AT_ONCE]
-        )
-        found = [pl.concat([*found, *batch]).group_by(key).sum().collect().lazy()]
-    return found[0].collect()
-
-
 def scored_fillers(version: Version, *tests: pl.Expr) -> pl.DataFrame:
     """Return the `count` and `log_dice` of each `filler` of a headword's `slot`, best first."""
-    stored = version.clauses
-    shards = range(stored.shards)
-    own = _summed([_filled(stored, shard, *tests) for shard in shards], _KEY)
-    anywhere = _summed([_filled(stored, shard) for shard in shards], ["filler"])
-    counts = own.join(anywhere.rename({"count": "anywhere"}), on="filler")
+    counts = version.fillers.counts(pl.all_horizontal(tests)).with_columns(SLOT, CATEGORY)
+    counts = counts.group_by(_KEY).agg(_COUNT.sum(), pl.first("anywhere"))
     return by_log_dice(counts, HEADWORD, "slot")
 
 
@@ -140,13 +116,15 @@ class Sketch:
         columns = ["digest", "tree_digest", "length", "sent_id"]
         parts = []
         for shard in range(stored.shards):
-            own = _filled(stored, shard, *self._tests).join(table.lazy(), _KEY, "semi").collect()
+            filled = filled_slots(stored, shard).filter(*self._tests)
+            filled = filled.with_columns(SLOT, CATEGORY, shard=shard)
+            own = filled.join(table.lazy(), _KEY, "semi").collect()
             parts.append(own.hstack(stored.read(shard, "sentences", columns)[own["sentence"]]))
         awkward = (pl.col("length").cast(pl.Int64) - _IDEAL_LENGTH).abs()
         found = pl.concat(parts).sort(awkward, "digest", "id", "word")
         try:
             chosen = found.unique(_KEY, keep="first")
-            words = corpus_words(version, chosen["digest"].unique()).sort("digest", "id")
+            words = corpus_words(version, chosen)
         except LexcError as error:
             warn(f"only some fillers have a sentence, as {error.message}")
             found = found.with_columns(digest="tree_digest")

@@ -46,6 +46,7 @@ PARTS = {
     "tokens": "corpora, read and checked",
     "metadata": "the comments of corpora",
     "matches": "what each rule found, and the clauses for each state of the rules",
+    "fillers": "the words that fill the slots of entries",
     "rules": "the bundled rules, parsed",
     "stamps": "digests of corpus files",
     "parsed": "parsed texts, as CoNLL-U",

@@ -4,13 +4,12 @@ Two alternations can join the same two frames: `NP V NP` and `NP V` are causativ
 and drop the object for *eat*. They differ in which slots share a role, so the fillers decide.
 """
 
-from collections.abc import Callable
-
 import polars as pl
 
 from lexc.arrays import SchemaDict
 from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import FRAME, SHAPE
+from lexc.valency.fillers import Fillers, by_position
 
 ALTERNATION_SCHEMA: SchemaDict = {
     "lemma": pl.String,
@@ -29,12 +28,9 @@ MIN_WEIGHT = 0.45
 _SMOOTHING = 20
 _FRAMES = [*LEMMA_FRAME, "other"]
 
-# Given frames, returns `lemma`, `shape`, `position`, `filler` and `count`.
-FillerCounts = Callable[[list[str]], pl.DataFrame]
-
 
 def find_alternations(
-    entries: pl.DataFrame, pairs: pl.DataFrame, filler_counts: FillerCounts
+    entries: pl.DataFrame, pairs: pl.DataFrame, all_fillers: Fillers
 ) -> pl.DataFrame:
     accepted = entries.filter("accepted", pl.col("count") >= MIN_COUNT).select(
         "lemma", SHAPE, "count"
@@ -45,7 +41,8 @@ def find_alternations(
     has_rival = pl.len().over(_FRAMES) > 1
     found = [shown.filter(~has_rival).with_columns(weight=pl.lit(None, pl.Float64))]
     if len(rivals := shown.filter(has_rival)):
-        fillers = filler_counts([*rivals["shape"].unique(), *rivals["other"].unique()])
+        shapes = [*rivals["shape"].unique(), *rivals["other"].unique()]
+        fillers = by_position(all_fillers.counts(pl.col("shape").is_in(shapes))).drop("anywhere")
         weighed = rivals.join(_weights(rivals, fillers), on=[*_FRAMES, "alternation"])
         found.append(weighed.filter(pl.col("weight") >= MIN_WEIGHT))
     return (

@@ -1,6 +1,8 @@
 """Run a pack's rules over a corpus. All that needs clauses gets them here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +13,7 @@ from lexc.conllu.shard_tasks import ShardPlace
 from lexc.corpus.corpus import Corpus
 from lexc.match.candidates import Judge, without_evidence
 from lexc.match.clause_table import ClauseTable
+from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
 from lexc.model.rule_set import RuleSet
@@ -26,8 +29,22 @@ _CLAUSE_COLUMNS = (
 )
 
 
+@dataclass
+class Memory:
+    """What each rule found in the shards of a held corpus. One thread may use it at a time.
+
+    If the corpus is a sample, the `evidence` of the whole one decides its candidates.
+    """
+
+    findings: dict[str, ShardFindings] = field(default_factory=lambda: defaultdict(ShardFindings))
+    evidence: Evidence | None = None
+
+
 class Analysis:
-    """Other rules may read `further` columns, and `also` are some that are only shown."""
+    """Other rules may read `further` columns, and `also` are some that are only shown.
+
+    What the rules find is kept in the cache, or else in a `memory`.
+    """
 
     def __init__(
         self,
@@ -36,8 +53,12 @@ class Analysis:
         also: Collection[str] = (),
         further: Collection[str] = (),
         needs_trees: bool = True,
+        memory: Memory | None = None,
     ) -> None:
-        self.rules, self.corpus = rules, corpus
+        self.rules = rules
+        self.corpus = corpus
+        self._findings = memory.findings if memory else None
+        self._whole = memory.evidence if memory else None
         self._knowledge = Knowledge.of(corpus, rules)
         columns = {*rules.columns, *further}
         self.shards = corpus.shards(columns, rules.language, also=also, needs_trees=needs_trees)
@@ -45,19 +66,28 @@ class Analysis:
         self._marking_files: list[int] = []
 
     @cached_property
+    def _candidates(self) -> CandidateCache:
+        return CandidateCache(self.rules, self._findings)
+
+    @cached_property
     def weighed(self) -> Weighed | None:
         """If the rules have candidates, the first to ask has the whole corpus counted."""
         if not self.rules.has_candidates:
             return None
-        cache, marking_files = CandidateCache(self.rules), self._marking_files
+        cache = self._candidates
 
         def counted() -> Iterator[Evidence]:
             for shard in self.shards.map(cache.keep, cache.recall):
                 self.places.append(shard.place)
-                marking_files.extend(shard.marking_files)
+                self._marking_files.extend(shard.marking_files)
                 yield shard.evidence
 
-        return self._knowledge.weigh(Evidence.total(counted()), self.rules, marking_files)
+        evidence = Evidence.total(counted())
+        knowledge = self._knowledge
+        if self._whole:
+            evidence = self._whole.filled_from(evidence)
+            knowledge = replace(knowledge, given=[])
+        return knowledge.weigh(evidence, self.rules, self._marking_files)
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -78,14 +108,16 @@ class Analysis:
         recall: Callable[[ShardPlace], Result | None] | None = None,
     ) -> Iterator[Result]:
         """Work that needs no words can start from the clauses that were counted."""
-        matcher, cache = CachingMatcher(self.rules, self._judge), CandidateCache(self.rules)
+        matcher = CachingMatcher(self.rules, self._judge, self._findings)
         if not self.weighed:
             yield from self.shards.map(lambda tokens, at: work(matcher(tokens, at), at), recall)
             return
 
         def finish(place: ShardPlace) -> Result:
             known = recall(place) if recall else None
-            return work(matcher.finish(cache.undecided(place)), place) if known is None else known
+            if known is not None:
+                return known
+            return work(matcher.finish(self._candidates.undecided(place)), place)
 
         yield from self.corpus.workers.in_threads(finish, self.places)
 

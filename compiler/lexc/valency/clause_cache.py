@@ -29,6 +29,8 @@ from lexc.valency.tally import TABLES, Tally
 # Smaller shards are matched as fast as they are recalled.
 MIN_CLAUSES, MIN_WORDS = 2000, 20_000
 _SIGNS_OF_DAMAGE = (OSError, BadZipFile, KeyError, EOFError, RuntimeError, ValueError)
+# By the identity of each shard.
+HeldFindings = dict[str, ShardFindings]
 _PARTS = [part.name for part in fields(ClauseTable)]
 
 
@@ -65,15 +67,20 @@ class _Archives:
 
 
 class CachingMatcher(Matcher):
-    """For whole shards. It matches only the rules whose findings the cache lacks."""
+    """For whole shards. It matches only the rules whose findings are not `held`, or cached."""
 
-    def __init__(self, rules: RuleSet, judge: Judge = without_evidence) -> None:
+    def __init__(
+        self, rules: RuleSet, judge: Judge = without_evidence, held: HeldFindings | None = None
+    ) -> None:
         super().__init__(rules, judge)
+        self._held = held
         self._archives = _Archives("findings")
 
     def start(
         self, tokens: Tokens, place: ShardPlace, findings: ShardFindings | None = None
     ) -> tuple[Undecided, Solver]:
+        if self._held is not None:
+            findings = self._held[place.identity]
         if findings or not place.identity or len(tokens) < MIN_WORDS:
             return super().start(tokens, place, findings)
         parts = self._archives.read(place, ShardFindings.PARTS)
@@ -132,15 +139,22 @@ class Counted:
 
 
 class CandidateCache:
-    """Holds each shard's undecided clauses until the whole corpus has been counted."""
+    """Holds each shard's undecided clauses until the whole corpus has been counted.
 
-    def __init__(self, rules: RuleSet) -> None:
+    Those of a corpus whose findings are `held` stay in memory too.
+    """
+
+    def __init__(self, rules: RuleSet, held: HeldFindings | None) -> None:
         self._archives = _Archives(f"{rules.matching_digest()} undecided")
-        self._matcher = CachingMatcher(rules)
+        self._matcher = CachingMatcher(rules, held=held)
+        self._in_memory: dict[int, Undecided] | None = None if held is None else {}
 
     def keep(self, tokens: Tokens, place: ShardPlace) -> Counted:
         undecided, _ = self._matcher.start(tokens, place)
         counted = Counted.of(undecided, place)
+        if self._in_memory is not None:
+            self._in_memory[place.number] = undecided
+            return counted
         counts = {f"evidence.{name}": table for name, table in vars(counted.evidence).items()}
         files = json.dumps(counted.marking_files).encode()
         rest = {"candidates": undecided.candidates, "verbs": undecided.verbs.clear()}
@@ -148,6 +162,8 @@ class CandidateCache:
         return counted
 
     def recall(self, place: ShardPlace) -> Counted | None:
+        if self._in_memory is not None:
+            return None
         names = ["files", *(f"evidence.{part.name}" for part in fields(Evidence))]
         if not (found := self._archives.read(place, names, check=True)):
             return None
@@ -155,6 +171,8 @@ class CandidateCache:
         return Counted(place, Evidence(*map(pl.read_ipc_stream, counts)), json.loads(files))
 
     def undecided(self, place: ShardPlace) -> Undecided:
+        if self._in_memory is not None:
+            return self._in_memory[place.number]
         if not (found := self._archives.read(place, ["candidates", "verbs", *_PARTS])):
             raise LexcError("the cache changed while it was being read", "run the command again")
         candidates, verbs, *parts = map(pl.read_ipc_stream, found)

@@ -27,6 +27,15 @@ class DocumentSizes:
     def __init__(self) -> None:
         self._last: tuple[int, int] | None = None
         self._sizes: list[int] = []
+        # Of each shard's sentences, if they are those of stored clauses.
+        self.numbers: list[Rows] = []
+
+    @classmethod
+    def of(cls, stored: StoredClauses) -> "DocumentSizes":
+        documents = cls()
+        for sentences in stored.read_each("sentences", "file", "document", "length"):
+            documents.numbers.append(documents.add(sentences).astype(np.int32))
+        return documents
 
     def __len__(self) -> int:
         return len(self._sizes)
@@ -77,24 +86,22 @@ class DocumentSizes:
         return (is_hit @ number)[place], (is_hit @ (number * shares))[place]
 
 
-def entry_spread(stored: StoredClauses, counts: pl.DataFrame) -> tuple[pl.DataFrame, DocumentSizes]:
+def entry_spread(
+    stored: StoredClauses, counts: pl.DataFrame, documents: DocumentSizes
+) -> pl.DataFrame:
     """Return the `documents` and `dispersion` of each entry that has a `count`."""
-    documents = DocumentSizes()
-    sentences = stored.read_each("sentences", "file", "document", "length")
-    numbers = [documents.add(own).astype(np.int32) for own in sentences]
     totals = counts.select(*ENTRY, ENTRY_HASH, total="count")
 
     def of_shard(shard: int) -> pl.LazyFrame:
         clauses = stored.scan(shard, "clauses").filter(pl.col("rejected_by").is_null())
-        document = pl.lit(pl.Series(numbers[shard])).gather("sentence")
+        document = pl.lit(pl.Series(documents.numbers[shard])).gather("sentence")
         return clauses.select(ENTRY_HASH, document=document, count=pl.lit(1, pl.Int64))
 
     whole = _in_whole_documents(map(of_shard, range(stored.shards)))
     known = totals.select("entry", "total")
     parts = (documents.spread(own.join(known, on="entry"), "entry") for own in whole)
     found = totals.join(pl.concat(parts).group_by("entry").sum(), on="entry")
-    dispersion = documents.deviation(pl.col("total"))
-    return found.select(*ENTRY, "documents", dispersion), documents
+    return found.select(*ENTRY, "documents", documents.deviation(pl.col("total")))
 
 
 def _in_whole_documents(shards: Iterator[pl.LazyFrame]) -> Iterator[pl.DataFrame]:

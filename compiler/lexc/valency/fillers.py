@@ -1,35 +1,86 @@
-"""The words that fill each slot of each entry."""
+"""The words that fill each slot of each entry, counted once for all who show them."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
 
 import polars as pl
+from xxhash import xxh3_128_hexdigest
 
+from lexc.dataframes import AS_TEXT
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY
+from lexc.system.cache import cache_path, code_digest
+from lexc.system.text import replacing
 
-_KEY = (*ENTRY, "position", "filler")
+_PLACE = (*ENTRY, "position")
+_COLUMNS = (*_PLACE, "slot", "type", "marker", "filler")
 _SHARDS_AT_ONCE = 16
+_COUNT = pl.col("count")
 
 
-def count_fillers(stored: StoredClauses, shapes: list[str] | None = None) -> pl.DataFrame:
-    """Return `lemma`, `shape`, `position`, `filler` and `count`, for some frames or for all."""
-    parts: list[pl.DataFrame] = []
-    wanted = pl.col("rejected_by").is_null()
-    if shapes is not None:
-        wanted &= pl.col("shape").is_in(shapes)
+class Fillers:
+    """The table of some clauses' fillers. That of stored clauses is kept in the cache."""
 
-    def of_shard(shard: int) -> pl.LazyFrame:
-        clauses, slots = (stored.scan(shard, part) for part in ("clauses", "slots"))
-        found = slots.drop_nulls(["position", "filler"]).join(clauses.filter(wanted), on="clause")
-        return found.select(*_KEY, count=pl.lit(1, pl.Int64))
+    def __init__(self, clauses: StoredClauses) -> None:
+        self._clauses = clauses
 
-    for start in range(0, stored.shards, _SHARDS_AT_ONCE):
-        batch = map(of_shard, range(start, min(stored.shards, start + _SHARDS_AT_ONCE)))
-        summed = (
-            pl.concat([*(part.lazy() for part in parts), *batch])
-            .group_by(_KEY)
-            .agg(pl.sum("count"))
+    def counts(self, test: pl.Expr) -> pl.DataFrame:
+        """Return the `count` of each `filler` of the entries that pass a test, and that `anywhere`.
+
+        A row is for an entry's `position`, with the `slot`, `type` and `marker` there.
+        """
+        wanted = pl.concat(self._parts).filter(test).group_by(_COLUMNS).sum().collect()
+        return wanted.join(self._anywhere, on="filler")
+
+    @cached_property
+    def _anywhere(self) -> pl.DataFrame:
+        sums = (
+            part.group_by("filler").agg(anywhere=_COUNT.sum()).collect() for part in self._parts
         )
-        parts = [summed.collect()]
-    return parts[0]
+        return pl.concat(sums).group_by("filler").sum()
+
+    @cached_property
+    def _parts(self) -> list[pl.LazyFrame]:
+        """A large corpus's fillers do not fit in memory, so a few shards' are counted at once."""
+        shards = range(self._clauses.shards)
+        return [self._part(shards[first:][:_SHARDS_AT_ONCE]) for first in shards[::_SHARDS_AT_ONCE]]
+
+    def _part(self, shards: range) -> pl.LazyFrame:
+        content = self._clauses.digest(shards, ("clauses", "slots"))
+        if content is None:
+            return self._counted(shards).lazy()
+        name = xxh3_128_hexdigest(f"{code_digest()} {content}".encode())
+        file = cache_path("fillers", name, ".parquet")
+        with suppress(OSError, pl.exceptions.PolarsError):
+            pl.read_parquet_schema(file)
+            os.utime(file)
+            return pl.scan_parquet(file, glob=False)
+        counts = self._counted(shards)
+        # A cache that cannot be written only costs memory.
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(file) as draft:
+                counts.write_parquet(draft, compression="lz4")
+            if self._clauses.shards > _SHARDS_AT_ONCE:
+                return pl.scan_parquet(file, glob=False)
+        return counts.lazy()
+
+    def _counted(self, shards: range) -> pl.DataFrame:
+        filled = pl.concat(filled_slots(self._clauses, shard).select(_COLUMNS) for shard in shards)
+        return filled.group_by(_COLUMNS).agg(count=pl.len().cast(pl.Int64)).collect()
+
+
+def filled_slots(clauses: StoredClauses, shard: int) -> pl.LazyFrame:
+    """Return a row for each slot that has a filler, with its clause. `word` is the filler's id."""
+    allowed = clauses.scan(shard, "clauses").filter(pl.col("rejected_by").is_null())
+    slots = clauses.scan(shard, "slots").drop_nulls(["position", "filler"])
+    return slots.rename({"id": "word"}).join(allowed, on="clause").with_columns(AS_TEXT)
+
+
+def by_position(counts: pl.DataFrame) -> pl.DataFrame:
+    """Sum `Fillers.counts` for each position of a frame, whichever rule filled it."""
+    return counts.group_by(*_PLACE, "filler").agg(_COUNT.sum(), pl.first("anywhere"))
 
 
 def log_dice(together: pl.Expr, of_slot: pl.Expr, of_filler: pl.Expr) -> pl.Expr:

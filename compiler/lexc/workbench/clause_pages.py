@@ -5,11 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from lexc.conllu.shard_tasks import ShardPlace
-from lexc.conllu.tokens import ALL_COLUMNS, Tokens
+from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
-from lexc.errors import LexcError
-from lexc.lexicon.samples import words_as_seen
+from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.version import Version
 from lexc.match.frame_columns import CATEGORY, FRAME
 from lexc.model.rule_set import RuleSet
@@ -81,27 +79,8 @@ class ClausePages:
             for (shard,), own in wanted.group_by("shard")
         ).sort("place")
         if not self._rules:
-            clauses = clauses.with_columns(pl.col("rewrites").list.head(0))
-        words = self._words(clauses)
-        return ClausePage(cited(example_data(clauses, words, "word", "priority")), len(found))
-
-    def _words(self, clauses: pl.DataFrame) -> pl.DataFrame:
-        """A sentence is known by its content, and is looked for first in the shard that had it."""
-        wanted, rules = clauses.select("source", "digest").unique("source"), self._rules
-        likely = set(clauses["shard"])
-
-        def fetch(tokens: Tokens, _: ShardPlace) -> list[pl.DataFrame]:
-            own = tokens.sentences.select(source="digest").with_row_index("sentence")
-            own = own.join(wanted, "source").unique("source").sort("sentence")
-            return [words_as_seen(rules, tokens, own)] if len(own) else []
-
-        def pass_over(place: ShardPlace) -> list[pl.DataFrame] | None:
-            return None if place.number in likely else []
-
-        shards = self._corpus.shards(also={*ALL_COLUMNS, *(rules.columns if rules else ())})
-        for recall in (pass_over, None):
-            if parts := [own for found in shards.map(fetch, recall) for own in found]:
-                words = pl.concat(parts).unique(["digest", "id"]).sort("digest", "id")
-                if words["digest"].n_unique() == len(wanted):
-                    return words
-        raise LexcError(f"the corpus has changed since {self._version} was built", "build again")
+            clauses = clauses.with_columns(pl.col("rewrites").list.head(0), digest="source")
+        columns = ALL_COLUMNS.union(self._rules.columns if self._rules else ())
+        words = fetch_words(self._corpus.shards(also=columns), clauses, self._rules)
+        examples = example_data(clauses, words.sort("digest", "id"), "word", "priority")
+        return ClausePage(cited(examples), len(found))

@@ -13,7 +13,6 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from lexc.authoring.explanation import SentencePlace, sentence_at, sentence_page
-from lexc.authoring.held_trees import HeldTrees
 from lexc.authoring.new_tests import append_sentence, check_own
 from lexc.authoring.own_packs import free_pack_folder, write_own_pack
 from lexc.authoring.query import Labels, declarable_labels
@@ -23,10 +22,11 @@ from lexc.builds.build import Build, build_recipe, changed_recipe
 from lexc.builds.preview import Effect, Preview
 from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
+from lexc.corpus.held_corpus import HeldCorpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.lexicon.recipe import Recipe, RecipeSettings
-from lexc.lexicon.snapshot import pack_of_recipe
+from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.version import Version, open_version, version_numbers
 from lexc.match.matcher import Matcher
 from lexc.model.packs import Pack
@@ -55,8 +55,7 @@ _PLAIN_ATTRIBUTES = ("lemma", "form", "upos", "xpos", "deprel")
 class _OpenCorpus:
     """All that holds only for as long as the corpus stays as it is."""
 
-    corpus: Corpus
-    trees: HeldTrees
+    corpus: HeldCorpus
     preview: Preview
     labels: Callable[[], Labels]
     concordance: Latest[Concordance] = field(default_factory=Latest)
@@ -155,7 +154,7 @@ class Desk:
         counted_by = tuple(dict.fromkeys(filter(None, fields)))
         question = Question(pattern, counted_by, only=tuple((only or {}).items()))
         opened, rules = self._opened(), self.typed.rules(unsaved)
-        made = partial(HeldSearch, question, rules, opened.trees, opened.labels)
+        made = partial(HeldSearch, question, rules, opened.corpus, opened.labels)
         return opened.concordance((question, self._inputs(rules)), lambda: Concordance(made()))
 
     def attributes(self) -> dict[str, list[str]]:
@@ -252,9 +251,9 @@ class Desk:
 
     def _opened(self) -> _OpenCorpus:
         def make() -> _OpenCorpus:
-            corpus = self._corpus()
+            corpus = HeldCorpus(self._corpus())
             labels = cache(partial(declarable_labels, corpus))
-            return _OpenCorpus(corpus, HeldTrees(corpus), Preview(corpus), labels)
+            return _OpenCorpus(corpus, Preview(corpus), labels)
 
         return self._open(self._corpus_stamp(), make)
 

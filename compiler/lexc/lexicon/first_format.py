@@ -1,21 +1,59 @@
-"""Format 1 lists few digests, so its files are checked against each other.
-
-Each check raises `ValueError` if they disagree.
-"""
+"""Open a version of format 1 as one of today's."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import polars as pl
 
-from lexc.match.entry_key import LEMMA_FRAME
+from lexc.lexicon.version import CLAUSES, DamagedError, Version
+from lexc.match.clause_table import NOT_IN_DOUBT, StoredClauses
+from lexc.match.entry_key import LEMMA_FRAME, EntryKey, keys_of
 from lexc.match.frame_columns import SHAPE
+from lexc.model.frames import VERB
 from lexc.valency.alternations import MIN_COUNT
 
-if TYPE_CHECKING:
-    from lexc.lexicon.version import Version
+
+class FirstFormatVersion(Version):
+    """It had only verbs, no candidates, no `order` among its rules, and examples at random."""
+
+    records_order = False
+    ranks_examples = False
+
+    @cached_property
+    def entries(self) -> pl.DataFrame:
+        return super().entries.with_columns(category=pl.lit(VERB))
+
+    @cached_property
+    def clauses(self) -> StoredClauses:
+        self.check(CLAUSES)
+        return _ClausesWithoutCandidates(self.folder / CLAUSES, self.manifest.shards)
+
+    @property
+    def unmarked_new_entries(self) -> set[EntryKey]:
+        return set(keys_of(self.entries.filter(count=0)))
+
+    def check(self, *parts: str) -> None:
+        """It lists few digests, so its files are checked against each other."""
+        for part in parts or _CHECKS:
+            if part in _CHECKS and part not in self._checked:
+                # A check reads the part that it checks.
+                self._checked.add(part)
+                try:
+                    with self._damaged_if_failing(part):
+                        _CHECKS[part](self)
+                except DamagedError:
+                    self._checked.remove(part)
+                    # What it has read must not be taken for sound.
+                    vars(self).pop(part.partition(".")[0], None)
+                    raise
+
+
+class _ClausesWithoutCandidates(StoredClauses):
+    def scan(self, shard: int, part: str) -> pl.LazyFrame:
+        table = super().scan(shard, part)
+        return table.with_columns(NOT_IN_DOUBT) if part == "slots" else table
 
 
 def _require(holds: object) -> None:
@@ -23,16 +61,16 @@ def _require(holds: object) -> None:
         raise ValueError
 
 
-def _counts(version: "Version") -> set[tuple[str, str, int]]:
+def _counts(version: Version) -> set[tuple[str, str, int]]:
     return set(version.entries.filter(pl.col("count") > 0).select("lemma", SHAPE, "count").rows())
 
 
-def _entries(version: "Version") -> None:
+def _entries(version: Version) -> None:
     content = (version.folder / "entries.jsonl").read_bytes().replace(b"\r\n", b"\n")
     _require(hashlib.sha256(content).hexdigest() == version.manifest.entries_sha256)
 
 
-def _constructions(version: "Version") -> None:
+def _constructions(version: Version) -> None:
     if (found := version.constructions) is not None:
         digest = hashlib.sha256(
             found.drop("examples", "documents", "dispersion").write_ndjson().encode()
@@ -40,7 +78,7 @@ def _constructions(version: "Version") -> None:
         _require(digest == version.manifest.constructions_sha256)
 
 
-def _alternations(version: "Version") -> None:
+def _alternations(version: Version) -> None:
     """Of rivals for the same two frames, the fillers chose; all others must be there."""
     seen = version.entries.filter("accepted", pl.col("count") >= MIN_COUNT)
     own = seen.select("lemma", "frame", "count", SHAPE)
@@ -52,19 +90,19 @@ def _alternations(version: "Version") -> None:
     _require(set(certain.select(names).rows()) <= stored <= set(possible.select(names).rows()))
 
 
-def _pairs(version: "Version") -> None:
+def _pairs(version: Version) -> None:
     strangers = version.pairs.join(version.entries.with_columns(SHAPE), on=LEMMA_FRAME, how="anti")
     _require(version.manifest.bilingual or strangers.is_empty())
 
 
-def _examples(version: "Version") -> None:
+def _examples(version: Version) -> None:
     found = version.examples(
         pl.col("of_entry"), pl.col("rejected_by").is_null(), columns=LEMMA_FRAME
     )
     _require(set(found.rows()) == {(lemma, shape) for lemma, shape, _ in _counts(version)})
 
 
-def _clauses(version: "Version") -> None:
+def _clauses(version: Version) -> None:
     counts, hits = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for table in version.clauses:
         allowed = table.clauses.filter(pl.col("rejected_by").is_null())
@@ -76,14 +114,14 @@ def _clauses(version: "Version") -> None:
     _require(hits == {(rule.kind, rule.name): rule.hits for rule in version.rules if rule.hits})
 
 
-def _rule_files(version: "Version") -> None:
+def _rule_files(version: Version) -> None:
     records = [rule for rule in version.rules if rule.digest and rule.kind != "dictionary"]
     folder = version.folder / "rules"
     texts = {file: (folder / file).read_text("utf-8") for file in {rule.file for rule in records}}
     _require(all(rule.text in texts[rule.file] for rule in records))
 
 
-CHECKS: dict[str, Callable[["Version"], None]] = {
+_CHECKS: dict[str, Callable[[Version], None]] = {
     "entries.jsonl": _entries,
     "constructions.jsonl": _constructions,
     "pairs.parquet": _pairs,
