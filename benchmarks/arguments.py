@@ -24,10 +24,9 @@ from scipy.special import expit
 from xopen import xopen
 
 from lexc import api
-from lexc.valency.analysis import Analysis
+from lexc.valency.analysis import Analysis, CandidateCache
 from lexc.valency.answers import ANSWER_SCHEMA
 from lexc.valency.argument_model import BUNDLED_MODEL, ArgumentModel, ModelTerm, Odds
-from lexc.valency.clause_cache import CandidateCache
 from lexc.valency.decisions import Decider, judged_pairs
 from lexc.valency.evidence import PAIR
 

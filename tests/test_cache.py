@@ -13,7 +13,7 @@ from lexc.model import parser as tree_cache
 from lexc.model.diagnostics import Findings, Source
 from lexc.model.parser import parse
 from lexc.system import cache as stamps
-from lexc.valency import clause_cache
+from lexc.valency import analysis as clause_cache
 
 
 @pytest.fixture(autouse=True)

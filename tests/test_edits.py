@@ -18,13 +18,14 @@ from lexc.corpus.corpus import Corpus
 from lexc.corpus.held_corpus import HeldCorpus
 from lexc.dataframes import AS_TEXT
 from lexc.errors import LexcError
-from lexc.lexicon import draft, shared_clauses
+from lexc.lexicon import draft
+from lexc.lexicon import draft as shared_clauses
 from lexc.lexicon.version import open_version
 from lexc.match.clause_table import patch_between, patched
 from lexc.match.solver import Solver
 from lexc.model.compiler import compile_pack
 from lexc.model.packs import find_pack
-from lexc.valency import clause_cache
+from lexc.valency import analysis as clause_cache
 from lexc.valency.analysis import Analysis, Memory
 
 STATEMENT = r"(?m)^(?=(?:rewrite|predicate|slot|adjunct|type|resolve|label|pattern) )"

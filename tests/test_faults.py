@@ -22,7 +22,7 @@ from lexc.corpus import parses
 from lexc.corpus import text_parser as parsers
 from lexc.lexicon.version import open_version, version_numbers
 from lexc.system import workers as pools
-from lexc.valency import clause_cache
+from lexc.valency import analysis as clause_cache
 
 LEXC = [sys.executable, "-m", "lexc"]
 FIRST, SECOND = {("eat", "V"): 3}, {("eat", "V obj"): 3}

@@ -16,8 +16,7 @@ from lexc.analogy.scores import Combined
 from lexc.dataframes import as_parquet
 from lexc.errors import LexcError
 from lexc.lexicon.draft import draft_folder
-from lexc.lexicon.manifest import without_folders
-from lexc.lexicon.seal import check_files, read_manifest, write_manifest
+from lexc.lexicon.manifest import check_files, read_manifest, without_folders, write_manifest
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
     chosen_number,

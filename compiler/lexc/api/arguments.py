@@ -8,7 +8,7 @@ from lexc.api.inputs import Tabular
 from lexc.api.lookups import open_lexicon
 from lexc.lexicon.headwords import marker_table
 from lexc.lexicon.version import Version
-from lexc.review.questions import Teacher
+from lexc.review.answers import Teacher
 from lexc.valency.evidence import EVIDENCE, write_evidence
 
 

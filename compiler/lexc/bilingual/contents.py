@@ -12,10 +12,10 @@ from lexc.bilingual.joint_clauses import alternating_pairs, joined_table, joined
 from lexc.corpus.options import Reading, Remembered, remembered
 from lexc.lexicon.examples import JOINT
 from lexc.lexicon.manifest import CorpusRecord, Inputs, RuleRecord, rule_records
-from lexc.lexicon.matches import Matches
 from lexc.lexicon.recipe import Recipe, Target
 from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.sentences import fetch_words
+from lexc.lexicon.snapshot import Matches
 from lexc.match.clause_table import StoredClauses
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.filter_settings import JointDiathesisFilter

@@ -19,13 +19,11 @@ from lexc.dataframes import as_parquet
 from lexc.diff.comparison import Comparison, since_previous
 from lexc.diff.groups import wanted_examples
 from lexc.errors import LexcError
-from lexc.lexicon.draft import Draft, draft_folder, locked
+from lexc.lexicon.draft import Draft, draft_folder, locked, share_clauses
 from lexc.lexicon.manifest import Manifest, edits_digest
-from lexc.lexicon.matches import Matches
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.samples import collect_examples
-from lexc.lexicon.shared_clauses import share_clauses
-from lexc.lexicon.shortlist import best_examples
+from lexc.lexicon.shortlist import best_examples, collect_examples
+from lexc.lexicon.snapshot import Matches
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
     COMMON_WORDS,

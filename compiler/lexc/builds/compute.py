@@ -14,11 +14,10 @@ from lexc.corpus.options import Reading
 from lexc.dataframes import as_parquet
 from lexc.lexicon.headwords import linked_headwords
 from lexc.lexicon.manifest import CorpusRecord, Inputs, RuleRecord, rule_records
-from lexc.lexicon.matches import Matches
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.rule_copies import as_copied, pack_of_recipe
 from lexc.lexicon.sentences import fetch_words
-from lexc.lexicon.snapshot import Snapshot
+from lexc.lexicon.snapshot import Matches, Snapshot
 from lexc.lexicon.version import ARGUMENT_MODEL, GROUPS, LINKS, MARKERS, version_numbers
 from lexc.match.clause_table import HeldClauses, StoredClauses
 from lexc.model.compiler import compiled

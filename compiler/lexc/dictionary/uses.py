@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lexc.lexicon.good_examples import JUDGED_COLUMNS
-from lexc.lexicon.signs import has_sign
+from lexc.lexicon.good_examples import JUDGED_COLUMNS, has_sign
 from lexc.lexicon.version import EXAMPLE_ORDER, Version
 from lexc.match.entry_key import ENTRY, OUTCOME, PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import SHAPE, slots_of

@@ -11,8 +11,8 @@ import polars as pl
 
 from lexc.arrays import Rows, marked, run_starts, scramble
 from lexc.dataframes import collected
+from lexc.diff.moves import ALONE, SAME, SIDES
 from lexc.lexicon.manifest import RuleRecord
-from lexc.lexicon.moves import ALONE, SAME, SIDES
 from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.version import ARGUMENT_MODEL
 from lexc.model.packs import bundled_pack

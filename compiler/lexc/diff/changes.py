@@ -7,8 +7,8 @@ import polars as pl
 
 from lexc.arrays import SchemaDict
 from lexc.diff.causes import ORDER, Blame, RuleChange, changed_rules, redecided, why_reweighed
+from lexc.diff.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
 from lexc.lexicon.manifest import Inputs
-from lexc.lexicon.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
 from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA
 from lexc.match.entry_key import ENTRY, HEADWORD, OUTCOME, PRINTED_ENTRY

@@ -8,8 +8,8 @@ import polars as pl
 
 from lexc.diff.causes import ORDER, RuleChange
 from lexc.diff.changes import SOURCES, Diff
+from lexc.diff.moves import SIDES
 from lexc.lexicon.examples import with_phrases
-from lexc.lexicon.moves import SIDES
 from lexc.lexicon.snapshot import Snapshot
 from lexc.match.entry_key import keys_of
 from lexc.match.frame_columns import FRAME

@@ -6,19 +6,18 @@ import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 from filelock import FileLock, Timeout
 
-from lexc.dataframes import as_parquet
+from lexc.dataframes import AS_TEXT, as_parquet
 from lexc.errors import LexcError
-from lexc.lexicon.manifest import Manifest, RuleRecord
-from lexc.lexicon.matches import Matches
+from lexc.lexicon.manifest import Manifest, RuleRecord, write_manifest
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.rule_copies import copy_names
-from lexc.lexicon.seal import write_manifest
-from lexc.lexicon.snapshot import Snapshot
+from lexc.lexicon.snapshot import Matches, Snapshot
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
     ALTERNATIONS,
@@ -31,11 +30,15 @@ from lexc.lexicon.version import (
     RULE_FILES,
     RULE_LIST,
     RULE_RECORDS,
+    DamagedError,
     Version,
+    latest_version,
     version_numbers,
 )
+from lexc.match.clause_table import patch_between, patch_of
 from lexc.system.outputs import MANIFEST, RECIPE_FILE, check_outside_versions
 from lexc.system.text import write_file
+from lexc.system.workers import Workers
 from lexc.valency.alternations import ALTERNATION_SCHEMA, find_alternations
 
 # Nobody reads so many entries as text, and every version has them all again.
@@ -160,3 +163,40 @@ class Draft:
         version = Version(self.lexicon, max(version_numbers(self.lexicon), default=0) + 1)
         self._folder.rename(version.folder)
         return version
+
+
+# Comparing the tables adds half to a rebuild, which for smaller ones is worth more than the space.
+WORTH_SHARING = 100 << 20
+# A larger patch gives way to a whole file, for later versions to start from.
+_LARGEST_PATCH = 0.5
+
+
+def share_clauses(folder: Path, lexicon: Path, workers: Workers) -> None:
+    """`folder` has the whole tables of the version that will follow the lexicon's latest."""
+    files = sorted(folder.iterdir())
+    latest = latest_version(lexicon)
+    if latest and sum(file.stat().st_size for file in files) >= WORTH_SHARING:
+        with suppress(DamagedError):
+            earlier = latest.clauses.folder
+            list(workers.in_threads(partial(_share, earlier), files))
+
+
+def _share(earlier: Path, file: Path) -> None:
+    if not (base := earlier / file.name).is_file() or base.is_symlink():
+        return
+    contents, patch = (base.read_bytes(), file.read_bytes()), None
+    if contents[0] != contents[1]:
+        old, new = (pl.read_parquet(content).with_columns(AS_TEXT) for content in contents)
+        if old.schema != new.schema or "clause" not in new:
+            return
+        patch = as_parquet(patch_between(old, new))
+        if len(patch) > _LARGEST_PATCH * len(contents[1]):
+            return
+    try:
+        (link := file.with_suffix(".link")).hardlink_to(base)
+    except OSError:
+        # Not every file system has links.
+        return
+    link.replace(file)
+    if patch:
+        write_file(patch_of(file), patch)

@@ -6,14 +6,19 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel
+from xxhash import xxh3_128_hexdigest
 
 from lexc.conllu.shards import CorpusFile
+from lexc.errors import LexcError
 from lexc.model.frames import VERB
 from lexc.model.rule_set import NAMED, Definition, RuleSet
 from lexc.model.rules import Rule, Stage
+from lexc.system.outputs import MANIFEST, SPACE_MANIFEST
+from lexc.system.text import file_digest, write_file
 from lexc.valency.entries import Decision, Summary
 from lexc.valency.tally import Tally
 
@@ -167,3 +172,51 @@ def _names_in(text: str) -> frozenset[str]:
     after = r"(?:@|\bin\s+|\w\.|(?<![-=])\[!?|\blookup\(\s*)([\w-]+)"
     places = after + r"|([\w-]+)\(|, !?([\w-]+)(?=[\]=!~])"
     return frozenset("".join(found) for found in re.findall(places, text))
+
+
+_BINARY = (".parquet", ".npz", ".gz")
+
+
+def file_digests(folder: Path, part: str = "") -> dict[str, str]:
+    """Of a file or folder in a version, or of all. Hidden files are the system's, not lexc's."""
+    found = (folder / part).rglob("[!.]*") if (folder / part).is_dir() else [folder / part]
+    files = {file.relative_to(folder).as_posix(): file for file in sorted(found) if file.is_file()}
+    return {n: _digest(file) for n, file in files.items() if n not in (MANIFEST, SPACE_MANIFEST)}
+
+
+def _digest(file: Path) -> str:
+    if file.suffix in _BINARY:
+        return file_digest(file)
+    # Git may have changed the line ends.
+    return xxh3_128_hexdigest(file.read_bytes().replace(b"\r\n", b"\n"))
+
+
+def check_files(folder: Path, listed: dict[str, str], part: str) -> None:
+    """Raise `ValueError` if a file of this part is missing or changed, or would be misread."""
+    wanted = {name: digest for name, digest in listed.items() if name.split("/")[0] == part}
+    found = file_digests(folder, part)
+    if {n: d for n, d in found.items() if n in wanted or n.endswith(_BINARY)} != wanted:
+        raise ValueError
+
+
+def write_manifest(path: Path, manifest: BaseModel) -> None:
+    """Call this last, so that it lists all the files beside it."""
+    content = manifest.model_dump(mode="json") | {"files": file_digests(path.parent)}
+    text = json.dumps(content | {"seal": _seal(content)}, ensure_ascii=False, indent=1)
+    write_file(path, text.encode())
+
+
+def read_manifest(path: Path, name: object, known_format: int) -> dict[str, Any]:
+    content: dict[str, Any] = json.loads(path.read_bytes())
+    if content["format"] > known_format:
+        raise LexcError(
+            f"{name} has format {content['format']}, and this lexc reads up to {known_format}",
+            "upgrade lexc",
+        )
+    if content["format"] > 1 and content.pop("seal") != _seal(content):
+        raise ValueError
+    return content
+
+
+def _seal(content: dict[str, Any]) -> str:
+    return xxh3_128_hexdigest(json.dumps(content, sort_keys=True).encode())

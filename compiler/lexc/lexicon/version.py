@@ -13,8 +13,7 @@ from pydantic import TypeAdapter
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
 from lexc.lexicon.examples import JOINT
-from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord
-from lexc.lexicon.seal import check_files, read_manifest
+from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord, check_files, read_manifest
 from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.store import Store
 from lexc.match.clause_table import StoredClauses

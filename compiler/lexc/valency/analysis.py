@@ -1,26 +1,187 @@
 """Run a pack's rules over a corpus. All that needs clauses gets them here."""
 
+import json
+import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
+from zipfile import BadZipFile, ZipFile
 
 import polars as pl
+from xxhash import xxh3_128_hexdigest
 
 from lexc.conllu.shard_tasks import ShardPlace
+from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
-from lexc.match.candidates import Judge, without_evidence
+from lexc.errors import LexcError
+from lexc.match.candidates import Judge, Undecided, without_evidence
 from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
 from lexc.model.rule_set import RuleSet
-from lexc.valency.clause_cache import CachingMatcher, CandidateCache, ClauseCache
+from lexc.system.cache import cache_folder, cache_path, code_digest
+from lexc.system.text import replacing, write_file
 from lexc.valency.decisions import Knowledge, Weighed
-from lexc.valency.evidence import Evidence
-from lexc.valency.tally import Tally
+from lexc.valency.evidence import MARKED, Evidence
+from lexc.valency.tally import TABLES, Tally
+
+# Smaller shards are matched as fast as they are recalled.
+MIN_CLAUSES, MIN_WORDS = 2000, 20_000
+_SIGNS_OF_DAMAGE = (OSError, BadZipFile, KeyError, EOFError, RuntimeError, ValueError)
+# By the identity of each shard.
+HeldFindings = dict[str, ShardFindings]
+_PARTS = [part.name for part in fields(ClauseTable)]
+
+
+class _Archives:
+    """A ZIP file for each shard, which has a checksum for each of its parts."""
+
+    def __init__(self, key: str) -> None:
+        self._key = f"{code_digest()} {pl.__version__} {key}"
+        # A cluster's workers may have another LEXC_CACHE.
+        self._folder = cache_folder() / "matches"
+
+    def _path(self, place: ShardPlace) -> Path:
+        key = f"{self._key} {place.identity} {place.file}"
+        return self._folder / cache_path("", xxh3_128_hexdigest(key.encode()), ".zip").name
+
+    def write(self, place: ShardPlace, parts: Mapping[str, pl.DataFrame | bytes]) -> None:
+        self._folder.mkdir(exist_ok=True)
+        with replacing(self._path(place)) as draft, ZipFile(draft, "w") as archive:
+            for name, part in parts.items():
+                content = (
+                    part.write_ipc_stream(None, compression="lz4").getvalue()
+                    if isinstance(part, pl.DataFrame)
+                    else part
+                )
+                archive.writestr(name, content)
+
+    def read(
+        self, place: ShardPlace, names: Iterable[str], check: bool = False
+    ) -> list[bytes] | None:
+        with suppress(*_SIGNS_OF_DAMAGE), ZipFile(self._path(place)) as archive:
+            os.utime(self._path(place))
+            return None if check and archive.testzip() else list(map(archive.read, names))
+        return None
+
+
+class CachingMatcher(Matcher):
+    """For whole shards. It matches only the rules whose findings are not `held`, or cached."""
+
+    def __init__(
+        self, rules: RuleSet, judge: Judge = without_evidence, held: HeldFindings | None = None
+    ) -> None:
+        super().__init__(rules, judge)
+        self._held = held
+        self._archives = _Archives("findings")
+
+    def start(
+        self, tokens: Tokens, place: ShardPlace, findings: ShardFindings | None = None
+    ) -> tuple[Undecided, Solver]:
+        if self._held is not None:
+            findings = self._held[place.identity]
+        if findings or not place.identity or len(tokens) < MIN_WORDS:
+            return super().start(tokens, place, findings)
+        parts = self._archives.read(place, ShardFindings.PARTS)
+        findings = ShardFindings.from_parts(*parts) if parts else ShardFindings()
+        started = super().start(tokens, place, findings)
+        if findings.has_news:
+            # A cache that cannot be written only costs time.
+            with suppress(OSError):
+                self._archives.write(place, findings.as_parts())
+        return started
+
+
+class ClauseCache:
+    """Writes a version's clause tables into `folder`, from the matcher or from the cache.
+
+    `decisions` names all that candidates were decided by.
+    """
+
+    def __init__(self, rules: RuleSet, decisions: str, folder: Path) -> None:
+        self._archives = _Archives(f"{rules.matching_digest()} decided by {decisions}")
+        self._folder = folder
+
+    def keep(self, table: ClauseTable, place: ShardPlace) -> Tally:
+        paths, tally = table.write(self._folder, place.number), Tally.of(table, place.number)
+        if len(table.clauses) >= MIN_CLAUSES:
+            parts = {name: path.read_bytes() for name, path in zip(_PARTS, paths, strict=True)}
+            counts = {f"tally.{name}": getattr(tally, name) for name in TABLES}
+            with suppress(OSError):
+                self._archives.write(place, parts | counts | {"repaired": b"%d" % tally.repaired})
+        return tally
+
+    def recall(self, place: ShardPlace) -> Tally | None:
+        names = ["repaired", *_PARTS, *(f"tally.{name}" for name in TABLES)]
+        if not (found := self._archives.read(place, names)):
+            return None
+        repaired, *rest = found
+        for path in ClauseTable.paths(self._folder, place.number):
+            write_file(path, rest.pop(0))
+        tables = dict(zip(TABLES, map(pl.read_ipc_stream, rest), strict=True))
+        return Tally(**tables, repaired=int(repaired)).in_shard(place.number)
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A shard's evidence, and its files in which the treebank marks any argument."""
+
+    place: ShardPlace
+    evidence: Evidence
+    marking_files: list[int]
+
+    @classmethod
+    def of(cls, undecided: Undecided, place: ShardPlace) -> Self:
+        found = undecided.candidates
+        files = found["file"].filter(found[MARKED]).unique().to_list() if MARKED in found else []
+        return cls(place, Evidence.of(undecided), files)
+
+
+class CandidateCache:
+    """Holds each shard's undecided clauses until the whole corpus has been counted.
+
+    Those of a corpus whose findings are `held` stay in memory too.
+    """
+
+    def __init__(self, rules: RuleSet, held: HeldFindings | None) -> None:
+        self._archives = _Archives(f"{rules.matching_digest()} undecided")
+        self._matcher = CachingMatcher(rules, held=held)
+        self._in_memory: dict[int, Undecided] | None = None if held is None else {}
+
+    def keep(self, tokens: Tokens, place: ShardPlace) -> Counted:
+        undecided, _ = self._matcher.start(tokens, place)
+        counted = Counted.of(undecided, place)
+        if self._in_memory is not None:
+            self._in_memory[place.number] = undecided
+            return counted
+        counts = {f"evidence.{name}": table for name, table in vars(counted.evidence).items()}
+        files = json.dumps(counted.marking_files).encode()
+        rest = {"candidates": undecided.candidates, "verbs": undecided.verbs.clear()}
+        self._archives.write(place, vars(undecided.table) | rest | counts | {"files": files})
+        return counted
+
+    def recall(self, place: ShardPlace) -> Counted | None:
+        if self._in_memory is not None:
+            return None
+        names = ["files", *(f"evidence.{part.name}" for part in fields(Evidence))]
+        if not (found := self._archives.read(place, names, check=True)):
+            return None
+        files, *counts = found
+        return Counted(place, Evidence(*map(pl.read_ipc_stream, counts)), json.loads(files))
+
+    def undecided(self, place: ShardPlace) -> Undecided:
+        if self._in_memory is not None:
+            return self._in_memory[place.number]
+        if not (found := self._archives.read(place, ["candidates", "verbs", *_PARTS])):
+            raise LexcError("the cache changed while it was being read", "run the command again")
+        candidates, verbs, *parts = map(pl.read_ipc_stream, found)
+        return Undecided(ClauseTable(*parts), candidates, verbs)
+
 
 Result = TypeVar("Result")
 _CLAUSE_COLUMNS = (

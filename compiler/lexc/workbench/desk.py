@@ -33,8 +33,8 @@ from lexc.model.packs import Pack
 from lexc.model.patterns import META
 from lexc.model.query_reader import Question
 from lexc.model.rule_set import RuleSet
+from lexc.review.answers import Teacher
 from lexc.review.log import LOG
-from lexc.review.questions import Teacher
 from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
 from lexc.system.outputs import MANIFEST, RECIPE_FILE
 from lexc.valency.analysis import Analysis
