@@ -169,8 +169,8 @@ def _which_pack(recipe: Recipe) -> str | None:
     pack = find_pack(recipe.settings().rules, recipe.folder)
     if recipe.is_bilingual or pack.name not in bundled_packs():
         return None
-    own = f"your {os.path.normpath(pack.path)}, not the bundled `{pack.name}`"
-    return f"the bundled `{pack.name}`" if pack.bundled else own
+    yours = f"your {os.path.normpath(pack.path)}, not the bundled `{pack.name}`"
+    return f"the bundled `{pack.name}`" if pack.bundled else yours
 
 
 def report_with_changes(

@@ -87,7 +87,8 @@ class Watch:
     def __iter__(self) -> Iterator[object]:
         watched: set[Path] = set()
         while watched != self._places:
-            for save in saves(watched := set(self._places)):
+            watched = set(self._places)
+            for save in saves(watched):
                 yield save
                 if watched != self._places:
                     break

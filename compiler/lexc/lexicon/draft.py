@@ -62,7 +62,8 @@ _WRITTEN = (
 def check_no_links(folder: Path, written: Sequence[str | Path] = _WRITTEN) -> None:
     """A folder from a stranger must not lead lexc to write elsewhere."""
     for name in written:
-        if (path := folder / name).is_symlink():
+        path = folder / name
+        if path.is_symlink():
             raise LexcError(f"{path} is a link, and lexc would write through it", "remove it")
 
 
@@ -101,7 +102,8 @@ def draft_folder(lexicon: Path) -> Iterator[Path]:
     for left in lexicon.glob(f"{_DRAFT}-" + "[0-9a-f]" * 8):
         shutil.rmtree(left, ignore_errors=True)
     # The workers of a build that was killed may still write to its draft.
-    (folder := lexicon / f"{_DRAFT}-{secrets.token_hex(4)}").mkdir(parents=True)
+    folder = lexicon / f"{_DRAFT}-{secrets.token_hex(4)}"
+    folder.mkdir(parents=True)
     try:
         yield folder
     finally:
@@ -142,7 +144,8 @@ class Draft:
         return hashlib.sha256(constructions.drop("examples").write_ndjson().encode()).hexdigest()
 
     def add_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
-        (folder := self._folder / EXAMPLES).mkdir(exist_ok=True)
+        folder = self._folder / EXAMPLES
+        folder.mkdir(exist_ok=True)
         write_file(folder / f"{len(list(folder.iterdir())):05}.parquet", as_parquet(examples))
         Store(self.lexicon).add(words)
 
@@ -182,9 +185,11 @@ def share_clauses(folder: Path, lexicon: Path, workers: Workers) -> None:
 
 
 def _share(earlier: Path, file: Path) -> None:
-    if not (base := earlier / file.name).is_file() or base.is_symlink():
+    base = earlier / file.name
+    if not base.is_file() or base.is_symlink():
         return
-    contents, patch = (base.read_bytes(), file.read_bytes()), None
+    contents = (base.read_bytes(), file.read_bytes())
+    patch = None
     if contents[0] != contents[1]:
         old, new = (pl.read_parquet(content).with_columns(AS_TEXT) for content in contents)
         if old.schema != new.schema or "clause" not in new:
@@ -193,7 +198,8 @@ def _share(earlier: Path, file: Path) -> None:
         if len(patch) > _LARGEST_PATCH * len(contents[1]):
             return
     try:
-        (link := file.with_suffix(".link")).hardlink_to(base)
+        link = file.with_suffix(".link")
+        link.hardlink_to(base)
     except OSError:
         # Not every file system has links.
         return

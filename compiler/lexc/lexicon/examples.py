@@ -17,7 +17,8 @@ def with_phrases(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
 
     `words` holds the examples' sentences, sorted by `digest` and `id`.
     """
-    stored, wanted = words["digest"].to_numpy(), examples["digest"].to_numpy()
+    stored = words["digest"].to_numpy()
+    wanted = examples["digest"].to_numpy()
     first = stored.searchsorted(wanted)
     lengths = stored.searchsorted(wanted, "right") - first
     example, rows = ranges(first, lengths)
@@ -59,7 +60,8 @@ def with_phrases(examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
 
 def _inherited(owner: Rows, head: Rows) -> Rows:
     """Give each word the owner of its nearest ancestor that has one."""
-    owner, head = np.append(owner, _OUTSIDE), np.append(head, NO_ROW)
+    owner = np.append(owner, _OUTSIDE)
+    head = np.append(head, NO_ROW)
     while len(unknown := np.flatnonzero(owner == NO_ROW)):
         owner[unknown] = owner[head[unknown]]
         head[unknown] = head[head[unknown]]

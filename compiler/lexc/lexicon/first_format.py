@@ -71,7 +71,8 @@ def _entries(version: Version) -> None:
 
 
 def _constructions(version: Version) -> None:
-    if (found := version.constructions) is not None:
+    found = version.constructions
+    if found is not None:
         digest = hashlib.sha256(
             found.drop("examples", "documents", "dispersion").write_ndjson().encode()
         ).hexdigest()
@@ -81,9 +82,9 @@ def _constructions(version: Version) -> None:
 def _alternations(version: Version) -> None:
     """Of rivals for the same two frames, the fillers chose; all others must be there."""
     seen = version.entries.filter("accepted", pl.col("count") >= MIN_COUNT)
-    own = seen.select("lemma", "frame", "count", SHAPE)
-    other = own.select("lemma", other_frame="frame", other_count="count", other="shape")
-    possible = version.pairs.join(own, on=LEMMA_FRAME).join(other, on=["lemma", "other"])
+    frames = seen.select("lemma", "frame", "count", SHAPE)
+    other = frames.select("lemma", other_frame="frame", other_count="count", other="shape")
+    possible = version.pairs.join(frames, on=LEMMA_FRAME).join(other, on=["lemma", "other"])
     names = version.alternations.drop("weight").columns
     certain = possible.filter(pl.len().over(*LEMMA_FRAME, "other") == 1)
     stored = set(version.alternations.select(names).rows())
@@ -103,7 +104,8 @@ def _examples(version: Version) -> None:
 
 
 def _clauses(version: Version) -> None:
-    counts, hits = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    counts = Counter[tuple[str, str]]()
+    hits = Counter[tuple[str, str]]()
     for table in version.clauses:
         allowed = table.clauses.filter(pl.col("rejected_by").is_null())
         counts.update({(a, b): n for a, b, n in allowed.group_by(LEMMA_FRAME).len().rows()})

@@ -78,7 +78,7 @@ def _sentence_flaws(words: pl.DataFrame, starts: np.ndarray, common: pl.DataFram
 
     lengths = np.diff(starts, append=len(words))
     last = starts + lengths - 1
-    is_quote, is_end = (of_words(form_has(own)) for own in (_QUOTE, _ENDS))
+    is_quote, is_end = (of_words(form_has(pattern)) for pattern in (_QUOTE, _ENDS))
     is_ended = is_end[last] | (is_quote[last] & is_end[np.maximum(starts, last - 1)])
     is_begun = ~words["form"][starts].str.contains(r"^[\p{Ll}\P{L}]").fill_null(True).to_numpy()
     is_begun |= is_quote[starts]
@@ -137,6 +137,7 @@ def is_cited(verdicts: Sequence[Decision], field: str) -> pl.Expr:
     cited = [(v.lemma, *Decision.cited(one)) for v in verdicts for one in getattr(v, field)]
     keys = pl.Series([int(key, 16) for *_, key in cited if key], dtype=pl.UInt64)
     found: pl.Expr = CLAUSE_KEY.is_in(keys.implode())
-    if typed := [f"{lemma}\n{sent_id}" for lemma, sent_id, key in cited if not key]:
+    typed = [f"{lemma}\n{sent_id}" for lemma, sent_id, key in cited if not key]
+    if typed:
         found |= pl.format("{}\n{}", "lemma", "sent_id").is_in(typed).fill_null(False)
     return found

@@ -41,7 +41,8 @@ class Headword:
 
 def look_up(version: Version, verb: str, waiting: Sequence[Decision]) -> Iterator[Headword]:
     for lemma in known_headwords(version, verb):
-        examples, links = entry_examples(version, lemma), links_of(version).get(lemma, [])
+        examples = entry_examples(version, lemma)
+        links = links_of(version).get(lemma, [])
         for entries in version.entries.filter(lemma=lemma).partition_by("category"):
             is_own = (pl.col("lemma") == lemma) & pl.col("frame").is_in(entries["frame"].implode())
             yield Headword(
@@ -59,13 +60,15 @@ def look_up(version: Version, verb: str, waiting: Sequence[Decision]) -> Iterato
 
 
 def _by_frame(verdicts: Sequence[Decision], lemma: str, category: str) -> dict[str, Decision]:
-    own = (verdict for verdict in verdicts if verdict.lemma == lemma)
-    return {v.frame: v for v in own if Frame.parse(v.frame).category == category}
+    of_lemma = (verdict for verdict in verdicts if verdict.lemma == lemma)
+    return {v.frame: v for v in of_lemma if Frame.parse(v.frame).category == category}
 
 
 def linked_headwords(links: Sequence[HeadwordLink], lemmas: pl.Series) -> pl.DataFrame:
     """Return each `lemma`'s `link` to an `other`, both ways, and whether that `is_attested`."""
-    rows = [(a, link.name, b) for link in links for own in link.pairs for a, b in (own, own[::-1])]
+    rows = [
+        (a, link.name, b) for link in links for pair in link.pairs for a, b in (pair, pair[::-1])
+    ]
     table = pl.DataFrame(rows, dict.fromkeys(("lemma", "link", "other"), pl.String), orient="row")
     known = lemmas.unique().implode()
     table = table.filter(pl.col("lemma").is_in(known)).unique().sort(pl.all())
@@ -79,7 +82,8 @@ def links_of(version: Version) -> dict[str, list[dict[str, Any]]]:
 
 def marker_table(version: Version, verb: str | None = None) -> pl.DataFrame:
     """Return what was decided of each verb's markers, and why; the commonest first."""
-    if (pairs := version.table(MARKERS)) is None:
+    pairs = version.table(MARKERS)
+    if pairs is None:
         raise LexcError(
             f"{version} has no evidence", "its rules must have a `candidate` slot, as `ud` has"
         )
@@ -131,7 +135,8 @@ def _near(verb: str, version: Version) -> list[str]:
     verbs = verbs.unique(maintain_order=True)
     plain = folded(pl.concat([pl.Series([verb]), verbs])).str.normalize("NFD")
     words = plain.str.replace_all(r"\p{Mn}", "").str.extract_all(r"[^\s'’]+")
-    typed, known = words[0].to_list(), words[1:]
+    typed = words[0].to_list()
+    known = words[1:]
     shared = known.list.set_intersection(pl.Series([typed])).list.len()
     is_same = (shared == len(typed)) & (known.list.len() == len(typed))
     is_part = (shared == len(typed)) | (shared == known.list.len())
@@ -181,7 +186,8 @@ def ranked_examples(
     found = version.examples(of_entries, ~is_cited(verdicts, "ban"), *tests)
     words = version.words(found["digest"], columns and [*columns, *JUDGED_COLUMNS, "head"])
     # A version may have no list of them, and a few sentences make a poor one.
-    if (common := version.table(COMMON_WORDS)) is None or len(common) < _FEW_WORDS:
+    common = version.table(COMMON_WORDS)
+    if common is None or len(common) < _FEW_WORDS:
         sample = version.examples(columns=["digest"])["digest"].head(_EXAMPLES_SEARCHED)
         common = common_words(version.words(sample, ["lemma"]))
     found = found.with_columns(flaws(found, words, common), pinned=is_cited(verdicts, "pin"))

@@ -1,4 +1,4 @@
-"""What a version records about itself and its rules."""
+"""What a version records about itself and its rules, and the digests that seal its files."""
 
 import hashlib
 import json
@@ -141,7 +141,7 @@ def rule_records(rules: RuleSet, tally: Tally | None, prefix: str = "") -> list[
 
     def uses(text: str) -> list[str]:
         names = _names_in(text)
-        while more := {n for found, own in written if found.name in names for n in own} - names:
+        while more := {n for found, used in written if found.name in names for n in used} - names:
             names |= more
         return list(
             dict.fromkeys(f"{d.kind} {prefix}{d.name}" for d, _ in written if d.name in names)

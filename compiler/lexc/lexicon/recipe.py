@@ -96,7 +96,8 @@ class Recipe:
             raise self._unreadable(text, error) from None
 
     def _unreadable(self, text: str, error: TOMLKitError) -> LexcError:
-        if mark := re.search(r"(?m)^<{7}", text):
+        mark = re.search(r"(?m)^<{7}", text)
+        if mark:
             line = text.count("\n", 0, mark.start()) + 1
             return LexcError(
                 f"{self.path}:{line}: two people have changed this, and git could not choose",
@@ -139,17 +140,19 @@ class Recipe:
         return found
 
     def settings(self) -> RecipeSettings:
-        own = self._document
-        written = {name: own.item(name).unwrap() for name in own if name not in _VERDICT_TABLES}
+        document = self._document
+        written = {
+            name: document.item(name).unwrap() for name in document if name not in _VERDICT_TABLES
+        }
         reading = {name: written.pop(name) for name in remembered(written)}
         return _checked(RecipeSettings, {"reading": reading} | written, str(self.path))
 
     def imprint(self) -> list[str | None]:
         """The title, licence and credit, which a version's copy of the recipe has too."""
-        own = [self._document.get(name) for name in ("title", "licence", "credit")]
-        if not all(isinstance(text, str | None) for text in own):
+        texts = [self._document.get(name) for name in ("title", "licence", "credit")]
+        if not all(isinstance(text, str | None) for text in texts):
             raise LexcError(f"{self.path}: the title, licence and credit should be text, in quotes")
-        return [str(text).strip() or None if text else None for text in own]
+        return [str(text).strip() or None if text else None for text in texts]
 
     def corpus(self, running: Reading) -> "Corpus":
         from lexc.corpus.corpus import Corpus
@@ -255,8 +258,11 @@ class Recipe:
 
     def _relative_folder(self, folder: Path) -> str:
         """`..` leaves the recipe's folder where it really is."""
-        real, own = folder.resolve(), self.folder.resolve()
-        return (real if real.anchor != own.anchor else Path(os.path.relpath(real, own))).as_posix()
+        real = folder.resolve()
+        here = self.folder.resolve()
+        return (
+            real if real.anchor != here.anchor else Path(os.path.relpath(real, here))
+        ).as_posix()
 
     def _name_of(self, pack: Pack) -> str:
         if pack.texts:
@@ -305,7 +311,7 @@ def _checked(model: type[_Model], written: Any, place: str) -> _Model:
         name = next((part for part in problem["loc"][::-1] if isinstance(part, str)), "verdicts")
         if problem["type"] == "extra_forbidden":
             kinds = (RecipeSettings, Remembered, Decision, Target)
-            known = [own for kind in kinds for own in kind.__annotations__]
+            known = [setting for kind in kinds for setting in kind.__annotations__]
             hints = did_you_mean(name, [*known, *_VERDICT_TABLES])
             raise LexcError(f"{place}: unknown setting `{name}`", *hints) from None
         told = (
@@ -327,7 +333,8 @@ def _put(table: Any, name: str, value: Any) -> None:
     if value is None:
         if old is not None:
             del table[name]
-            if comment := _comment_of(old):
+            comment = _comment_of(old)
+            if comment:
                 table.add(Comment(Trivia(comment=comment, trail="")))
     elif isinstance(old, Array) and "#" in old.as_string():
         for gone in [member for member in old if member not in value]:

@@ -34,7 +34,8 @@ def best_examples(
     workers: Workers,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the `shard`, `clause` and `priority` of the examples, and the common words."""
-    drawn, quotas = tally.entry_examples.select(*_PLACE, "priority"), _quotas(tally)
+    drawn = tally.entry_examples.select(*_PLACE, "priority")
+    quotas = _quotas(tally)
     by_shard = drawn.partition_by("shard", as_dict=True)
     marked = [verdict for verdict in verdicts if verdict.pin or verdict.ban]
 
@@ -80,10 +81,12 @@ def _shortlist(
     verdicts: Sequence[Decision],
 ) -> pl.DataFrame:
     """Which clauses are tried depends on their words, and not on where they stand."""
-    columns = ["words_digest", "length", "tree_digest", *["sent_id"] * bool(verdicts)]
+    columns = ["words_digest", "length", "tree_digest"]
+    if verdicts:
+        columns.append("sent_id")
     sentences = stored.read(shard, "sentences", columns)
-    own = ["clause", "sentence", "id", *ENTRY, "rejected_by", "certainty"]
-    clauses = stored.read(shard, "clauses", own).filter(_ALLOWED)
+    of_clauses = ["clause", "sentence", "id", *ENTRY, "rejected_by", "certainty"]
+    clauses = stored.read(shard, "clauses", of_clauses).filter(_ALLOWED)
     clauses = clauses.hstack(sentences[clauses["sentence"]]).with_columns(
         priority=priorities(sentences, clauses),
         is_drawn=pl.col("clause").is_in(drawn["clause"].implode()),
@@ -91,7 +94,8 @@ def _shortlist(
     clauses = clauses.with_columns(
         pinned=is_cited(verdicts, "pin"), banned=is_cited(verdicts, "ban")
     )
-    is_short, is_marked = pl.col("length") <= _LONGEST, pl.col("pinned") | pl.col("banned")
+    is_short = pl.col("length") <= _LONGEST
+    is_marked = pl.col("pinned") | pl.col("banned")
     is_tried = (pl.col("length") <= pl.col("longest")) & (
         pl.col("priority") < pl.col("quota") * float(_CHANCES)
     )

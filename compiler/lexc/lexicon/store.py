@@ -47,9 +47,9 @@ class Store:
 
         Of any `columns`, they have those that are stored.
         """
-        own = pl.selectors.by_name(*dict.fromkeys(("digest", "id", *columns)), require_all=False)
+        stored = pl.selectors.by_name(*dict.fromkeys(("digest", "id", *columns)), require_all=False)
         wanted = self.scan().filter(pl.col("digest").is_in(digests.implode()))
-        found = wanted.select(own if columns else pl.all()).collect().rechunk()
+        found = wanted.select(stored if columns else pl.all()).collect().rechunk()
         order = found.select(pl.arg_sort_by("digest", "id")).to_series().to_numpy()
         # Stores that were merged may both have a sentence.
         return found[order[run_starts(*(found[key].to_numpy()[order] for key in ("digest", "id")))]]
@@ -66,7 +66,8 @@ class Store:
         return [file for file in found if _is_sound(file.absolute(), stamp(file))]
 
     def scan(self) -> pl.LazyFrame:
-        if not (files := self.files()):
+        files = self.files()
+        if not files:
             raise FileNotFoundError
         # Only some files have `ORIGINAL`.
         return pl.concat((pl.scan_parquet(file, glob=False) for file in files), how="diagonal")

@@ -232,7 +232,8 @@ class Version(Snapshot):
                 yield pl.read_parquet(file, columns=list(columns), glob=False)
 
     def _example_files(self) -> list[Path]:
-        if not (files := sorted((self.folder / EXAMPLES).glob("[!.]*.parquet"))):
+        files = sorted((self.folder / EXAMPLES).glob("[!.]*.parquet"))
+        if not files:
             raise FileNotFoundError
         return files
 

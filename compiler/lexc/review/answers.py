@@ -1,7 +1,7 @@
-"""Keep the history of a lexicon's table of answers in the log.
+"""Ask the linguist about verbs and markers, and keep the history of the answers in the log.
 
-The table says what holds. The log tells who said it, and which of two rows that git has both
-kept is the later word.
+The table of answers says what holds. The log tells who said it, and which of two rows that git
+has both kept is the later word.
 """
 
 from collections import defaultdict
@@ -90,13 +90,16 @@ class Teacher:
     """It starts from a version's evidence, and from the lexicon's answers as they are now."""
 
     def __init__(self, version: Version) -> None:
-        self._version, self._own = version, marker_table(version).select(PAIR_KEY)
+        self._version = version
+        self._pairs = marker_table(version).select(PAIR_KEY)
         evidence = version.table(EVIDENCE)
         assert evidence is not None
         version.check(ARGUMENT_MODEL)
         model = read_model(version.folder / ARGUMENT_MODEL)
         counts = Evidence.from_table(evidence)
-        self._odds = [Odds(counts.of_category(own), model) for own in version.manifest.categories]
+        self._odds = [
+            Odds(counts.of_category(category), model) for category in version.manifest.categories
+        ]
         recipe = Recipe(version.lexicon)
         self.path = recipe.answers_path
         self._encoding = recipe.settings().reading.get("encoding")
@@ -127,18 +130,22 @@ class Teacher:
         """Whether any that counts was given, changed or withdrawn since the version."""
         pairs = self._version.table(MARKERS)
         assert pairs is not None
-        now = spelled_as(self._own, self.answers()).join(self._own, PAIR_KEY, "semi")
+        now = spelled_as(self._pairs, self.answers()).join(self._pairs, PAIR_KEY, "semi")
         return {*now.rows()} != {*pairs.select(now.columns).drop_nulls("answer").rows()}
 
     def doubtful(self) -> pl.DataFrame:
         """The pairs with the most candidates that may be decided wrongly come first."""
         answers = self.answers()
-        pairs = pl.concat(judged_pairs(own, spelled_as(own.pairs, answers)) for own in self._odds)
+        pairs = pl.concat(
+            judged_pairs(odds, spelled_as(odds.pairs, answers)) for odds in self._odds
+        )
         chance = pl.col("probability")
         doubt = pl.col("open") * chance * (1 - chance)
-        asked = pl.DataFrame(list(self._asked), self._own.schema, orient="row")
+        asked = pl.DataFrame(list(self._asked), self._pairs.schema, orient="row")
         pairs = pairs.filter(doubt > 0, pl.col("by_treebank").is_null())
-        pairs = pairs.join(self._own.join(asked, on=PAIR_KEY, how="anti"), on=PAIR_KEY, how="semi")
+        pairs = pairs.join(
+            self._pairs.join(asked, on=PAIR_KEY, how="anti"), on=PAIR_KEY, how="semi"
+        )
         return described_pairs(pairs.sort(doubt, *PAIR_KEY, descending=[True, False, False, False]))
 
     def questions(self, number: int) -> list[dict[str, Any]]:
@@ -162,10 +169,11 @@ class Teacher:
     def change(self, question: Mapping[str, Any], seen: bool | None, answer: bool | None) -> None:
         """Replace an answer, unless it is no longer the one that was `seen`. None is no answer."""
         with self._writing():
-            own = spelled_as(self._own, self._in_table()).filter(
+            rows = spelled_as(self._pairs, self._in_table()).filter(
                 **{n: question[n] for n in PAIR_KEY}
             )
-            if (now := next(iter(own["answer"]), None)) not in (seen, answer):
+            now = next(iter(rows["answer"]), None)
+            if now not in (seen, answer):
                 pair = " ".join(question[name] for name in PAIR).strip()
                 state = (
                     f"been called an {ANSWER_WORDS[now]}" if now is not None else "lost its answer"
@@ -175,7 +183,8 @@ class Teacher:
 
     def _fetch(self, pairs: pl.DataFrame) -> None:
         """Short sentences come first, each with another noun."""
-        stored, parts = self._version.clauses, list[pl.DataFrame]()
+        stored = self._version.clauses
+        parts = list[pl.DataFrame]()
         for shard in range(stored.shards):
             sentences = stored.read(shard, "sentences", ["digest", "length"])
             clauses = stored.read(shard, "clauses", ["clause", "sentence", "id", *LEMMA_FRAME])
@@ -205,7 +214,7 @@ def _row(question: Mapping[str, Any], answer: bool | None) -> dict[str, str]:
         **{name: question[name] for name in PAIR},
         "category": question.get("category", VERB),
         "answer": ANSWER_WORDS[answer],
-        "example": " | ".join(own["text"] for own in question.get("sentences", ())),
+        "example": " | ".join(sentence["text"] for sentence in question.get("sentences", ())),
     }
 
 

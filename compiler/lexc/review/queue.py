@@ -69,8 +69,8 @@ def review_queue(
         .slice(0, limit)
     )
     is_waiting = [key in waiting for key in keys_of(found)]
-    own = pl.col("lemma").is_in(found["lemma"].unique().implode())
-    ranked, words = ranked_examples(version, own, ~is_cited(verdicts, "ban"))
+    is_listed = pl.col("lemma").is_in(found["lemma"].unique().implode())
+    ranked, words = ranked_examples(version, is_listed, ~is_cited(verdicts, "ban"))
     ranked = ranked.with_columns(pinned=is_cited(verdicts, "pin")).join(
         found, PRINTED_ENTRY, "semi", nulls_equal=True, maintain_order="left"
     )

@@ -46,7 +46,8 @@ def as_edited(version: Version, warn: Warn) -> Version:
     settings = parse_filter(version.manifest.filter)
     edited.entries = judged_again(version.entries, version.pairs, settings, verdicts)
     edited.manifest = version.manifest.model_copy(update={"decisions": verdicts})
-    if lacking := _pins_not_stored(version, verdicts):
+    lacking = _pins_not_stored(version, verdicts)
+    if lacking:
         build = shell_command("lexc", "build", "-o", version.lexicon)
         warn(f"only a build can fetch the pinned {listed(lacking)}: {build}")
     return edited

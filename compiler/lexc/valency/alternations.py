@@ -40,7 +40,8 @@ def find_alternations(
     )
     has_rival = pl.len().over(_FRAMES) > 1
     found = [shown.filter(~has_rival).with_columns(weight=pl.lit(None, pl.Float64))]
-    if len(rivals := shown.filter(has_rival)):
+    rivals = shown.filter(has_rival)
+    if len(rivals):
         shapes = [*rivals["shape"].unique(), *rivals["other"].unique()]
         fillers = by_position(all_fillers.counts(pl.col("shape").is_in(shapes))).drop("anywhere")
         weighed = rivals.join(_weights(rivals, fillers), on=[*_FRAMES, "alternation"])

@@ -108,7 +108,8 @@ class ClauseCache:
         self._folder = folder
 
     def keep(self, table: ClauseTable, place: ShardPlace) -> Tally:
-        paths, tally = table.write(self._folder, place.number), Tally.of(table, place.number)
+        paths = table.write(self._folder, place.number)
+        tally = Tally.of(table, place.number)
         if len(table.clauses) >= MIN_CLAUSES:
             parts = {name: path.read_bytes() for name, path in zip(_PARTS, paths, strict=True)}
             counts = {f"tally.{name}": getattr(tally, name) for name in TABLES}
@@ -118,7 +119,8 @@ class ClauseCache:
 
     def recall(self, place: ShardPlace) -> Tally | None:
         names = ["repaired", *_PARTS, *(f"tally.{name}" for name in TABLES)]
-        if not (found := self._archives.read(place, names)):
+        found = self._archives.read(place, names)
+        if not found:
             return None
         repaired, *rest = found
         for path in ClauseTable.paths(self._folder, place.number):
@@ -169,7 +171,8 @@ class CandidateCache:
         if self._in_memory is not None:
             return None
         names = ["files", *(f"evidence.{part.name}" for part in fields(Evidence))]
-        if not (found := self._archives.read(place, names, check=True)):
+        found = self._archives.read(place, names, check=True)
+        if not found:
             return None
         files, *counts = found
         return Counted(place, Evidence(*map(pl.read_ipc_stream, counts)), json.loads(files))
@@ -177,7 +180,8 @@ class CandidateCache:
     def undecided(self, place: ShardPlace) -> Undecided:
         if self._in_memory is not None:
             return self._in_memory[place.number]
-        if not (found := self._archives.read(place, ["candidates", "verbs", *_PARTS])):
+        found = self._archives.read(place, ["candidates", "verbs", *_PARTS])
+        if not found:
             raise LexcError("the cache changed while it was being read", "run the command again")
         candidates, verbs, *parts = map(pl.read_ipc_stream, found)
         return Undecided(ClauseTable(*parts), candidates, verbs)

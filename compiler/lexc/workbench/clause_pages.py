@@ -32,7 +32,8 @@ class ClausePages:
 
     def __init__(self, version: Version, corpus: Corpus, rules: RuleSet | None) -> None:
         version.require_one_language("`lexc align` lists every pair of clauses")
-        self._version, self._corpus = version, corpus
+        self._version = version
+        self._corpus = corpus
         then = [record.digest for record in version.rules if record.kind == "rewrite"]
         self._rules = rules if rules and [*map(rules.digest_of, rules.rewrites)] == then else None
 
@@ -45,11 +46,13 @@ class ClausePages:
         """Short sentences come first, each with another noun."""
         clauses = self._clauses(pair["verb"], CATEGORY.eq(pair["category"]))
         parts = [clauses.clear().with_columns(word=pl.lit(0, pl.Int32), filler=pl.lit(""))]
-        for (shard,), own in clauses.group_by("shard"):
+        for (shard,), of_shard in clauses.group_by("shard"):
             slots = self._version.clauses.scan(shard, "slots").drop_nulls("probability")
             slots = slots.filter(pl.col("marker").fill_null("") == pair["marker"])
             parts.append(
-                own.join(slots.select("clause", word="id", filler="filler").collect(), "clause")
+                of_shard.join(
+                    slots.select("clause", word="id", filler="filler").collect(), "clause"
+                )
             )
         awkward = (pl.col("length").cast(pl.Int64) - _IDEAL_LENGTH).abs()
         found = pl.concat(parts).sort(awkward, "shard", "clause", "word")
@@ -57,26 +60,28 @@ class ClausePages:
         return self._page(found, start, size)
 
     def _clauses(self, lemma: str, *tests: pl.Expr) -> pl.DataFrame:
-        stored, parts = self._version.clauses, list[pl.DataFrame]()
+        stored = self._version.clauses
+        parts = list[pl.DataFrame]()
         for shard in range(stored.shards):
             stop_if_cancelled()
-            own = stored.scan(shard, "clauses").filter(lemma=lemma).filter(*tests).collect()
-            if len(own) or not parts:
+            clauses = stored.scan(shard, "clauses").filter(lemma=lemma).filter(*tests).collect()
+            if len(clauses) or not parts:
                 sentences = stored.read(shard, "sentences", ["digest", "words_digest", "length"])
-                facts = sentences[own["sentence"]].select("length", source="digest")
-                priority = priorities(sentences, own)
-                parts.append(own.select("clause", *facts, priority=priority, shard=shard))
+                facts = sentences[clauses["sentence"]].select("length", source="digest")
+                priority = priorities(sentences, clauses)
+                parts.append(clauses.select("clause", *facts, priority=priority, shard=shard))
         return pl.concat(parts)
 
     def _page(self, found: pl.DataFrame, start: int, size: int) -> ClausePage:
-        wanted, version = found.slice(start, size).with_row_index("place"), self._version
+        wanted = found.slice(start, size).with_row_index("place")
+        version = self._version
         if wanted.is_empty():
             return ClausePage([], len(found))
         clauses = pl.concat(
-            version.clauses.table(shard, own["clause"])
+            version.clauses.table(shard, of_shard["clause"])
             .nested(version.manifest.file_names)
-            .join(own, "clause")
-            for (shard,), own in wanted.group_by("shard")
+            .join(of_shard, "clause")
+            for (shard,), of_shard in wanted.group_by("shard")
         ).sort("place")
         if not self._rules:
             clauses = clauses.with_columns(pl.col("rewrites").list.head(0), digest="source")

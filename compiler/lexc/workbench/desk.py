@@ -64,12 +64,14 @@ class _OpenCorpus:
 
 class Desk:
     def __init__(self, root: Path, lexicon: Path) -> None:
-        self.root, self.lexicon = root, lexicon
+        self.root = root
+        self.lexicon = lexicon
         self._recipe = Fresh(self._read_recipe)
         self.files = PackFiles(root, lexicon / RECIPE_FILE, self._find_pack)
         self.typed = TypedRules(lexicon, self.files, lambda: self.settings.categories)
         self.unsaved = UnsavedTexts(lexicon)
-        self._open, self._latest = Latest[_OpenCorpus](), Latest[Version]()
+        self._open = Latest[_OpenCorpus]()
+        self._latest = Latest[Version]()
         self._teacher = Latest[Teacher]()
 
     @property
@@ -78,7 +80,8 @@ class Desk:
 
     @property
     def latest(self) -> Version:
-        if not (numbers := version_numbers(self.lexicon)):
+        numbers = version_numbers(self.lexicon)
+        if not numbers:
             raise LexcError("the lexicon has not been built yet", "build it first")
         mark = numbers[-1], stamp_of(self.lexicon / f"v{numbers[-1]}" / MANIFEST)
         return self._latest(mark, lambda: open_version(self.lexicon))
@@ -86,7 +89,8 @@ class Desk:
     def state(self) -> dict[str, Any]:
         """Return what the page shows throughout, and stamps that change with the files."""
         (recipe, settings), pack = self._recipe(), self.files.pack
-        numbers, language = version_numbers(self.lexicon), None
+        numbers = version_numbers(self.lexicon)
+        language = None
         with suppress(LexcError):
             language = self.latest.manifest.language
         return {
@@ -97,7 +101,7 @@ class Desk:
                 "is_own": not pack.bundled,
                 "is_folder": pack.path.is_dir(),
             },
-            "files": [vars(own) | {"stamp": stamp_of(own.path)} for own in self.files.all()],
+            "files": [vars(file) | {"stamp": stamp_of(file.path)} for file in self.files.all()],
             "recipe": [stamp_of(recipe.path), stamp_of(self.lexicon / LOG)],
             "answers": stamp_of(recipe.answers_path),
             "corpus": self._corpus_stamp(),
@@ -109,7 +113,8 @@ class Desk:
 
     def unbuilt(self) -> Iterator[str]:
         """Name what has been saved since the latest version, and a build would apply."""
-        latest, (recipe, settings) = self.latest, self._recipe()
+        latest = self.latest
+        (recipe, settings) = self._recipe()
         built = latest.manifest
         if not built.bilingual and (rules := self._saved_rules()):
             if rules.digest() != built.rules_sha256:
@@ -123,7 +128,8 @@ class Desk:
             yield "verdicts"
 
     def preview(self, unsaved: Unsaved) -> Iterator[Effect]:
-        rules, recipe = self.typed.rules(unsaved), self._recipe()[0]
+        rules = self.typed.rules(unsaved)
+        recipe = self._recipe()[0]
         return self._opened().preview.effects(rules, self.latest, recipe)
 
     def test_outcomes(self, unsaved: Unsaved) -> list[CaseOutcome]:
@@ -131,15 +137,17 @@ class Desk:
         rules = self.typed.rules(unsaved)
         with TemporaryDirectory(prefix="lexc-") as folder:
             names = {}
-            for file in (own for own in self.files.all() if own.kind == "tests"):
+            tests = [file for file in self.files.all() if file.kind == "tests"]
+            for file in tests:
                 if file.name in unsaved:
-                    (path := Path(folder, file.path.name)).write_text(unsaved[file.name], "utf-8")
+                    path = Path(folder, file.path.name)
+                    path.write_text(unsaved[file.name], "utf-8")
                 names[path if file.name in unsaved else file.path] = file.name
             outcomes = run_cases(rules, "", list(names)).outcomes if names else []
-        places = (own.place.rpartition(":") for own in outcomes)
+        places = (outcome.place.rpartition(":") for outcome in outcomes)
         return [
-            replace(own, place=f"{names[Path(path)]}:{line}")
-            for own, (path, _, line) in zip(outcomes, places, strict=True)
+            replace(outcome, place=f"{names[Path(path)]}:{line}")
+            for outcome, (path, _, line) in zip(outcomes, places, strict=True)
         ]
 
     def concordance(
@@ -150,10 +158,11 @@ class Desk:
         only: dict[str, str | None] | None = None,
     ) -> Concordance:
         """`by` has the fields to count by, parted by commas. `only` is a row of such counts."""
-        fields = (own.strip() for own in re.split(r",(?![^(]*\))", by))
+        fields = (name.strip() for name in re.split(r",(?![^(]*\))", by))
         counted_by = tuple(dict.fromkeys(filter(None, fields)))
         question = Question(pattern, counted_by, only=tuple((only or {}).items()))
-        opened, rules = self._opened(), self.typed.rules(unsaved)
+        opened = self._opened()
+        rules = self.typed.rules(unsaved)
         made = partial(HeldSearch, question, rules, opened.corpus, opened.labels)
         return opened.concordance((question, self._inputs(rules)), lambda: Concordance(made()))
 
@@ -165,7 +174,8 @@ class Desk:
         return {"words": [*_PLAIN_ATTRIBUTES, *declared], "sentences": keys}
 
     def explanation(self, unsaved: Unsaved, sentence: SentencePlace) -> dict[str, Any]:
-        opened, rules = self._opened(), self.typed.rules(unsaved)
+        opened = self._opened()
+        rules = self.typed.rules(unsaved)
         # The whole corpus decides the candidates, which is worth remembering.
         matcher = opened.matcher(
             self._inputs(rules), lambda: Analysis(rules, opened.corpus).matcher
@@ -176,8 +186,10 @@ class Desk:
 
     def add_test(self, unsaved: Unsaved, sentence: SentencePlace) -> tuple[Path, list[str]]:
         """The test expects what the rules give as they are typed."""
-        check_own(pack := self.files.pack)
-        if (path := main_test_file(pack)).is_symlink():
+        pack = self.files.pack
+        check_own(pack)
+        path = main_test_file(pack)
+        if path.is_symlink():
             self.files.bounds.require(path, path.name)
         analysis = Analysis(self.typed.rules(unsaved), self._opened().corpus, also=ALL_COLUMNS)
         tokens, _ = sentence_at(analysis.shards, sentence)
@@ -187,7 +199,8 @@ class Desk:
     def make_own_pack(self, *, as_copy: bool) -> str:
         """Put a pack of one's own in the recipe, in place of the bundled one. Return its name."""
         with changed_recipe(self.lexicon, None, is_bilingual=False) as recipe:
-            if not (pack := self._find_pack()).bundled:
+            pack = self._find_pack()
+            if not pack.bundled:
                 raise LexcError("the lexicon already has a pack of its own")
             folder = free_pack_folder(self.root, self.lexicon.name)
             recipe.update(
@@ -203,7 +216,8 @@ class Desk:
             return build_recipe(recipe, message or None, True, running)
 
     def teacher(self) -> Teacher:
-        latest, path = self.latest, self._recipe()[0].answers_path
+        latest = self.latest
+        path = self._recipe()[0].answers_path
         if path.is_symlink():
             self.files.bounds.require(path, path.name)
         return self._teacher((latest, path), lambda: Teacher(latest))
@@ -223,7 +237,8 @@ class Desk:
         return ClausePages(self.latest, self._opened().corpus, self._saved_rules())
 
     def _read_recipe(self) -> tuple[tuple[Recipe, RecipeSettings], list[Path]]:
-        if not (recipe := Recipe(self.lexicon)).path.exists():
+        recipe = Recipe(self.lexicon)
+        if not recipe.path.exists():
             raise LexcError(f"{recipe.path} is gone")
         return (recipe, recipe.settings()), [recipe.path]
 
