@@ -9,8 +9,8 @@ from scipy import stats
 from helpers import write
 from lexc import api
 from lexc.errors import LexcError
+from lexc.features.classification import Anova, corrected_p
 from lexc.features.feature_files import read_features, write_features
-from lexc.features.significance import Anova, corrected_p
 
 SIZE = 24
 

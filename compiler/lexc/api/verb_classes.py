@@ -6,7 +6,7 @@ from pathlib import Path
 from lexc.api.rules import warn
 from lexc.features.classification import Classification
 from lexc.features.classifier import Folds, Learner, ModelName
-from lexc.features.datasets import join_tables
+from lexc.features.feature_files import join_tables
 
 
 def classify(

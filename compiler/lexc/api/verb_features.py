@@ -12,8 +12,7 @@ from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
 from lexc.features.counts import Request, count_features
 from lexc.features.feature_files import check_name, write_features
-from lexc.features.occurrences import Occurrences
-from lexc.features.translations import WINDOW
+from lexc.features.occurrences import WINDOW, Occurrences
 
 
 @Tabular

@@ -7,20 +7,58 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import stats
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
+from lexc.arrays import Floats
 from lexc.errors import LexcError, Warn, listed
 from lexc.features.classifier import CrossValidation, Folds, Learner, cross_validate
-from lexc.features.datasets import Dataset
-from lexc.features.significance import Anova, corrected_error, corrected_p
+from lexc.features.feature_files import Dataset
 from lexc.model.feature_reader import CLASS, VERB
 
 Record = dict[str, Any]
 
 
+def corrected_error(by_fold: Floats, folds: int) -> float:
+    """Nadeau and Bengio's standard error, which allows for training sets that overlap."""
+    return float(np.sqrt((1 / len(by_fold) + 1 / (folds - 1)) * by_fold.var(ddof=1)))
+
+
+def corrected_p(by_fold: Floats, reference: Floats, folds: int) -> float:
+    """The corrected resampled t-test, on the same folds."""
+    gains = by_fold - reference
+    error = corrected_error(gains, folds)
+    if not error:
+        return float(not gains.any())
+    return float(2 * stats.t.sf(abs(gains.mean()) / error, len(gains) - 1))
+
+
+class Anova:
+    """The thesis's tests. They take repeats for independent samples, so they overstate."""
+
+    def __init__(self, by_repeat: Sequence[Floats]) -> None:
+        self._table = np.array(by_repeat)
+        self._groups, self._size = self._table.shape
+        self._within = float(self._table.var(axis=1, ddof=1).mean()) if self._size > 1 else 0.0
+
+    def overall(self) -> dict[str, float] | None:
+        if self._within < 1e-15:
+            return None
+        found = stats.f_oneway(*self._table)
+        return {"f": float(found.statistic), "p": float(found.pvalue)}
+
+    def tukey_p(self, first: int, second: int) -> float | None:
+        if self._within < 1e-15:
+            return None
+        gap = abs(self._table[first].mean() - self._table[second].mean())
+        freedom = self._groups * (self._size - 1)
+        statistic = gap / np.sqrt(self._within / self._size)
+        return float(stats.studentized_range.sf(statistic, self._groups, freedom))
+
+
 @dataclass
 class Classification:
-    """`groups` are the features to try alone, removed and added; None tries none."""
+    """How well features tell classes apart. Any `groups` are tried alone, removed and added."""
 
     data: Dataset
     learner: Learner
@@ -31,7 +69,8 @@ class Classification:
     def __post_init__(self, warn: Warn) -> None:
         has_values = pl.any_horizontal(pl.col(self.data.features).is_not_null())
         self.labelled = self.data.table.drop_nulls(CLASS).filter(has_values)
-        if empty := self.data.table.drop_nulls(CLASS).filter(~has_values)[VERB].to_list():
+        empty = self.data.table.drop_nulls(CLASS).filter(~has_values)[VERB].to_list()
+        if empty:
             warn(f"left out for lack of any value: {listed(empty)}")
         self.unlabelled = self.data.table.filter(pl.col(CLASS).is_null(), has_values)
         self.names, self.classes = np.unique(self.labelled[CLASS].to_list(), return_inverse=True)
@@ -47,15 +86,20 @@ class Classification:
         self._fold_count = self.folds.count or len(self.labelled)
 
     def _outcomes(self, sets: Sequence[Sequence[str]]) -> list[CrossValidation]:
-        columns = [np.flatnonzero(np.isin(self.data.features, own)) for own in sets]
+        columns = [np.flatnonzero(np.isin(self.data.features, names)) for names in sets]
         return list(cross_validate(self.learner, self.values, self.classes, self._splits, columns))
 
     @cached_property
     def record(self) -> Record:
-        """docs/features.md describes the fields."""
+        """The results, with the fields that docs/features.md describes."""
         (outcome,) = self._outcomes([self.data.features])
-        truth, guesses = np.tile(self.classes, len(outcome.predicted)), outcome.predicted.ravel()
+        truth = np.tile(self.classes, len(outcome.predicted))
+        guesses = outcome.predicted.ravel()
         scores = precision_recall_fscore_support(truth, guesses, zero_division=0)[:3]
+        counts = np.bincount(self.classes)
+        columns = dict(zip(("verbs", "precision", "recall", "f"), (counts, *scores), strict=True))
+        by_class = pl.DataFrame(columns).to_dicts()
+        used = dict(zip(self.data.features, outcome.used.round(3).tolist(), strict=True))
         repeats = len(outcome.by_repeat)
         return {
             **self._accuracy(outcome),
@@ -63,24 +107,12 @@ class Classification:
             "folds": self._fold_count,
             "repeats": repeats,
             "verbs": len(self.classes),
-            "chance": float(np.bincount(self.classes).max() / len(self.classes)),
+            "chance": float(counts.max() / len(self.classes)),
             "features": self.data.features,
-            "classes": {
-                str(name): {
-                    "verbs": int(count),
-                    "precision": float(p),
-                    "recall": float(r),
-                    "f": float(f),
-                }
-                for name, count, p, r, f in zip(
-                    self.names, np.bincount(self.classes), *scores, strict=True
-                )
-            },
+            "classes": dict(zip(self.names.tolist(), by_class, strict=True)),
             "confusion": (confusion_matrix(truth, guesses) / repeats).round(2).tolist(),
             "misclassified": self._misclassified(outcome),
-            "chosen": dict(zip(self.data.features, outcome.used.round(3).tolist(), strict=True))
-            if self.learner.search
-            else None,
+            "chosen": used if self.learner.search else None,
             "predictions": self._predictions(),
             **self._ablation(),
         }
@@ -95,12 +127,13 @@ class Classification:
 
     def _misclassified(self, outcome: CrossValidation) -> list[Record]:
         found = []
-        for verb, own, guesses in zip(
+        for verb, truth, guesses in zip(
             self.labelled[VERB], self.classes, outcome.predicted.T, strict=True
         ):
-            if (share := float((guesses != own).mean())) >= 0.5:
-                guess = np.bincount(guesses[guesses != own]).argmax()
-                names = {"class": str(self.names[own]), "predicted": str(self.names[guess])}
+            share = float((guesses != truth).mean())
+            if share >= 0.5:
+                guess = np.bincount(guesses[guesses != truth]).argmax()
+                names = {"class": str(self.names[truth]), "predicted": str(self.names[guess])}
                 found.append({"verb": verb, **names, "share": share})
         return sorted(found, key=lambda row: -row["share"])
 
@@ -109,41 +142,35 @@ class Classification:
             return []
         values = self.unlabelled.select(self.data.features).to_numpy()
         fitted = self.learner.fit(self.values, self.classes)
-        guesses, chances = fitted.predict(values), fitted.predict_proba(values).max(1).round(3)
-        columns = {CLASS: self.names[guesses].tolist(), "probability": chances}
+        chances = fitted.predict_proba(values).max(1).round(3)
+        columns = {CLASS: self.names[fitted.predict(values)].tolist(), "probability": chances}
         return self.unlabelled.select(VERB).hstack(pl.DataFrame(columns)).to_dicts()
 
     def _ablation(self) -> Record:
         if self.groups is None:
             return {"ablation": [], "anova": None}
-        everything, base = tuple(self.data.features), tuple(self.data.base)
+        everything = tuple(self.data.features)
+        base = tuple(self.data.base)
         trials: list[tuple[str, str, tuple[str, ...], tuple[str, ...]]] = []
         for name, members in self.groups.items():
-            own = tuple(members)
-            trials.append(("alone", name, own, ()))
-            trials.append(
-                ("removed", name, tuple(f for f in everything if f not in own), everything)
-            )
-            if base != everything and not set(own) & set(base):
-                trials.append(("added", name, (*base, *own), base))
-        sets = list(dict.fromkeys(own for trial in trials for own in trial[2:]))
+            features = tuple(members)
+            trials.append(("alone", name, features, ()))
+            others = tuple(feature for feature in everything if feature not in features)
+            trials.append(("removed", name, others, everything))
+            if base != everything and not set(features) & set(base):
+                trials.append(("added", name, (*base, *features), base))
+        sets = list(dict.fromkeys(features for trial in trials for features in trial[2:]))
         outcomes = self._outcomes(sets)
         anova = Anova([outcome.by_repeat for outcome in outcomes])
         rows = []
         for trial, name, *compared in trials:
             tried, reference = map(sets.index, compared)
-            rows.append(
-                {
-                    "trial": trial,
-                    "group": name,
-                    **self._accuracy(outcomes[tried]),
-                    "reference": float(outcomes[reference].by_repeat.mean()),
-                    "tukey_p": anova.tukey_p(tried, reference),
-                    "corrected_p": corrected_p(
-                        outcomes[tried].by_fold, outcomes[reference].by_fold, self._fold_count
-                    ),
-                }
-            )
+            by_fold = outcomes[tried].by_fold
+            row = {"trial": trial, "group": name, **self._accuracy(outcomes[tried])}
+            row["reference"] = float(outcomes[reference].by_repeat.mean())
+            row["tukey_p"] = anova.tukey_p(tried, reference)
+            row["corrected_p"] = corrected_p(by_fold, outcomes[reference].by_fold, self._fold_count)
+            rows.append(row)
         return {"ablation": rows, "anova": anova.overall()}
 
     def html(self) -> str:

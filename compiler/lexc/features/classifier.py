@@ -30,7 +30,7 @@ _COST = {"tree": 1, "logistic": 4, "forest": 60}
 
 @dataclass(frozen=True)
 class Learner:
-    """With `search`, it keeps the most telling features, and cross-validates how many."""
+    """Fits a model. With `search`, to the most telling features, cross-validating how many."""
 
     model: ModelName = "tree"
     search: bool = False
@@ -74,7 +74,8 @@ class Learner:
 
 def _between_classes(table: Floats, classes: Rows) -> Floats:
     """The share of each feature's variance. `f_classif` ranks alike, but warns of constants."""
-    members, centred = classes == np.unique(classes)[:, None], table - table.mean(0)
+    members = classes == np.unique(classes)[:, None]
+    centred = table - table.mean(0)
     between = ((members @ centred) ** 2 / members.sum(1, keepdims=True)).sum(0)
     return np.asarray(between / np.maximum((centred**2).sum(0), 1e-20)).round(9)
 
@@ -86,7 +87,7 @@ def kept_columns(fitted: Pipeline) -> Rows:
 
 @dataclass(frozen=True)
 class Folds:
-    """`count` None is leave-one-out. Folds are random and not stratified, as in Tsang's thesis."""
+    """Random folds, not stratified, as in Tsang's thesis. A `count` of None leaves one out."""
 
     count: int | None = 8
     repeats: int = 50
@@ -101,7 +102,7 @@ class Folds:
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """`predicted` has a row for each repeat; `used` is how often each feature was kept."""
+    """The guesses of each repeat, their accuracy, and how often each feature was `used`."""
 
     predicted: NDArray[np.intp]
     by_repeat: Floats
@@ -125,7 +126,9 @@ def cross_validate(
         predicted, used = map(np.array, zip(*(next(runs) for _ in repeats), strict=True))
         right = predicted == classes
         by_fold = [
-            row[test].mean() for row, own in zip(right, repeats, strict=True) for _, test in own
+            row[test].mean()
+            for row, repeat in zip(right, repeats, strict=True)
+            for _, test in repeat
         ]
         yield CrossValidation(predicted, right.mean(1), np.array(by_fold), used.mean(0))
     next(runs, None)
@@ -134,7 +137,8 @@ def cross_validate(
 def _one_repeat(
     learner: Learner, table: Floats, classes: Rows, folds: Sequence[Split]
 ) -> tuple[Rows, Floats]:
-    predicted, used = np.full_like(classes, np.bincount(classes).argmax()), np.zeros(table.shape[1])
+    predicted = np.full_like(classes, np.bincount(classes).argmax())
+    used = np.zeros(table.shape[1])
     # With no feature, a fold's own commonest class would score far under chance.
     with sklearn.config_context(skip_parameter_validation=True):
         for train, test in folds if table.shape[1] else ():

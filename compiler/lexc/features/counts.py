@@ -11,10 +11,8 @@ import polars as pl
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.errors import LexcError, listed
 from lexc.features.feature_files import read_verbs
-from lexc.features.measures import SUM_SCHEMA, Measures, summed
-from lexc.features.occurrences import Occurrences
-from lexc.features.table import FRAMES, feature_table
-from lexc.features.translations import WINDOW, pooled_tokens, translation_pairs
+from lexc.features.measures import FRAMES, SUM_SCHEMA, Measures, feature_table, summed
+from lexc.features.occurrences import WINDOW, Occurrences, pooled_tokens, translation_pairs
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
 from lexc.match.frame_columns import FRAME
@@ -49,7 +47,9 @@ def _indexed(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def count_features(counting: Occurrences, request: Request) -> pl.DataFrame:
-    rules, warn, with_frames = counting.rules, counting.warn, request.frames
+    """Return a row for each verb, with its frequency and a column for each feature."""
+    rules = counting.rules
+    with_frames = request.frames
     if not (rules.features or request.frames):
         raise LexcError(f"`{rules.name}` has no `feature` rule", "add one, or ask for `--frames`")
     if request.aligned_with and not request.translations:
@@ -80,22 +80,19 @@ def count_features(counting: Occurrences, request: Request) -> pl.DataFrame:
         words = table.verb_rows(tokens.starts)
         found = table.clauses.select(FRAME, verb="lemma", word=words, parsed=is_parsed[sentence])
         for query in rules.queries:
-            found = found.filter(
-                solver.matched(query.pattern, Bindings.of({query.nodes[0]: words}))
-            )
+            start = Bindings.of({query.nodes[0]: words})
+            found = found.filter(solver.matched(query.pattern, start))
         if pooled is not None:
             found = found.drop(VERB).join(pooled.filter(shard=place.number), on="word")
         if verbs is not None:
             found = found.with_columns(pl.col(VERB).replace(as_listed))
             found = found.join(verbs, on=VERB, how="semi")
-        parsed, measuring = found.filter("parsed"), Measures(solver, tables)
-        parts = [
-            measuring.sums(r, parsed if r.name in with_edges else found) for r in rules.features
-        ]
-        parts += [
-            pl.DataFrame(schema=SUM_SCHEMA),
-            found.select(VERB, feature=pl.lit(FREQUENCY), top=1.0),
-        ]
+        parsed = found.filter("parsed")
+        measuring = Measures(solver, tables)
+        parts = [pl.DataFrame(schema=SUM_SCHEMA)]
+        for rule in rules.features:
+            parts.append(measuring.sums(rule, parsed if rule.name in with_edges else found))
+        parts.append(found.select(VERB, feature=pl.lit(FREQUENCY), top=1.0))
         if with_frames:
             parts.append(parsed.select(VERB, feature=pl.lit(FRAMES), outcome="frame", top=1.0))
         return summed(pl.concat(parts, how="diagonal")), int((~is_parsed).sum())
@@ -104,17 +101,18 @@ def count_features(counting: Occurrences, request: Request) -> pl.DataFrame:
     unparsed = 0
     for part, count in counting.analysis.map(work):
         unparsed += count
-        for (name,), own in part.partition_by("feature", as_dict=True).items():
-            (waiting := sums[name]).append(own)
+        for (name,), of_feature in part.partition_by("feature", as_dict=True).items():
+            waiting = sums[name]
+            waiting.append(of_feature)
             if sum(map(len, waiting[1:])) > max(_ROWS_BEFORE_MERGING, len(waiting[0]) // 2):
                 sums[name] = [summed(pl.concat(waiting))]
-    if unparsed and (lacking := sorted(with_edges) + [FRAMES] * request.frames):
-        message = f"{unparsed:,} sentences are not parsed, and give nothing to {listed(lacking, 8)}"
-        warn(message)
-    table = feature_table(
-        {name: summed(pl.concat(sums.pop(name))) for name in list(sums)}, rules.features, verbs
-    )
-    if request.verbs and (unseen := table.filter(pl.col(FREQUENCY) == 0)[VERB].to_list()):
-        message = f"{request.verbs}: nothing was counted for {listed(unseen, 8)}"
-        warn(message)
+    lacking = sorted(with_edges) + ([FRAMES] if with_frames else [])
+    if unparsed and lacking:
+        names = listed(lacking, 8)
+        counting.warn(f"{unparsed:,} sentences are not parsed, and give nothing to {names}")
+    totals = {name: summed(pl.concat(sums.pop(name))) for name in list(sums)}
+    table = feature_table(totals, rules.features, verbs)
+    unseen = table.filter(pl.col(FREQUENCY) == 0)[VERB].to_list()
+    if request.verbs and unseen:
+        counting.warn(f"{request.verbs}: nothing was counted for {listed(unseen, 8)}")
     return table

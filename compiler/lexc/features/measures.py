@@ -1,4 +1,6 @@
-"""Work out feature rules over a shard, as sums that merge."""
+"""Work out feature rules: for a shard as sums that merge, and from those a row for each verb."""
+
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -9,6 +11,7 @@ from lexc.match.bindings import Bindings
 from lexc.match.findings import blaming
 from lexc.match.solver import Solver
 from lexc.match.texts import Leaf, Tables, spelled
+from lexc.model.feature_reader import FREQUENCY, VERB
 from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, Pattern, Text, is_anonymous
 from lexc.model.rules import FeatureRule, Table
 
@@ -20,15 +23,23 @@ SUM_SCHEMA: SchemaDict = {
     "top": pl.Float64,
     "bottom": pl.Float64,
 }
+FRAMES = "frame"
+# A distribution keeps its commonest outcomes, and adds up the rest.
+MAX_OUTCOMES = 100
+_REST = "(other)"
+# A reading that is rarer than this for its key is more likely a slip of the tagger.
+MIN_READING_SHARE = 0.1
 
 
 class Measures:
+    """Runs feature rules, and the patterns of tables, over one shard."""
+
     def __init__(self, solver: Solver, tables: Tables) -> None:
         self._solver = solver
         self._tables = tables
 
     def sums(self, rule: FeatureRule, tokens: pl.DataFrame) -> pl.DataFrame:
-        """`tokens` has a `word` for each token to count, and the `verb` that it counts for."""
+        """Sum a feature over `tokens`, each a `word` with the `verb` that it counts for."""
         measure = rule.measure
         with blaming(rule):
             if measure.among:
@@ -45,21 +56,22 @@ class Measures:
         return summed(table.with_columns(feature=pl.lit(rule.name)))
 
     def _parts(self, rule: FeatureRule, tokens: pl.DataFrame) -> list[pl.DataFrame]:
-        kind, matches = rule.measure.kind, self._matches(rule.pattern, _start(tokens))
+        kind = rule.measure.kind
+        matches = self._matches(rule.pattern, _start(tokens))
         if kind in ("share", "count"):
             counts = np.bincount(matches.origin, minlength=len(tokens))
             return [tokens.select("verb", top=counts if kind == "count" else counts > 0, bottom=1)]
         verbs = tokens["verb"].gather(matches.origin)
         found = self._values(rule.measure.value, matches, verbs)
-        found = found.drop_nulls().select(
-            verb=pl.lit(verbs).gather(pl.col("match")), outcome="value"
-        )
+        verb = pl.lit(verbs).gather(pl.col("match"))
+        found = found.drop_nulls().select(verb=verb, outcome="value")
         if kind == "distribution":
             outcomes = rule.measure.outcomes
             found = found if outcomes is None else found.filter(pl.col("outcome").is_in(outcomes))
             return [found.with_columns(top=1)]
         number = pl.col("outcome").str.replace(",", ".").cast(pl.Float64, strict=False)
-        if len(wrong := found.filter(~number.is_finite().fill_null(False))):
+        wrong = found.filter(~number.is_finite().fill_null(False))
+        if len(wrong):
             raise LexcError(
                 f"{rule.span}: {rule.title} averages `{wrong['outcome'][0]}`, which is no number"
             )
@@ -100,3 +112,55 @@ def _start(tokens: pl.DataFrame) -> Bindings:
 
 def summed(table: pl.DataFrame) -> pl.DataFrame:
     return table.group_by("feature", "verb", "outcome").agg(pl.sum("top", "bottom"))
+
+
+def feature_table(
+    sums: Mapping[str, pl.DataFrame], rules: Sequence[FeatureRule], verbs: pl.DataFrame | None
+) -> pl.DataFrame:
+    """Make a row for each of `verbs`, with any `class`; by default for all, commonest first."""
+
+    def of(name: str) -> pl.DataFrame:
+        return sums.get(name, pl.DataFrame(schema=SUM_SCHEMA))
+
+    counts = of(FREQUENCY).select(VERB, pl.col("top").cast(pl.Int64).alias(FREQUENCY))
+    if verbs is None:
+        table = counts.sort(FREQUENCY, VERB, descending=[True, False])
+    else:
+        table = verbs.join(counts, on=VERB, how="left", maintain_order="left")
+    columns = [column for rule in rules for column in _columns(rule, of(rule.name))]
+    for part in [*columns, *_shares(FRAMES, of(FRAMES), None)]:
+        table = table.join(part, on=VERB, how="left", maintain_order="left")
+    return table.with_columns(pl.col(FREQUENCY).fill_null(0), pl.col(pl.Float64).round(6))
+
+
+def _columns(rule: FeatureRule, sums: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    top = pl.col("top")
+    bottom = pl.col("bottom")
+    if rule.measure.kind == "distribution":
+        yield from _shares(rule.name, sums, rule.measure.outcomes)
+    elif rule.measure.kind == "overlap":
+        shared = pl.max_horizontal(top, bottom).filter(top > 0, bottom > 0).sum()
+        yield sums.group_by(VERB).agg((shared / (top + bottom).sum()).alias(rule.name))
+    else:
+        yield sums.select(VERB, (top / bottom).alias(rule.name))
+
+
+def _shares(name: str, sums: pl.DataFrame, fixed: frozenset[str] | None) -> Iterator[pl.DataFrame]:
+    top = pl.col("top")
+    outcome = pl.col("outcome")
+    seen = sums.group_by(outcome).agg(top.sum()).sort(top, outcome, descending=[True, False])
+    outcomes = sorted(seen["outcome"][:MAX_OUTCOMES] if fixed is None else fixed)
+    tests = {f"{name}:{value}": outcome == value for value in outcomes}
+    if len(seen) > len(outcomes):
+        tests[f"{name}:{_REST}"] = ~outcome.is_in(outcomes)
+    yield sums.group_by(VERB).agg(
+        (top.filter(test).sum() / top.sum()).alias(column) for column, test in tests.items()
+    )
+
+
+def derived_rows(table: Table, counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Merge the shards' counts of a table's rows, and keep each key's common readings."""
+    count = pl.col("count")
+    merged = pl.concat(counts).group_by(pl.exclude("count")).agg(count.sum())
+    kept = merged.filter(count >= MIN_READING_SHARE * count.sum().over(merged.columns[:-2]))
+    return pl.DataFrame(dict(zip(table.columns, kept.drop("count"), strict=True))).sort(pl.all())
