@@ -18,10 +18,10 @@ import pandas as pd
 import polars as pl
 
 from lexc import api
-from lexc.analogy.encoder import DEFAULT_LAYER, DEFAULT_MODEL, Encoder
-from lexc.analogy.prototypes import with_vectors
-from lexc.analogy.scores import Combined, cosine_scores
+from lexc.analogy.scores import Combined
 from lexc.analogy.verb_tokens import Describer
+from lexc.encoder.embeddings import DEFAULT_LAYER, DEFAULT_MODEL, Encoder
+from lexc.encoder.exemplars import cosine_scores
 from lexc.match.label_schemes import bundled_rules
 
 DATIVES = {
@@ -71,7 +71,7 @@ def locative(*corpora: str) -> None:
     encoder, cases = Encoder(DEFAULT_MODEL, DEFAULT_LAYER), list(product(SPRAYERS, SPRAYED))
     sentences = [f"{who} sprayed {what} onto {where}" for who, (what, where) in cases]
     sentences += [f"{who} sprayed {where} with {what}" for who, (what, where) in cases]
-    tests = with_vectors(described(parsed(sentences)).filter(lemma="spray"), encoder, None)
+    tests = encoder.with_vectors(described(parsed(sentences)).filter(lemma="spray"))
     is_motion = tests["sent_id"].cast(int).to_numpy() <= len(cases)
     kinds = {
         MOTION: (["put", "place"], "in|on|into|onto"),
@@ -87,9 +87,8 @@ def locative(*corpora: str) -> None:
             own = verbs.filter(pl.col("lemma").is_in(lemmas), framed.list.any()).sort(
                 "words_digest"
             )
-            exemplars[corpus, label] = with_vectors(
-                own.head(EXEMPLARS), encoder, None
-            ).with_columns(label=pl.lit(label))
+            embedded = encoder.with_vectors(own.head(EXEMPLARS))
+            exemplars[corpus, label] = embedded.with_columns(label=pl.lit(label))
             print(Path(corpus).name, label, len(exemplars[corpus, label]))
     rows = []
     for first, second in product(corpora, repeat=2):

@@ -11,10 +11,10 @@ import pytest
 
 from helpers import REPOSITORY, clause, records, sentence, write
 from lexc import api
-from lexc.analogy.encoder import Encoder
 from lexc.analogy.scores import Combined
 from lexc.analogy.spaces import open_space
-from lexc.analogy.structures import structure
+from lexc.analogy.verb_tokens import structure
+from lexc.encoder.embeddings import Encoder
 from lexc.model.frames import Frame
 
 SAMPLE = REPOSITORY / "lexicons/sample-en/corpus.conllu"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lexc.analogy.encoder import DEFAULT_LAYER, DEFAULT_MODEL, Encoder
-from lexc.analogy.scores import unit
+from lexc.encoder.embeddings import DEFAULT_LAYER, DEFAULT_MODEL, Encoder
+from lexc.encoder.exemplars import unit
 from lexc.errors import LexcError
 
 pytestmark = pytest.mark.models

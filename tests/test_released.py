@@ -12,8 +12,8 @@ import pytest
 
 from helpers import REPOSITORY, counts, on_page, report_data, write
 from lexc import api
-from lexc.analogy.encoder import Encoder
 from lexc.analogy.spaces import open_space
+from lexc.encoder.embeddings import Encoder
 
 VERSIONS = ["lexicon@v1", "lexicon@v2", "bilingual@v1"]
 FIRST_FORMAT = pytest.mark.parametrize("released", ["released"], indirect=True)

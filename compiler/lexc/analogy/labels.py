@@ -33,7 +33,7 @@ def _labels(path: Path, column: int) -> pl.DataFrame:
 
 
 def review_table(annotated: pl.DataFrame, files: list[str], path: Path) -> str:
-    """The least certain first: those whose best two candidates are closest."""
+    """Make a table to mark, which starts with the tokens whose best two candidates are closest."""
     best, second = (pl.col("candidates").list.get(n, null_on_oob=True).struct.field for n in (0, 1))
     margin = best("score") - second("score").fill_null(0)
     places = [os.path.relpath(Path(file).resolve(), path.resolve().parent) for file in files]
@@ -58,13 +58,16 @@ def reviewed_labels(path: Path, known: Iterable[str], encoding: str | None = Non
     found = []
     for row in rows:
         cells = {name: cell.removeprefix("'") for name, cell in row.cells.items()}
-        if not (label := cells.get("label")):
+        label = cells.get("label")
+        if not label:
             continue
         if label.casefold() in _AGREEMENT:
             label = cells["proposed"]
         elif label.casefold().startswith("new "):
             label = label[4:]
-        elif (label := labels.get(_plain(label))) is None:
+        elif _plain(label) in labels:
+            label = labels[_plain(label)]
+        else:
             raise LexcError(
                 f"{row.place}: the space has no label `{cells['label']}`",
                 *did_you_mean(cells["label"], labels.values()),
@@ -73,9 +76,8 @@ def reviewed_labels(path: Path, known: Iterable[str], encoding: str | None = Non
         digest, _, word = cells["token"][1:].partition("-")
         if not (digest.isdecimal() and word.isdecimal() and int(digest) < 2**64 and len(word) < 9):
             raise LexcError(f"{row.place}: the `token` is not as lexc wrote it")
-        found.append(
-            (os.path.normpath(path.resolve().parent / cells["file"]), int(digest), int(word), label)
-        )
+        file = os.path.normpath(path.resolve().parent / cells["file"])
+        found.append((file, int(digest), int(word), label))
     if not found:
         raise LexcError(f"{path}: no row has a `label`", "write the right one, or `ok` to agree")
     schema = {"path": pl.String, "words_digest": pl.UInt64, "id": pl.Int64, "label": pl.String}

@@ -9,8 +9,9 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax, softmax
 
-from lexc.analogy.encoder import Vectors
 from lexc.arrays import Floats
+from lexc.encoder.embeddings import Vectors
+from lexc.encoder.exemplars import cosine_scores, mean_vectors, unit, vectors_of
 
 AnalogyMethod = Literal["combined", "cosine"]
 BY_RULES = "rules"
@@ -24,32 +25,6 @@ _PERSON_WEIGHT = 5
 _MAX_SOURCE_DIRECTIONS = 4
 _MAX_CUES = 20_000
 _WITHOUT_CUES = 0.3
-
-
-def unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9))
-
-
-def vectors_of(table: pl.DataFrame, name: str = "vector") -> Vectors:
-    return np.asarray(table[name].to_numpy())
-
-
-def mean_vectors(
-    table: pl.DataFrame, keys: list[str], name: str = "vector"
-) -> tuple[pl.DataFrame, Vectors]:
-    """Return each group, sorted, with its `count`; and its mean."""
-    groups = table.with_row_index().group_by(keys).agg("index", count=pl.len()).sort(keys)
-    vectors = vectors_of(table, name)
-    return groups.drop("index"), np.stack([vectors[rows].mean(0) for rows in groups["index"]])
-
-
-def cosine_scores(exemplars: pl.DataFrame, tokens: pl.DataFrame, *, by_verb: bool) -> Floats:
-    """The paper's method. A structure with a prototype for each verb scores as its nearest."""
-    groups, prototypes = mean_vectors(exemplars, ["label", "lemma"] if by_verb else ["label"])
-    likeness = unit(vectors_of(tokens)) @ unit(prototypes).T
-    return np.asarray(
-        np.maximum.reduceat(likeness, groups["label"].arg_unique().to_numpy(), axis=1)
-    )
 
 
 def source_directions(exemplars: pl.DataFrame) -> Vectors:
@@ -77,13 +52,8 @@ class Combined:
         by_person = (pl.col("origin") != BY_RULES).cast(pl.Float32)
         weight = 1 + (_PERSON_WEIGHT - 1) * by_person * (1 - by_person.min())
         worth = kept.select(weight * pl.col("of_label") / pl.len().over("label")).to_numpy()
-        cues = (
-            kept["cues"]
-            .explode()
-            .drop_nulls()
-            .value_counts()
-            .sort("count", "cues", descending=True)
-        )
+        cues = kept["cues"].explode().drop_nulls().value_counts()
+        cues = cues.sort("count", "cues", descending=True)
         centre = vectors_of(kept).mean(0)
         directions = source_directions(exemplars) if directions is None else directions
         blank = cls(centre, directions, np.array(cues["cues"][:_MAX_CUES].to_list(), str), centre)
@@ -102,8 +72,8 @@ class Combined:
 
     def scores(self, tokens: pl.DataFrame) -> Floats:
         dense, cues = self._inputs(tokens)
-        own, of_cues = np.split(self.weights, [dense.shape[1]])
-        return np.asarray(softmax(dense @ own + cues @ of_cues, axis=1))
+        of_vectors, of_cues = np.split(self.weights, [dense.shape[1]])
+        return np.asarray(softmax(dense @ of_vectors + cues @ of_cues, axis=1))
 
 
 def _regress(dense: Vectors, cues: csr_array, classes: np.ndarray, worth: Vectors) -> Vectors:
@@ -114,8 +84,10 @@ def _regress(dense: Vectors, cues: csr_array, classes: np.ndarray, worth: Vector
     rows = np.arange(len(classes))
 
     def loss(flat: Floats) -> tuple[float, Floats]:
-        own, of_cues = np.split(flat.reshape(shape).astype(np.float32), [dense.shape[1]])
-        alone, total, slopes = dense @ own, _PENALTY * flat @ flat / 2, []
+        of_vectors, of_cues = np.split(flat.reshape(shape).astype(np.float32), [dense.shape[1]])
+        alone = dense @ of_vectors
+        total = _PENALTY * flat @ flat / 2
+        slopes = []
         for logits, share in ((alone + cues @ of_cues, 1 - _WITHOUT_CUES), (alone, _WITHOUT_CUES)):
             logs = log_softmax(logits, axis=1)
             total -= share * float(logs[rows, classes] @ worth[:, 0])
@@ -135,20 +107,13 @@ def cross_validated(exemplars: pl.DataFrame, *, by_verb: bool, folds: int = 5) -
     parts = []
     for fold in range(folds if len(exemplars) < 5000 else 1):
         is_held = pl.col("words_digest") % folds == fold
-        held, rest = exemplars.filter(is_held), exemplars.filter(~is_held)
+        held = exemplars.filter(is_held)
+        rest = exemplars.filter(~is_held)
         if len(held) and len(rest):
             labels = rest["label"].unique().sort()
-            combined, cosine = (
-                Combined.fit(rest).scores(held),
-                cosine_scores(rest, held, by_verb=by_verb),
-            )
-            parts.append(
-                held.with_columns(
-                    combined=labels[combined.argmax(1)], cosine=labels[cosine.argmax(1)]
-                )
-            )
-    return (
-        pl.concat(parts)
-        if parts
-        else exemplars.clear().with_columns(combined="label", cosine="label")
-    )
+            combined = Combined.fit(rest).scores(held).argmax(1)
+            cosine = cosine_scores(rest, held, by_verb=by_verb).argmax(1)
+            parts.append(held.with_columns(combined=labels[combined], cosine=labels[cosine]))
+    if not parts:
+        return exemplars.clear().with_columns(combined="label", cosine="label")
+    return pl.concat(parts)

@@ -35,7 +35,7 @@ _MAY_BE_PATHS = ("model", "rules")
 
 
 class SpaceManifest(BaseModel):
-    """`model` and `rules` are names. One that starts with a dot is a path from the space."""
+    """How a space was made. A `model` or `rules` that starts with a dot is a path from it."""
 
     format: int = FORMAT
     lexc: str
@@ -50,9 +50,12 @@ class SpaceManifest(BaseModel):
 
 
 class Space:
+    """One version of a prototype space, read as it is needed."""
+
     def __init__(self, folder: Path, number: int) -> None:
-        self.folder, self.number = folder, number
-        self._own = folder / f"v{number}"
+        self.folder = folder
+        self.number = number
+        self._version_folder = folder / f"v{number}"
         self._advice = "restore it from a copy, or name an earlier version, as in SPACE@v1"
 
     def __str__(self) -> str:
@@ -61,20 +64,18 @@ class Space:
     @cached_property
     def manifest(self) -> SpaceManifest:
         with noticing_damage(self, SPACE_MANIFEST, self._advice):
-            manifest = SpaceManifest.model_validate(
-                read_manifest(self._own / SPACE_MANIFEST, self, FORMAT)
-            )
+            stored = read_manifest(self._version_folder / SPACE_MANIFEST, self, FORMAT)
+            manifest = SpaceManifest.model_validate(stored)
         with noticing_damage(self, _PATHS, "restore it from a copy, or remove it"):
             paths = _paths(self.folder)
-        return manifest.model_copy(
-            update={n: paths.get(v, v) for n, v in manifest if n in _MAY_BE_PATHS}
-        )
+        located = {name: paths.get(text, text) for name, text in manifest if name in _MAY_BE_PATHS}
+        return manifest.model_copy(update=located)
 
     @cached_property
     def exemplars(self) -> pl.DataFrame:
-        """With each one's `vector` and `context`."""
+        """The labelled tokens, each with its `vector` and `context`."""
         with self._reading(_EXEMPLARS):
-            listing = pl.read_parquet(self._own / _EXEMPLARS, glob=False)
+            listing = pl.read_parquet(self._version_folder / _EXEMPLARS, glob=False)
         with noticing_damage(self, "the store of embeddings", self._advice):
             stored = Store(self.folder).scan().collect()
             found = listing.join(stored.unique(KEY), on=KEY, maintain_order="left")
@@ -85,7 +86,8 @@ class Space:
     @cached_property
     def combined(self) -> Combined:
         with self._reading(_WEIGHTS):
-            arrays = np.load(BytesIO((self._own / _WEIGHTS).read_bytes()), allow_pickle=False)
+            stored = BytesIO((self._version_folder / _WEIGHTS).read_bytes())
+            arrays = np.load(stored, allow_pickle=False)
             found = Combined(*(arrays[field.name] for field in fields(Combined)))
             if found.weights.shape[1] != self.manifest.structures:
                 raise ValueError
@@ -94,17 +96,14 @@ class Space:
     def _reading(self, part: str) -> AbstractContextManager[None]:
         if self.manifest.format > 1:
             with noticing_damage(self, part, self._advice):
-                check_files(self._own, self.manifest.files, part)
+                check_files(self._version_folder, self.manifest.files, part)
         return noticing_damage(self, part, self._advice)
 
 
 def _paths(folder: Path) -> dict[str, str]:
     """A version has only the name of a local model or pack. This says where it is today."""
-    return (
-        dict(json.loads(read_text(folder / _PATHS, normalize=False)))
-        if (folder / _PATHS).exists()
-        else {}
-    )
+    file = folder / _PATHS
+    return dict(json.loads(read_text(file, normalize=False))) if file.exists() else {}
 
 
 def is_space(folder: Path) -> bool:
@@ -121,13 +120,14 @@ def open_space(name: str | Path) -> Space:
 def write_space(
     folder: Path, manifest: SpaceManifest, exemplars: pl.DataFrame, embedded: pl.DataFrame
 ) -> Space:
-    """Hold the folder's lock. `embedded` are the exemplars whose vectors the store lacks."""
+    """Write the next version, under the folder's lock. The store lacks the `embedded` vectors."""
     local = {n: path for n, path in manifest if n in _MAY_BE_PATHS and (path or "").startswith(".")}
     names = {
         n: f"./{without_folders((folder / path).resolve().as_posix())}" for n, path in local.items()
     }
     with draft_folder(folder) as draft:
-        np.savez(weights := BytesIO(), **asdict(Combined.fit(exemplars)))
+        weights = BytesIO()
+        np.savez(weights, **asdict(Combined.fit(exemplars)))
         write_file(draft / _WEIGHTS, weights.getbuffer())
         write_file(draft / _EXEMPLARS, as_parquet(exemplars.select(EXEMPLAR_COLUMNS)))
         write_manifest(draft / SPACE_MANIFEST, manifest.model_copy(update=names))

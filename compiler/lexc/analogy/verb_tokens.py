@@ -1,11 +1,11 @@
 """A shard's verb tokens, each with its sentence and what the tree and the rules say of it."""
 
+from collections import Counter
 from functools import cache
 
 import numpy as np
 import polars as pl
 
-from lexc.analogy.structures import structure
 from lexc.arrays import Rows, ranges
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.shards import Shards
@@ -46,15 +46,16 @@ def fitting_pack(lemmas: pl.Series) -> str | None:
         nodes = (c for pattern in patterns for c in pattern.plain_clauses() if isinstance(c, Node))
         verbs = (node for node in nodes if node.name == PREDICATE)
         tests = (test for node in verbs for test in node.conditions if test.attribute == LEMMA)
-        return float(
-            lemmas.is_in({v for test in tests for v in test.values or ()}).sum() / len(lemmas)
-        )
+        known = {lemma for test in tests for lemma in test.values or ()}
+        return float(lemmas.is_in(known).sum() / len(lemmas))
 
     best = max(bundled_packs(), key=coverage)
     return best if coverage(best) >= _MIN_COVERAGE else None
 
 
 class Describer:
+    """Finds a shard's verb tokens, with their sentence, structure, slots and cues."""
+
     def __init__(self, rules: RuleSet | None) -> None:
         self.rules = rules
         self._matcher = rules and Matcher(rules)
@@ -62,9 +63,8 @@ class Describer:
         self.columns = _asked().columns | {"form", SPACING} | (rules.columns if rules else set())
 
     def shards(self, corpus: Corpus, *, needs_trees: bool) -> Shards:
-        return corpus.shards(
-            self.columns, self.rules.language if self.rules else None, needs_trees=needs_trees
-        )
+        language = self.rules.language if self.rules else None
+        return corpus.shards(self.columns, language, needs_trees=needs_trees)
 
     def __call__(
         self, tokens: Tokens, place: ShardPlace, words: Rows | None = None
@@ -76,9 +76,8 @@ class Describer:
             targets = solver.solve(self._queries["target"].pattern, Bindings.of({}))
             words = np.union1d(targets.words(PREDICATE), clauses["word"].to_numpy())
         start = Bindings.of({PREDICATE: words})
-        sentences = tokens.sentences.with_columns(name=place.names(tokens, bare=True))[
-            tokens.sentence[words]
-        ]
+        named = tokens.sentences.with_columns(name=place.names(tokens, bare=True))
+        sentences = named[tokens.sentence[words]]
         lines = marked_lines(start, tokens, _CONTEXT_WORDS)
         table = sentences.select(
             pl.col("sent_id").fill_null(pl.format("{}:{}", "name", "line")),
@@ -120,11 +119,11 @@ class Describer:
         found = table.nested([""] * (place.file + 1 + len(place.further)))
         deprel = tokens.column("deprel")
         words = tokens.starts[found["sentence"]] + found["id"].to_numpy() - 1
-        found = found.with_columns(word=words).filter(
-            deprel.where(deprel.values.is_not_null())[words]
-        )
+        is_parsed = deprel.where(deprel.values.is_not_null())
+        found = found.with_columns(word=words).filter(is_parsed[words])
         found = found.join(_structures(self.rules, found), on=LEMMA_FRAME, how="left")
-        slot, slots = pl.element().struct.field, pl.col("slots").list
+        slot = pl.element().struct.field
+        slots = pl.col("slots").list
         return found.select(
             "word",
             key="lemma",
@@ -148,12 +147,26 @@ def _forms(tokens: Tokens) -> pl.Series:
     return table.group_by("owner", maintain_order=True).agg("form")["form"]
 
 
+def structure(frame: Frame) -> str:
+    """Spell a frame as the paper does: `<NP1:Agent, NP2:Theme, PP:Recipient>`.
+
+    The first slot's type is always numbered, and any other that repeats.
+    """
+    totals = Counter(slot.type for slot in frame.arguments)
+    seen = Counter[str]()
+    written = []
+    for slot in frame.arguments:
+        seen[slot.type] += 1
+        is_numbered = totals[slot.type] > 1 or slot.type == frame.arguments[0].type
+        name = f"{slot.type}{seen[slot.type]}" if is_numbered else slot.type
+        written.append(f"{name}:{slot.role}" if slot.role else name)
+    return f"<{', '.join(written)}>"
+
+
 def _structures(rules: RuleSet, clauses: pl.DataFrame) -> pl.DataFrame:
     entries = Inventory(rules, clauses).families().filter("classified")
-    labels = [
-        structure(
-            Frame(s._replace(role=roles and roles[n]) for n, s in enumerate(Frame.from_key(k)))
-        )
-        for k, roles in entries.select("shape", "roles").rows()
-    ]
+    labels = []
+    for key, roles in entries.select("shape", "roles").rows():
+        slots = enumerate(Frame.from_key(key))
+        labels.append(structure(Frame(s._replace(role=roles and roles[n]) for n, s in slots)))
     return entries.select(*LEMMA_FRAME, structure=pl.Series(labels, dtype=pl.String))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
@@ -29,17 +30,26 @@ _SENTENCES_AT_ONCE = 512
 
 
 class Encoder:
-    """`layer` counts from zero, so 7 is `hidden_states[8]`."""
+    """Embeds words in their sentences. `layer` counts from zero, so 7 is `hidden_states[8]`."""
 
     def __init__(self, model: str, layer: int) -> None:
-        self.model, self.layer = model, layer
+        self.model = model
+        self.layer = layer
+
+    def with_vectors(
+        self, tokens: pl.DataFrame, on_progress: OnProgress | None = None
+    ) -> pl.DataFrame:
+        """Add `vector` and `context` to tokens that have an `id` and their sentence's `forms`."""
+        wanted = list(zip(map(tuple, tokens["forms"].to_list()), tokens["id"], strict=True))
+        vectors, contexts = self.embed(wanted, on_progress)
+        return tokens.with_columns(vector=pl.Series(vectors), context=pl.Series(contexts))
 
     def embed(
         self, tokens: Sequence[Token], on_progress: OnProgress | None = None
     ) -> tuple[Vectors, Vectors]:
         """Return the mean of each word's pieces, and the mean of all pieces of its sentence."""
         folder = Path(self.model)
-        name = f"{self.model} {self.layer} {code_digest('analogy/encoder.py')}"
+        name = f"{self.model} {self.layer} {code_digest('encoder/embeddings.py')}"
         identity = identity_of(name, folder.iterdir() if folder.is_dir() else ())
         keys = {token: xxh3_128_digest(repr(token).encode()) for token in tokens}
         with open_store("embeddings", identity) as store:
@@ -104,7 +114,8 @@ class Encoder:
         )
         framed = tokenizer("a", return_special_tokens_mask=True)
         marks = framed.pop("special_tokens_mask")
-        before, after = marks.index(0), len(marks) - marks[::-1].index(0)
+        before = marks.index(0)
+        after = len(marks) - marks[::-1].index(0)
         size -= sum(marks)
         windows: dict[Window, list[tuple[Token, slice]]] = {}
         for number, (words, word_ids) in enumerate(sentences):
@@ -112,9 +123,8 @@ class Encoder:
             bounds = ends.searchsorted(np.cumsum([0, *(len(word) + 1 for word in words)]))
             for word_id in word_ids:
                 first, last = bounds[word_id - 1 : word_id + 1].tolist()
-                start = max(
-                    0, min((first - size // 4) // (size // 2) * (size // 2), len(ends) - size)
-                )
+                start = (first - size // 4) // (size // 2) * (size // 2)
+                start = max(0, min(start, len(ends) - size))
                 # A word of signs that the model ignores has no piece, so the next one stands in.
                 pieces = slice(before + first - start, before + max(last, first + 1) - start)
                 windows.setdefault((number, start), []).append(((words, word_id), pieces))
@@ -127,8 +137,8 @@ class Encoder:
 
         for window, states in self._states({window: inputs(*window) for window in windows}):
             for token, pieces in windows[window]:
-                own = states[pieces] if len(states[pieces]) else states
-                yield token, np.stack([own.mean(0), states.mean(0)])
+                of_word = states[pieces] if len(states[pieces]) else states
+                yield token, np.stack([of_word.mean(0), states.mean(0)])
 
     def _states(self, rows: dict[Window, Inputs]) -> Iterator[tuple[Window, Vectors]]:
         """A batch has windows of one width, since padding changes what some models give."""
@@ -140,15 +150,12 @@ class Encoder:
             by_width.setdefault(len(row["input_ids"]), []).append(window)
         for width, waiting in by_width.items():
             count = max(1, _PIECES_IN_A_BATCH // width)
-            for batch in (
-                waiting[start : start + count] for start in range(0, len(waiting), count)
-            ):
-                inputs = {
-                    name: torch.tensor(
-                        [rows[window][name] for window in batch], device=model.device
-                    )
-                    for name in rows[batch[0]]
-                }
+            for start in range(0, len(waiting), count):
+                batch = waiting[start : start + count]
+                inputs = {}
+                for name in rows[batch[0]]:
+                    ids = [rows[window][name] for window in batch]
+                    inputs[name] = torch.tensor(ids, device=model.device)
                 with torch.inference_mode():
                     states = model(**inputs, output_hidden_states=True).hidden_states
                 yield from zip(batch, states[self.layer + 1][:, :width].cpu().numpy(), strict=True)

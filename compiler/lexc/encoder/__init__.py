@@ -1,0 +1,1 @@
+"""Contextual embeddings of words, and the exemplars nearest to them."""
