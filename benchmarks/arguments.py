@@ -118,12 +118,12 @@ class Treebanks:
         of_pairs = (
             odds.pairs.select(PAIR)
             .with_columns(**odds.distances)
-            .drop(odds.own_terms, strict=False)
+            .drop(odds.candidate_terms, strict=False)
         )
         parts, cache = [], CandidateCache(analysis.rules)
         for place in analysis.places:
             table, found = (undecided := cache.undecided(place)).table, undecided.candidates
-            clauses, own = table.clauses[found["clause"]], decider.own_values(found)
+            clauses, own = table.clauses[found["clause"]], decider.candidate_values(found)
             words = found.select(
                 *PAIR,
                 sent_id=table.sentences["sent_id"][clauses["sentence"]],

@@ -46,8 +46,8 @@ def side_corpora(
             raise LexcError(f"give `{option}` twice: for the first side, and for the second")
     sides = zip(corpora, parsers or (None, None), schemes or (None, None), strict=True)
     return [
-        Corpus(own, {**shared, "parser": parser, "scheme": scheme, "one_per_line": True}, root)
-        for own, parser, scheme in sides
+        Corpus(files, {**shared, "parser": parser, "scheme": scheme, "one_per_line": True}, root)
+        for files, parser, scheme in sides
     ]
 
 
@@ -66,8 +66,8 @@ class Alignment:
     @cached_property
     def sides(self) -> list[Side]:
         return [
-            Side.of(own.map(lambda t, s, _: (t, plain_words(s.tokens))), own.shards.names)
-            for own in self.analyses
+            Side.of(analysis.map(lambda t, s, _: (t, plain_words(s.tokens))), analysis.shards.names)
+            for analysis in self.analyses
         ]
 
     @cached_property

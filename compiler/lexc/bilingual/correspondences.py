@@ -23,7 +23,7 @@ _NONE = Slot(NO_SLOT)
 
 @dataclass(frozen=True)
 class Correspondences:
-    """`rules` lead from source to target. `alternating` is the side that the file names second."""
+    """The `rules` from source to target. `alternating` is the side that the file names second."""
 
     rules: tuple[Correspondence, ...] = ()
     alternating: int = 1
@@ -31,7 +31,7 @@ class Correspondences:
 
 
 def find_correspondences(named: Pack | None, packs: Sequence[RuleSet]) -> Correspondences:
-    """By default the bundled ones for the packs' languages, if any."""
+    """Read and check the `named` rules, or else any bundled ones for the packs' languages."""
     languages = tuple(pack.language for pack in packs)
     if named is None:
         known = {f"{a}-{b}" for a, b in (languages, languages[::-1])} & set(bundled_pairs())
@@ -42,7 +42,8 @@ def find_correspondences(named: Pack | None, packs: Sequence[RuleSet]) -> Corres
             raise LexcError(f"`{named.name}` has no `correspond` rule")
     if stated is None:
         return Correspondences()
-    rules, is_reversed = stated.correspondences, languages[::-1] == stated.pair != languages
+    rules = stated.correspondences
+    is_reversed = languages[::-1] == stated.pair != languages
     if is_reversed:
         rules = tuple(r.model_copy(update={"left": r.right, "right": r.left}) for r in rules)
     findings = Findings()
@@ -50,7 +51,8 @@ def find_correspondences(named: Pack | None, packs: Sequence[RuleSet]) -> Corres
     # A user's own pack of a bundled language may have other types, which is no mistake.
     for rule in rules if named else ():
         for item, pack in zip((rule.left, rule.right), packs, strict=True):
-            what, types = f"slot type of `{pack.name}`", pack.slot_types | {NO_SLOT}
+            what = f"slot type of `{pack.name}`"
+            types = pack.slot_types | {NO_SLOT}
             for symbol in item.symbols:
                 names.require(Code.UNKNOWN_SLOT, what, symbol.type, rule.span, types)
     if findings.error_count:
@@ -72,7 +74,8 @@ def compatibility(rules: Sequence[Correspondence], shapes: pl.DataFrame) -> pl.S
 
     def share(*frames: str) -> float:
         left, right = (Frame.from_key(key).arguments for key in frames)
-        if not (size := len(left) + len(right)):
+        size = len(left) + len(right)
+        if not size:
             return 1.0
         gains = np.array(
             [

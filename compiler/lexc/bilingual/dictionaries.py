@@ -24,7 +24,7 @@ _MAIN_COLUMNS = 4
 
 
 class TranslationTable:
-    """Each column has a `row` and a `text` for each part of a cell. A header is one more row."""
+    """A table of translations, as a `row` and `text` for each part of a cell, header included."""
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         rows = pl.Series("text", read_cells(path, encoding=encoding), pl.List(pl.String))
@@ -54,7 +54,8 @@ class TranslationTable:
     ) -> list[int]:
         """Return the columns that are like the `best` one of a language."""
         known = self.known(best, vocabulary)
-        least, found = _LIKE_ENOUGH * int(known.sum()) / len(known), [best]
+        least = _LIKE_ENOUGH * int(known.sum()) / len(known)
+        found = [best]
         for number in sorted(set(range(len(self.columns))) - {best, apart_from}):
             known = self.known(number, vocabulary)
             # A column of a few labels, such as `verb`, holds no translations.
@@ -89,12 +90,13 @@ class Dictionary:
 def read_dictionary(
     path: Path, vocabularies: Sequence[pl.Series], encoding: str | None = None
 ) -> Dictionary:
-    """The two sides' folded words show which language, or which column, is which."""
+    """Read a dictionary. The two sides' folded words show which language or column is which."""
     text = "" if path.suffix.lower() == ".xlsx" else read_table_text(path, encoding)
     lines = pl.Series(text.split("\n"))
     entries = lines.str.extract_groups(_CEDICT_LINE).struct.unnest().drop_nulls()
     if len(entries):
-        found, side = _fit(glosses := _cedict(entries), vocabularies)
+        glosses = _cedict(entries)
+        found, side = _fit(glosses, vocabularies)
     else:
         found, side, glosses = _from_table(TranslationTable(path, encoding), vocabularies)
     if not found:
@@ -108,7 +110,8 @@ def read_dictionary(
 def _fit(glosses: pl.DataFrame, vocabularies: Sequence[pl.Series]) -> tuple[int, int]:
     """Return how many glosses join the two sides, and the side of the headwords."""
     known = [vocabulary.implode() for vocabulary in vocabularies]
-    headword, word = glosses["headword"], glosses["word"]
+    headword = glosses["headword"]
+    word = glosses["word"]
     return max(
         (int((headword.is_in(known[n]) & word.is_in(known[1 - n])).sum()), n) for n in (0, 1)
     )
@@ -152,12 +155,15 @@ def _from_table(
         )
 
     columns = permutations(range(min(len(table.columns), _MAIN_COLUMNS)), 2)
-    fits = [(*_fit(words([own], [other]), vocabularies), own, other) for other, own in columns]
+    fits = [
+        (*_fit(words([glossed], [other]), vocabularies), glossed, other)
+        for other, glossed in columns
+    ]
     if not fits:
         return 0, 0, pl.DataFrame()
-    found, side, own, other = max(fits, key=lambda fit: fit[0])
-    headwords = table.of_language(own, vocabularies[side], apart_from=other)
-    glosses = table.of_language(other, vocabularies[1 - side], apart_from=own)
+    found, side, glossed, other = max(fits, key=lambda fit: fit[0])
+    headwords = table.of_language(glossed, vocabularies[side], apart_from=other)
+    glosses = table.of_language(other, vocabularies[1 - side], apart_from=glossed)
     return found, side, words(headwords, [n for n in glosses if n not in headwords])
 
 

@@ -27,15 +27,15 @@ def word_translations(dictionary: Dictionary, words: Sequence[pl.DataFrame]) -> 
         pl.concat(side.select("lemma", text=name) for name in ("lemma", "form")).unique()
         for side in words
     ]
-    own, other = SIDES[dictionary.glossed], SIDES[1 - dictionary.glossed]
-    headwords = spellings[dictionary.glossed].rename({"lemma": own, "text": "headword"})
+    glossed, other = SIDES[dictionary.glossed], SIDES[1 - dictionary.glossed]
+    headwords = spellings[dictionary.glossed].rename({"lemma": glossed, "text": "headword"})
     stem = pl.col("text").str.head(_STEM_LETTERS).alias("stem")
     glosses = dictionary.glosses.join(headwords, on="headword").rename({"word": "text"})
     listed = (
         glosses.with_columns(stem)
         .join(spellings[1 - dictionary.glossed].with_columns(stem), on="stem")
         .select(
-            own,
+            glossed,
             pl.col("lemma").alias(other),
             weight=pl.col("weight").sqrt()
             * pl.when(pl.col("text") == pl.col("text_right")).then(1).otherwise(0.6),
@@ -81,15 +81,15 @@ def verb_likeness(dictionary: Dictionary, pairs: pl.DataFrame) -> pl.DataFrame:
     `listed` is a direct entry. `kin` compares the headword's pieces with those of the other
     word's translations, and `synonym` compares their glosses.
     """
-    own, other = SIDES[dictionary.glossed], SIDES[1 - dictionary.glossed]
+    glossed, other = SIDES[dictionary.glossed], SIDES[1 - dictionary.glossed]
     glosses = dictionary.glosses.filter(pl.col("direct") | (pl.col("weight") == 1))
-    headwords = pl.concat([glosses["headword"], pairs[own]]).unique().sort()
+    headwords = pl.concat([glosses["headword"], pairs[glossed]]).unique().sort()
     words = pl.concat([glosses["word"], pairs[other]]).unique().sort()
     glossing = _matrix(glosses["headword"], headwords, glosses["word"], words)
     cut = pl.DataFrame({"headword": headwords, "piece": headwords.str.extract_all(_PIECE)})
     cut = cut.explode("piece").drop_nulls().unique()
     pieces = _matrix(cut["headword"], headwords, cut["piece"], cut["piece"].unique().sort())
-    rows, columns = _codes(pairs[own], headwords), _codes(pairs[other], words)
+    rows, columns = _codes(pairs[glossed], headwords), _codes(pairs[other], words)
     translating = glossing.T.tocsr()
     # A word that the dictionary lacks borrows the glosses of the words that share its pieces.
     needed, row_among = np.unique(rows, return_inverse=True)

@@ -59,8 +59,9 @@ class Layout:
         self.words = pl.DataFrame(
             [folded(side.words["lemma"]), folded(side.words["form"])]
         ).with_columns(pair=pair_of[sentence], word=np.arange(len(sentence)))
-        clauses, starts = side.table.clauses, np.cumsum(side.lengths) - side.lengths
-        own = clauses["sentence"].to_numpy()
+        clauses = side.table.clauses
+        starts = np.cumsum(side.lengths) - side.lengths
+        of_clause = clauses["sentence"].to_numpy()
         self._verbs = side.table.verb_rows(starts)
         self._clause_at = np.full(len(sentence) + 1, NO_ROW)
         self._clause_at[self._verbs] = np.arange(len(clauses))
@@ -68,7 +69,7 @@ class Layout:
         slots = side.table.slots.drop_nulls(["id", "position"])
         self._slots = slots.select(
             pl.col("clause").cast(pl.Int64),
-            word=starts[own[slots["clause"]]] + slots["id"].to_numpy() - 1,
+            word=starts[of_clause[slots["clause"]]] + slots["id"].to_numpy() - 1,
             first=pl.col("position") == 0,
         )
         size = np.bincount(self._owner[self._owner != NO_ROW], minlength=len(clauses))
@@ -77,8 +78,8 @@ class Layout:
             "shape",
             lemma=folded(clauses["lemma"]),
             word=self._verbs,
-            pair=pair_of[own],
-            place=pl.Series((clauses["id"].to_numpy() - 0.5) / side.lengths[own]),
+            pair=pair_of[of_clause],
+            place=pl.Series((clauses["id"].to_numpy() - 0.5) / side.lengths[of_clause]),
             bare=pl.Series(size == 0),
             root=pl.Series(self._head[self._verbs] == NO_ROW),
         )
@@ -112,7 +113,7 @@ class Layout:
 
 
 class Signs:
-    """`candidates` has every two clauses of a sentence pair. docs/bilingual.md lists the signs."""
+    """The signs that docs/bilingual.md lists, for `candidates`: any two clauses of a pair."""
 
     def __init__(
         self, layouts: Sequence[Layout], dictionary: Dictionary, rules: Sequence[Correspondence]
@@ -124,9 +125,8 @@ class Signs:
             for side, name in zip(layouts, SIDES, strict=True)
         )
         sizes = source.group_by("pair").len().join(target.group_by("pair").len(), on="pair")
-        if len(
-            long := sizes.filter(pl.col("len") > MAX_CANDIDATES_IN_A_PAIR / pl.col("len_right"))
-        ):
+        long = sizes.filter(pl.col("len") > MAX_CANDIDATES_IN_A_PAIR / pl.col("len_right"))
+        if len(long):
             raise LexcError(
                 f"sentence pair {long['pair'].min() + 1:,} has too many clauses to align",  # type: ignore[operator]
                 "split it into sentences",
@@ -227,7 +227,8 @@ class Signs:
 def marginals(log_odds: Floats, candidates: pl.DataFrame) -> Floats:
     """Return each link's probability when no clause may have two, by belief propagation."""
     source, target = (candidates[name].to_numpy() for name in CLAUSES)
-    odds, free = np.exp(log_odds.clip(max=25)), np.ones(len(log_odds))
+    odds = np.exp(log_odds.clip(max=25))
+    free = np.ones(len(log_odds))
     for _ in range(_SWEEPS):
         pull = odds * free
         claim = odds / (1 + (np.bincount(source, pull)[source] - pull))
@@ -237,7 +238,7 @@ def marginals(log_odds: Floats, candidates: pl.DataFrame) -> Floats:
 
 
 def beliefs(signs: Signs, weights: Mapping[str, float], rounds: int = ROUNDS) -> Floats:
-    """Each round learns translations from the links of the round before."""
+    """Return each link's probability. Each round learns translations from the round before."""
     found: Floats = signs.candidates["listed"].to_numpy() / 2
     for _ in range(rounds):
         log_odds = signs.table(found).select(*weights).to_numpy() @ list(weights.values())

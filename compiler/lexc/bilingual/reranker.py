@@ -39,13 +39,13 @@ def choose(
     `clauses` has `candidate`, `lemma` and `shape`.
     """
     entries, distinct = entries.with_columns(SHAPE), clauses.select(LEMMA_FRAME).unique()
-    fit, own = pl.col("fit"), pl.col("log_probability")
+    fit, by_parser = pl.col("fit"), pl.col("log_probability")
     if method == "overlap":
         fits, total, prior = _overlaps(distinct, entries), fit.mean(), pl.lit(0)
     else:
         fits, total = _log_lifts(distinct, entries), fit.sum()
-        is_scored = own.is_not_null().all().over("group")
-        prior = pl.when(is_scored).then(own).otherwise(-_COST_OF_A_PLACE * pl.col("rank"))
+        is_scored = by_parser.is_not_null().all().over("group")
+        prior = pl.when(is_scored).then(by_parser).otherwise(-_COST_OF_A_PLACE * pl.col("rank"))
     totals = clauses.join(fits, on=LEMMA_FRAME).group_by("candidate").agg(total)
     return (
         candidates.join(totals, on="candidate", how="left")
@@ -99,8 +99,7 @@ def _rules_of(version: Version, given: Pack | None, warn: Warn) -> RuleSet:
         ) from None
     found = compiled(pack, warn)
     if found.digest() != version.manifest.rules_sha256:
-        message = f"the rules have changed since {version} was built, so frames may not match"
-        warn(message)
+        warn(f"the rules have changed since {version} was built, so frames may not match")
     return found
 
 
@@ -142,8 +141,9 @@ def _as_in(version: Version, corpus: Corpus) -> Corpus:
     if version.manifest.evidence_sha256:
         version.check(EVIDENCE)
         known["evidence"] = str(version.folder / EVIDENCE)
-    if (answers := Recipe(version.lexicon).answers_path if known else None) and answers.exists():
-        known["answers"] = str(answers)
+        answers = Recipe(version.lexicon).answers_path
+        if answers and answers.exists():
+            known["answers"] = str(answers)
     return Corpus(corpus, {**known, **corpus.reading, "pool": corpus.workers}, may_repeat=True)
 
 
@@ -159,15 +159,15 @@ def _grouped(sentences: pl.DataFrame, reader: Shards, warn: Warn) -> pl.DataFram
     else:
         key = pl.int_range(pl.len()).over("file")
     grouped = sentences.with_columns(key=key).with_columns(group=candidate.min().over("key"))
-    if len(alone := grouped.filter(pl.col("file").n_unique().over("group") < len(reader.paths))):
+    alone = grouped.filter(pl.col("file").n_unique().over("group") < len(reader.paths))
+    if len(alone):
         row = alone.row(0, named=True)
         raise LexcError(
             f"{reader.names[row['file']]}:{row['line']}: another file lacks this sentence",
             "the files need the same `sent_id`s, or none and the same number of sentences",
         )
     if len(grouped) > 1 and not grouped["group"].is_duplicated().any():
-        message = "every sentence has one parse; those of one sentence must share a `sent_id`"
-        warn(message)
+        warn("every sentence has one parse; those of one sentence must share a `sent_id`")
     return grouped
 
 
@@ -184,9 +184,9 @@ def _ranked(candidates: pl.DataFrame, reader: Shards) -> pl.DataFrame:
         log_probability=written.cast(pl.Float64, strict=False).fill_nan(None),
         rank=pl.int_range(pl.len()).over("group"),
     )
-    for row in (
-        found.filter(written.is_not_null(), pl.col("log_probability").is_null()).head(1).to_dicts()
-    ):
+    wrong = found.filter(written.is_not_null(), pl.col("log_probability").is_null())
+    if len(wrong):
+        row = wrong.row(0, named=True)
         raise LexcError(
             f"{reader.names[row['file']]}:{row['line']}: the score `{row['written']}` is no number"
         )

@@ -50,7 +50,8 @@ class Side:
         parts = []
         sentences = clauses = rows = 0
         for shard, (table, words) in enumerate(shards):
-            sentence, clause = pl.col("sentence") + sentences, pl.col("clause") + clauses
+            sentence = pl.col("sentence") + sentences
+            clause = pl.col("clause") + clauses
             head = pl.when(pl.col("head") == NO_ROW).then(NO_ROW).otherwise(pl.col("head") + rows)
             parts.append(
                 (

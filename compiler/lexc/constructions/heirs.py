@@ -114,8 +114,8 @@ class HandingDown:
             for size in reversed(range(len(frame))):
                 if found := {p for p in combinations(frame, size) if hash(p) in self._support}:
                     return sorted(found)
-        own = Counter(frame)
-        parts = [(), *(p for p in self._all_free if len(p) < len(frame) and Counter(p) <= own)]
+        slots = Counter(frame)
+        parts = [(), *(p for p in self._all_free if len(p) < len(frame) and Counter(p) <= slots)]
         longest = max(map(len, parts))
         return [part for part in parts if len(part) == longest]
 

@@ -44,12 +44,12 @@ def find_constructions(skeletons: Skeletons, method: SassMethod) -> tuple[pl.Dat
     found: dict[tuple[str, Skeleton], int] = {}
     by_verb = clauses.group_by("verb").agg("skeleton", "frame", "count").sort("verb")
     for verb, rows, lists, counts in by_verb.iter_rows(buffer_size=1):
-        own: list[Skeleton] = list(map(tuple, lists))
+        of_verb: list[Skeleton] = list(map(tuple, lists))
         totals: dict[Skeleton, int] = {}
-        for frame, count in zip(own, counts, strict=True):
+        for frame, count in zip(of_verb, counts, strict=True):
             totals[frame] = totals.get(frame, 0) + count
         outcome = HandingDown(verb, totals, method).run()
-        numbers[rows] = [found.setdefault((verb, outcome[frame]), len(found)) for frame in own]
+        numbers[rows] = [found.setdefault((verb, outcome[frame]), len(found)) for frame in of_verb]
 
     schema: SchemaDict = {"verb": pl.String, "code": pl.List(pl.Int64)}
     table = pl.DataFrame(list(found), schema, orient="row").with_row_index("number")
@@ -87,8 +87,10 @@ def _strengths(clauses: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
         .join(share, on="verb")
         .with_columns(fillers=pl.len().over("verb", "name"))
     )
-    of_verb, of_slot = count.sum().over("verb", "name"), count.sum().over("name")
-    of_code, fillers = count.sum().over("code"), pl.col("fillers")
+    of_verb = count.sum().over("verb", "name")
+    of_slot = count.sum().over("name")
+    of_code = count.sum().over("code")
+    fillers = pl.col("fillers")
     widest = fillers.max().over("verb")
     # A verb that is much of the input would be compared with itself. For that excess, a filler
     # is expected as often as an average one, or more often if it also fills other slots.
@@ -176,8 +178,8 @@ def from_corpus(analysis: Analysis, method: SassMethod) -> pl.DataFrame:
     clause_parts, slot_parts, sentence_parts = zip(*analysis.map(work), strict=True)
     documents = DocumentSizes()
     placed = [
-        own.with_columns(document=documents.add(sentences)[own["sentence"].to_numpy()])
-        for own, sentences in zip(clause_parts, sentence_parts, strict=True)
+        part.with_columns(document=documents.add(sentences)[part["sentence"].to_numpy()])
+        for part, sentences in zip(clause_parts, sentence_parts, strict=True)
     ]
     clauses = pl.concat(placed).with_columns(count=pl.lit(1, pl.Int64)).with_row_index("skeleton")
     place = ["shard", "clause"]

@@ -42,7 +42,8 @@ def read_marks(path: Path, encoding: str | None = None) -> pl.DataFrame:
     table = pl.DataFrame(rows, schema, orient="row")
     if table["right"].is_null().all():
         raise LexcError(f"{path}: no row has a `mark`", "write 1 for right and 0 for wrong")
-    if len(twice := table.filter(pl.col("construction").is_duplicated())):
+    twice = table.filter(pl.col("construction").is_duplicated())
+    if len(twice):
         raise LexcError(f"{path}: `{twice['construction'][0]}` is listed twice")
     return table
 
@@ -61,7 +62,7 @@ def judge_lists(paths: Sequence[Path], encoding: str | None = None) -> pl.DataFr
         table = table.join(other.select("construction", second="right"), on="construction")
     table = table.sort("rank")
     lists = [*table.partition_by("type", as_dict=True).items(), (("all",), table)]
-    rows = [row for (name,), own in lists for row in _precisions(str(name), own.select(judges))]
+    rows = [row for (name,), marks in lists for row in _precisions(str(name), marks.select(judges))]
     schema: SchemaDict = {
         "type": pl.String,
         "n": pl.Int64,

@@ -27,9 +27,10 @@ from lexc.valency.dispersion import DocumentSizes
 
 @dataclass(frozen=True)
 class Skeletons:
-    """`clauses` has the `verb` and `count` of each skeleton; `slots` refers to its rows by
-    `skeleton`, with `name`, `filler` (null if free) and `literal`. From a corpus, each skeleton has
-    a `document` among the `documents`.
+    """The input of Sass's method. `clauses` has the `verb` and `count` of each skeleton.
+
+    `slots` refers to its rows by `skeleton`, with `name`, `filler` (null if free) and `literal`.
+    From a corpus, each skeleton has a `document` among the `documents`.
     """
 
     clauses: pl.DataFrame
@@ -54,9 +55,11 @@ def skeleton_slots(rules: RuleSet, table: ClauseTable, solver: Solver) -> pl.Dat
             found = _dependents(rule, matches, solver)
             slots = pl.concat([slots, found.join(slots, on=["clause", "id"], how="anti")])
 
-    clause, expressed = slots["clause"].to_numpy(), slots["id"].is_not_null().to_numpy()
+    clause = slots["clause"].to_numpy()
+    expressed = slots["id"].is_not_null().to_numpy()
     words = starts[clause] + slots["id"].fill_null(1).to_numpy() - 1
-    free, literal = ~expressed, np.zeros(len(slots), dtype=bool)
+    free = ~expressed
+    literal = np.zeros(len(slots), dtype=bool)
     for rule in rules.construction_rules:
         if not isinstance(rule, DependentRule):
             rows = np.flatnonzero(~free)
@@ -100,7 +103,7 @@ def _names(rules: RuleSet) -> pl.Expr:
 
 
 def read_skeletons(path: Path, encoding: str = "utf-8") -> Skeletons:
-    """A line may start with a count and a tab. `#` starts a line of comment."""
+    """Read one from each line, after any count and a tab. `#` starts a line of comment."""
     text = pl.col("text")
     count = text.str.extract(r"^([0-9]{1,12}) *\t").cast(pl.Int64)
     lines = (

@@ -60,7 +60,7 @@ class RuleChange:
 
 
 def changed_rules(before: Snapshot, after: Snapshot) -> list[RuleChange]:
-    """A comment, a new layout or a new description is no change."""
+    """Return the rules that differ. A comment, a new layout or a new description is no change."""
     old, new = ([rule for rule in version.rules if rule.digest] for version in (before, after))
     was, now = ([rule.digest for rule in rules] for rules in (old, new))
     gone: dict[str, RuleRecord] = {}
@@ -77,7 +77,9 @@ def changed_rules(before: Snapshot, after: Snapshot) -> list[RuleChange]:
         for earlier, later in (*pairs, *((rule, None) for rule in gone.values()))
     ]
     used = {title for rule in rules for title in rule.edits}
-    return [own for own in definitions if own.title in used or own.kind == ORDER] + rules
+    return [
+        change for change in definitions if change.title in used or change.kind == ORDER
+    ] + rules
 
 
 def _rule_change(
@@ -88,18 +90,20 @@ def _rule_change(
 ) -> RuleChange:
     rule = later or earlier
     assert rule
-    status, edits = "added" if later else "removed", [rule.title]
+    status = "added" if later else "removed"
+    edits = [rule.title]
     if earlier and later and earlier.digest == later.digest:
         status = "moved"
     elif earlier and later:
-        status, uses = "edited", {*earlier.uses, *later.uses, _renaming(rule)}
-        indirect = [own.title for own in definitions if own.title in uses]
+        status = "edited"
+        uses = {*earlier.uses, *later.uses, _renaming(rule)}
+        indirect = [other.title for other in definitions if other.title in uses]
         is_same = _meaning(earlier.text) == _meaning(later.text)
         edits = indirect if is_same and indirect else edits + indirect
     elif (rule.file, rule.text) in unedited:
         # A `rename` gives a rule another title, so that one seems to go and one to come.
-        edits = [own.title for own in definitions if own.title == _renaming(rule)] or edits
-    texts = ([own.text] if own else [] for own in (earlier, later))
+        edits = [other.title for other in definitions if other.title == _renaming(rule)] or edits
+    texts = ([other.text] if other else [] for other in (earlier, later))
     diff = _text_diff(*texts) if rule.title in edits else []
     return RuleChange(rule.kind, rule.name, status, f"{rule.file}:{rule.line}", diff, edits)
 
@@ -122,16 +126,19 @@ def _changed_definitions(before: Snapshot, after: Snapshot) -> list[RuleChange]:
     changes = []
     for title in sides[1] | sides[0]:
         old, new = (side.get(title, []) for side in sides)
-        if [own.text for own in old] == [own.text for own in new]:
+        if [statement.text for statement in old] == [statement.text for statement in new]:
             continue
-        gone, come = _not_in(old, new), _not_in(new, old)
+        gone = _not_in(old, new)
+        come = _not_in(new, old)
         if (gone or come) and (knows_order or not title.startswith(ORDER)):
             # When one's own definition goes, a bundled one may take its place.
-            own = min(come + gone, key=lambda record: bundled_pack(record.file).path.is_file())
+            statement = min(
+                come + gone, key=lambda record: bundled_pack(record.file).path.is_file()
+            )
             status = "edited" if old and new else "added" if new else "removed"
             diff = _text_diff(*([record.text for record in part] for part in (gone, come)))
-            place = f"{own.file}:{own.line}"
-            changes.append(RuleChange(own.kind, own.name, status, place, diff, [title]))
+            place = f"{statement.file}:{statement.line}"
+            changes.append(RuleChange(statement.kind, statement.name, status, place, diff, [title]))
     return changes
 
 
@@ -174,7 +181,8 @@ class Blame:
         """A rule that took other words than before is blamed ahead of one that acted again."""
         touches = np.concatenate([np.empty(0, np.int64), *self._touches(moves)])
         keys, sides = np.unique(touches, return_counts=True)
-        pairs, differs = keys >> _WORD_BITS, sides == 1
+        pairs = keys >> _WORD_BITS
+        differs = sides == 1
         move = pairs // max(1, len(self._rules))
         pairs = pairs[differs | ~marked(move[differs], len(moves))[move]]
         move, rule = np.divmod(pairs[run_starts(pairs)], max(1, len(self._rules)))
@@ -182,27 +190,30 @@ class Blame:
         np.add.at(hashes, move, scramble(rule.astype(np.uint64) + np.uint64(1)))
         for value, first in zip(*np.unique(hashes, return_index=True), strict=True):
             if value and int(value) not in self.titles:
-                own = rule[slice(*move.searchsorted([first, first + 1]))]
-                self.titles[int(value)] = self._rules["title"][own].to_list()
+                blamed = rule[slice(*move.searchsorted([first, first + 1]))]
+                self.titles[int(value)] = self._rules["title"][blamed].to_list()
         return pl.Series("blamed", hashes)
 
     def _touches(self, moves: pl.DataFrame) -> Iterator[Rows]:
         """Yield each side's distinct moves, rules and words, packed into one number."""
         paired = moves.with_row_index("move").filter(pl.col("kind") != ALONE, len(self._rules) > 0)
-        rules, kinds = self._rules.drop("title").lazy(), set(self._rules["kind"])
+        rules = self._rules.drop("title").lazy()
+        kinds = set(self._rules["kind"])
         pair = pl.col("move").cast(pl.Int64) * len(self._rules) + pl.col("rule")
         packed = pair * (1 << _WORD_BITS) + pl.col("word").fill_null(0)
         for side, version in zip(SIDES, self._versions, strict=True):
             if not self._rules["title"].is_in([rule.title for rule in version.rules]).any():
                 continue
-            own = paired.select("move", shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls()
+            places = paired.select(
+                "move", shard=f"shard_{side}", clause=f"clause_{side}"
+            ).drop_nulls()
             queries = (
                 version.clauses.touches(shard, wanted["clause"], kinds)
                 .cast({"kind": pl.String})
                 .join(rules, on=["kind", "name"])
                 .join(wanted.lazy(), on="clause")
                 .select(packed.unique())
-                for (shard,), wanted in own.group_by("shard")
+                for (shard,), wanted in places.group_by("shard")
             )
             yield from (found.to_series().to_numpy() for found in collected(queries))
 
@@ -260,13 +271,15 @@ def _answered(version: Snapshot) -> pl.DataFrame:
 
 
 def _words(moves: pl.DataFrame, version: Snapshot, side: str) -> pl.DataFrame:
-    own = moves.select("row", shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls()
+    places = moves.select("row", shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls()
     is_argument = pl.col("position").is_not_null() | pl.col("dropped_by").is_not_null()
     queries = (
         version.clauses.scan(shard, "slots")
         .filter(pl.col("clause").is_in(wanted["clause"].implode()))
         .join(wanted.lazy(), on="clause")
         .select("row", "id", "probability", "reason", is_argument=is_argument)
-        for (shard,), wanted in (own.partition_by("shard", as_dict=True) or {(0,): own}).items()
+        for (shard,), wanted in (
+            places.partition_by("shard", as_dict=True) or {(0,): places}
+        ).items()
     )
     return pl.concat(collected(queries))

@@ -1,6 +1,6 @@
 """What changed between two versions, and why. docs/diff.md defines the causes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -43,8 +43,10 @@ _CLAUSES_KEPT = 40
 
 @dataclass(frozen=True)
 class Moves:
-    """`clauses` has the rows of `Pairing.moves`, numbered by `move`, for the first clauses that
-    moved each way. Further ones have no shard, and are only a `count`.
+    """The clauses that went from one of the `entries` to another.
+
+    `clauses` has the rows of `Pairing.moves`, numbered by `move`, for the first that moved each
+    way. Further ones have no shard, and are only a `count`.
     """
 
     clauses: pl.DataFrame
@@ -53,8 +55,9 @@ class Moves:
 
 @dataclass(frozen=True)
 class Diff:
-    """`changes` has a row for each entry whose count or acceptance differs, largest shift first.
+    """All that differs between two versions.
 
+    `changes` has a row for each entry whose count or acceptance differs, largest shift first.
     `moves` has the clauses that moved, each with its causes, the `rules` to blame, and its
     `source`, which is one of `SOURCES`.
     """
@@ -87,7 +90,7 @@ def compare(before: Snapshot, after: Snapshot) -> Diff:
 
 
 def compare_clauses(before: Snapshot, after: Snapshot) -> Diff:
-    """This needs no entries, and says nothing of them."""
+    """Find the clauses that moved, and why. This needs no entries, and says nothing of them."""
     before.check()
     after.check()
     rules = changed_rules(before, after)
@@ -99,7 +102,9 @@ def compare_clauses(before: Snapshot, after: Snapshot) -> Diff:
 
 
 def with_entries(diff: Diff) -> Diff:
-    before, after, moves, rules = diff.before, diff.after, diff.moves, diff.rules
+    """Add what became of the entries, headwords and constructions."""
+    before = diff.before
+    after = diff.after
     both = _side_by_side(before, after)
     verbs = (
         both.group_by(HEADWORD)
@@ -108,15 +113,8 @@ def with_entries(diff: Diff) -> Diff:
         .sort(pl.max_horizontal(SIDES), *HEADWORD, descending=[True, False, False])
         .select("lemma", *SIDES, gained="accepted_after", category="category")
     )
-    return Diff(
-        before,
-        after,
-        _changes(both, moves, before, after),
-        verbs,
-        moves,
-        rules,
-        _constructions(before, after),
-    )
+    changes = _changes(both, diff.moves, before, after)
+    return replace(diff, changes=changes, verbs=verbs, constructions=_constructions(before, after))
 
 
 def _constructions(before: Snapshot, after: Snapshot) -> pl.DataFrame:
@@ -145,8 +143,8 @@ def _find_moves(before: Snapshot, after: Snapshot, rules: list[RuleChange]) -> M
         ).with_row_index("move", seen)
         seen += len(batch)
         for side in SIDES:
-            own = frames.select(pl.all().name.suffix(f"_{side}"))
-            batch = batch.join(own, on=f"entry_{side}", how="left", maintain_order="left")
+            of_side = frames.select(pl.all().name.suffix(f"_{side}"))
+            batch = batch.join(of_side, on=f"entry_{side}", how="left", maintain_order="left")
         batch = batch.with_columns(
             route=pl.struct("kind", "blamed", "decided", "^frame_.*$").hash()
         )
@@ -241,8 +239,9 @@ def _source_without_blame(
 
 def _side_by_side(before: Snapshot, after: Snapshot) -> pl.DataFrame:
     def side(version: Snapshot, name: str) -> pl.DataFrame:
-        own = pl.col("accepted", "classified", "decision", "reason").name.suffix(f"_{name}")
-        return version.entries.with_columns(SHAPE).select(*ENTRY, pl.col("count").alias(name), own)
+        outcome = pl.col("accepted", "classified", "decision", "reason").name.suffix(f"_{name}")
+        entries = version.entries.with_columns(SHAPE)
+        return entries.select(*ENTRY, pl.col("count").alias(name), outcome)
 
     both = side(before, "before").join(
         side(after, "after"), ENTRY, "full", nulls_equal=True, coalesce=True

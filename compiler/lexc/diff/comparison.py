@@ -34,8 +34,8 @@ class Comparison:
         """With hardly a sentence in common, nothing was added or removed: the texts differ."""
         moves, versions = self.found.moves.clauses, (self.found.before, self.found.after)
         return all(
-            0 < _NEARLY_ALL * own.summary.found <= moves.filter(source=gone)["count"].sum()
-            for own, gone in zip(versions, ("removed", "added"), strict=True)
+            0 < _NEARLY_ALL * side.summary.found <= moves.filter(source=gone)["count"].sum()
+            for side, gone in zip(versions, ("removed", "added"), strict=True)
         )
 
     @property
@@ -60,11 +60,11 @@ class Comparison:
             ]
         choices.append(
             [
-                f"{v.lexicon.resolve().parent.name}/{own}"
-                for v, own in zip(versions, choices[-1], strict=True)
+                f"{v.lexicon.resolve().parent.name}/{choice}"
+                for v, choice in zip(versions, choices[-1], strict=True)
             ]
         )
-        return next((own for own in choices if own[0] != own[1]), ["first", "second"])
+        return next((choice for choice in choices if choice[0] != choice[1]), ["first", "second"])
 
     @cached_property
     def sides(self) -> Groups:

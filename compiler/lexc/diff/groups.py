@@ -95,7 +95,7 @@ class Group:
 
     def record(self) -> dict[str, Any]:
         found = asdict(self)
-        for example in (own for route in found["routes"] for own in route["examples"]):
+        for example in (shown for route in found["routes"] for shown in route["examples"]):
             del example["clause"]
         return found
 
@@ -107,7 +107,9 @@ class Group:
 
 def _edits_behind(diff: Diff, rules: Iterable[RuleChange]) -> list[RuleChange]:
     titles = {title for rule in rules for title in rule.edits}
-    return sorted((own for own in diff.rules if own.title in titles), key=lambda own: own.title)
+    return sorted(
+        (edit for edit in diff.rules if edit.title in titles), key=lambda edit: edit.title
+    )
 
 
 def _cause_numbers(diff: Diff) -> pl.Expr:
@@ -163,9 +165,9 @@ def _analysed(version: Snapshot, wanted: pl.DataFrame, side: str) -> pl.DataFram
     """Add to some moves their clauses as one side has them, with their sentences' `length`."""
     wanted = wanted.with_columns(shard=f"shard_{side}", clause=f"clause_{side}").drop_nulls("shard")
     parts = []
-    for (number,), own in wanted.group_by("shard"):
-        table = version.clauses.table(number, own["clause"])
-        nested = table.nested(version.manifest.file_names).join(own, on="clause")
+    for (number,), moves in wanted.group_by("shard"):
+        table = version.clauses.table(number, moves["clause"])
+        nested = table.nested(version.manifest.file_names).join(moves, on="clause")
         parts.append(nested.with_columns(table.sentences["length"].gather(nested["sentence"])))
     return pl.concat(parts) if parts else pl.DataFrame()
 
@@ -204,7 +206,8 @@ def _examples(diff: Diff, routed: pl.DataFrame, routes: pl.DataFrame) -> list[di
     examples: list[dict[str, Any]] = []
     versions = diff.before, diff.after
     for side in (1, 0):
-        if len(found := _candidates(diff, routed, routes, side)):
+        found = _candidates(diff, routed, routes, side)
+        if len(found):
             words = versions[side].words_at_hand(found)
             found = _best(found.join(words, on="digest", how="semi", maintain_order="left"))
             moves = found.select("move", "^(shard|clause)_.*$")
@@ -224,12 +227,12 @@ def _examples(diff: Diff, routed: pl.DataFrame, routes: pl.DataFrame) -> list[di
 
 
 def _only_in(slots: list[dict[str, Any]], others: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    own, other = (
+    these, other = (
         [{name: slot[name] for name in ("id", "type", "marker", "filler")} for slot in side]
         for side in (slots, others)
     )
     places = [slot | {"filler": None} for slot in other]
-    return [slot for slot in own if slot | {"filler": None} not in places]
+    return [slot for slot in these if slot | {"filler": None} not in places]
 
 
 def group_changes(diff: Diff, *, with_examples: bool = True) -> list[Group]:
@@ -258,7 +261,9 @@ def _group(diff: Diff, totals: dict[str, Any]) -> Group:
     acting = [rule for rule in diff.rules if rule.title in totals["rules"]]
     acting = acting or [rule for rule in diff.rules if rule.kind in _SUSPECTS.get(source, ())]
     edits = _edits_behind(diff, acting)
-    names = [*map(str, edits), *[SOURCES[source]] * (source != "rules" or not edits)]
+    names = list(map(str, edits))
+    if source != "rules" or not edits:
+        names.append(SOURCES[source])
     causes = [cause for cause in ("rule", "evidence", "corpus") if totals[f"by_{cause}"]]
     return Group(
         causes=["answers"] if totals["by_answers"] else causes,
@@ -281,19 +286,20 @@ def _changed_subcorpus(diff: Diff, source: str) -> list[str]:
 def _changed_files(diff: Diff, source: str) -> list[str]:
     if source not in ("added", "removed", "reannotated"):
         return []
-    own, other = (diff.before, diff.after) if source == "removed" else (diff.after, diff.before)
+    having, other = (diff.before, diff.after) if source == "removed" else (diff.after, diff.before)
     shared = {file.digest for file in other.manifest.corpora}
-    files = zip(own.manifest.corpora, own.manifest.file_names, strict=True)
+    files = zip(having.manifest.corpora, having.manifest.file_names, strict=True)
     return [name for file, name in files if file.digest not in shared]
 
 
 def verdict_groups(diff: Diff) -> list[Group]:
     groups = []
     for key, (cause, title) in _VERDICTS.items() if len(diff.changes) else ():
-        if len(own := diff.changes.filter(verdict_changed_by=key)):
-            group = Group([cause], title, verbs=own["lemma"].n_unique())
-            own = own.sort("after", descending=True, maintain_order=True)
-            for entry, status in zip(keys_of(own), own["status"], strict=True):
+        changes = diff.changes.filter(verdict_changed_by=key)
+        if len(changes):
+            group = Group([cause], title, verbs=changes["lemma"].n_unique())
+            changes = changes.sort("after", descending=True, maintain_order=True)
+            for entry, status in zip(keys_of(changes), changes["status"], strict=True):
                 (group.gained if status == "gained" else group.lost).append(str(entry))
             if key == "inventory":
                 group.rules = _edits_behind(diff, (r for r in diff.rules if r.is_of_inventory))

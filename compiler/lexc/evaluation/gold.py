@@ -28,7 +28,7 @@ _CLAUSE = ["file", "line", "id"]
 
 @dataclass(frozen=True)
 class Gold:
-    """`frames` has `lemma`, `shape` and `count`, which is null if the source has none.
+    """A gold lexicon. `frames` has `lemma`, `shape` and `count`, which is null if it has none.
 
     A `coarse` source says nothing reliable of markers or of the order of slots.
     """
@@ -88,12 +88,12 @@ def _verbnet_rows(path: Path) -> Iterator[tuple[str, str, None]]:
         return member, Frame(map(Slot.parse, frame.split())).key, None
 
     def walk(group: ElementTree.Element, inherited: list[str]) -> Iterator[tuple[str, str, None]]:
-        own = [found.get("primary", "") for found in group.iterfind("FRAMES/FRAME/DESCRIPTION")]
-        own = [frame for frame in own if VERB_POSITION in frame.split()]
+        frames = [found.get("primary", "") for found in group.iterfind("FRAMES/FRAME/DESCRIPTION")]
+        frames = [frame for frame in frames if VERB_POSITION in frame.split()]
         for member in group.iterfind("MEMBERS/MEMBER"):
-            yield from (entry(member.get("name", ""), frame) for frame in inherited + own)
+            yield from (entry(member.get("name", ""), frame) for frame in inherited + frames)
         for subclass in group.iterfind("SUBCLASSES/VNSUBCLASS"):
-            yield from walk(subclass, inherited + own)
+            yield from walk(subclass, inherited + frames)
 
     for name, content in _xml_files(path):
         try:
@@ -111,7 +111,8 @@ def _xml_files(path: Path) -> Iterator[tuple[str, bytes]]:
         with tarfile.open(path) as archive:
             for member in archive:
                 wanted = Path(member.name).match("[!.]*.xml") and member.isfile()
-                if wanted and (file := archive.extractfile(member)):
+                file = archive.extractfile(member) if wanted else None
+                if file:
                     yield f"{path}: {member.name}", file.read()
     except (tarfile.TarError, EOFError):
         raise LexcError(f"{path}: the archive is damaged or ends early") from None
@@ -123,14 +124,16 @@ def gold_for(
     """Read a gold standard, and spell its verbs as these entries do."""
     gold = read_gold(source, encoding)
     # A spreadsheet may have given the verbs capitals.
-    lemma, known = pl.col("lemma"), entries["lemma"].unique().implode()
+    lemma = pl.col("lemma")
+    known = entries["lemma"].unique().implode()
     lower = lemma.str.to_lowercase()
     respelled = pl.when(~lemma.is_in(known) & lower.is_in(known)).then(lower).otherwise(lemma)
     ours, theirs = (
         {slot.type for key in table["shape"].unique() for slot in Frame.from_key(key)}
         for table in (entries.select(SHAPE), gold.frames)
     )
-    if strangers := sorted(t for t in theirs if t.lower() not in map(str.lower, ours)):
+    strangers = sorted(t for t in theirs if t.lower() not in map(str.lower, ours))
+    if strangers:
         warn(f"{source} has slot types that the lexicon never has: {listed(strangers)}")
     return replace(gold, frames=gold.frames.with_columns(lemma=respelled))
 
@@ -171,8 +174,9 @@ def _arguments_in(lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def rule_precision(analysis: Analysis) -> pl.DataFrame:
-    """A slot rule is right about a numbered argument, and an adjunct rule about anything else."""
-    clauses, shards = pl.concat(analysis.records()), analysis.shards
+    """Score each rule. A slot is right if it is a numbered argument, and an adjunct if not."""
+    clauses = pl.concat(analysis.records())
+    shards = analysis.shards
     gold = pl.concat(
         gold_arguments(path).with_columns(file=pl.lit(name))
         for path, name in zip(shards.paths, shards.names, strict=True)

@@ -29,7 +29,7 @@ _FORMATS = (".svg", ".png", ".pdf")
 
 @dataclass(frozen=True)
 class Scores:
-    """`coverage` and `distance` are None unless the gold lexicon has counts."""
+    """How near a lexicon is to the gold. Only gold counts give a `coverage` and `distance`."""
 
     verbs: int
     accepted: int
@@ -96,7 +96,8 @@ class Evaluation:
 
     def scores(self, entries: pl.DataFrame) -> Scores:
         table = self.side_by_side(entries)
-        accepted, in_gold = pl.col("accepted"), pl.col("in_gold")
+        accepted = pl.col("accepted")
+        in_gold = pl.col("in_gold")
         right, found, gold, seen = table.select(
             right=(accepted & in_gold).sum(),
             found=accepted.sum(),

@@ -33,7 +33,7 @@ def attraction(version: Version, frame: str, other: str | None = None) -> pl.Dat
         .group_by("lemma", "category")
         .agg(observed=_COUNT.filter(inside).sum(), total=_COUNT.sum())
     )
-    found = with_association(counts).sort("g2", "lemma", descending=[True, False])
+    found = _with_association(counts).sort("g2", "lemma", descending=[True, False])
     if other is None:
         return found
     side = pl.when(pl.col("g2") > 0).then(pl.lit(frame)).when(pl.col("g2") < 0).then(pl.lit(other))
@@ -50,7 +50,7 @@ def _cells(counts: pl.DataFrame, by: Sequence[str]) -> tuple[Floats, Floats, Flo
 
 
 def with_g2(counts: pl.DataFrame, *by: str) -> pl.DataFrame:
-    """Each verb is `observed` in a frame, of its `total` clauses. G² is negative if it is repelled.
+    """Add G² for verbs `observed` in a frame, of their `total`. It is negative if one is repelled.
 
     A table of several frames is parted `by` some columns, and has the number of all `clauses`.
     """
@@ -60,13 +60,13 @@ def with_g2(counts: pl.DataFrame, *by: str) -> pl.DataFrame:
     return counts.with_columns(expected=expected, g2=g2)
 
 
-def with_association(counts: pl.DataFrame, *by: str) -> pl.DataFrame:
+def _with_association(counts: pl.DataFrame) -> pl.DataFrame:
     """As `with_g2`, with the other measures."""
-    a, b, c, d = _cells(counts, by)
+    a, b, c, d = _cells(counts, ())
     of_verb, of_frame = a + b, a + c
     # An empty cell would make the odds infinite, so Haldane adds a half to all four.
     half = 0.5 * (a * b * c * d == 0)
-    return with_g2(counts, *by).with_columns(
+    return with_g2(counts).with_columns(
         p=same_share_p(np.column_stack([a, of_verb, c, c + d])),
         log_odds=np.log((a + half) * (d + half) / ((b + half) * (c + half))),
         delta_p_frame=a / of_verb - c / np.maximum(c + d, 1),

@@ -38,7 +38,8 @@ class Groups:
     @classmethod
     def of_version(cls, version: Version, between: Sequence[str] = ()) -> Self:
         version.require_one_language("compare a lexicon of one of its languages")
-        if (counts := version.table(GROUPS)) is None:
+        counts = version.table(GROUPS)
+        if counts is None:
             command = shell_command("lexc", "build", "-o", version.lexicon, "--by", "meta.genre")
             raise LexcError(
                 f"{version} keeps no counts by metadata",
@@ -56,10 +57,10 @@ class Groups:
     @classmethod
     def of_versions(cls, versions: dict[str, Snapshot]) -> Self:
         counts = (
-            own.entries.filter(_COUNT > 0).select(
+            version.entries.filter(_COUNT > 0).select(
                 *HEADWORD, "frame", pl.lit(name).alias("group"), "count"
             )
-            for name, own in versions.items()
+            for name, version in versions.items()
         )
         sources = [
             (version, pl.when("of_entry").then(pl.lit(name)))
@@ -132,11 +133,13 @@ class Groups:
         wanted, found = table.select(key).rename(dict(zip(key, _CELL, strict=True))), []
         for version, group in self.sources:
             is_wanted = pl.col("lemma").is_in(wanted["lemma"].implode())
-            own = version.examples(is_wanted, pl.col("rejected_by").is_null()).with_columns(
+            clauses = version.examples(is_wanted, pl.col("rejected_by").is_null()).with_columns(
                 group=group
             )
-            own = own.join(wanted, _CELL, "semi", maintain_order="left").unique(_CELL, keep="first")
-            shown = with_phrases(own, version.words(own["digest"]))
+            clauses = clauses.join(wanted, _CELL, "semi", maintain_order="left").unique(
+                _CELL, keep="first"
+            )
+            shown = with_phrases(clauses, version.words(clauses["digest"]))
             found.append(shown.select(*_CELL, "sent_id", "phrases", example="text"))
         none = wanted.clear().with_columns(sent_id=None, phrases=None, example=None)
         examples = pl.concat(found or [none]).select(

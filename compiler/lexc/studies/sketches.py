@@ -64,13 +64,13 @@ class Sketch:
     def _category(self, named: str | None) -> str:
         """By default, the first that all the words have: a verb before a noun."""
         entries = self._version.entries
-        own = [entries.filter(lemma=lemma)["category"].to_list() for lemma in self._lemmas]
-        for category in [named] if named else own[0]:
-            if all(category in categories for categories in own):
+        of_lemmas = [entries.filter(lemma=lemma)["category"].to_list() for lemma in self._lemmas]
+        for category in [named] if named else of_lemmas[0]:
+            if all(category in categories for categories in of_lemmas):
                 return category
         kinds = (
             f"`{lemma}` is {listed(dict.fromkeys(c))}"
-            for lemma, c in zip(self._lemmas, own, strict=True)
+            for lemma, c in zip(self._lemmas, of_lemmas, strict=True)
         )
         raise LexcError(f"{self._version} has no such {named or 'pair of words'}", *kinds)
 
@@ -118,8 +118,8 @@ class Sketch:
         for shard in range(stored.shards):
             filled = filled_slots(stored, shard).filter(*self._tests)
             filled = filled.with_columns(SLOT, CATEGORY, shard=shard)
-            own = filled.join(table.lazy(), _KEY, "semi").collect()
-            parts.append(own.hstack(stored.read(shard, "sentences", columns)[own["sentence"]]))
+            hits = filled.join(table.lazy(), _KEY, "semi").collect()
+            parts.append(hits.hstack(stored.read(shard, "sentences", columns)[hits["sentence"]]))
         awkward = (pl.col("length").cast(pl.Int64) - _IDEAL_LENGTH).abs()
         found = pl.concat(parts).sort(awkward, "digest", "id", "word")
         try:

@@ -89,12 +89,13 @@ def read_answers(path: Path, encoding: str | None = None) -> pl.DataFrame:
 
 def spelled_as(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     """A spreadsheet may have changed capitals. An answer that fits no pair stays as it is."""
-    if (strays := answers.join(pairs, on=PAIR_KEY, how="anti")).is_empty():
+    strays = answers.join(pairs, on=PAIR_KEY, how="anti")
+    if strays.is_empty():
         return answers
     lower = pl.col(PAIR_KEY).str.to_lowercase().name.suffix("_lower")
     keys = [f"{name}_lower" for name in PAIR_KEY]
-    own = pairs.select(*PAIR_KEY, lower).unique(keys, keep="first", maintain_order=True)
-    found = strays.with_columns(lower).join(own, on=keys, how="left", suffix="_own")
+    spellings = pairs.select(*PAIR_KEY, lower).unique(keys, keep="first", maintain_order=True)
+    found = strays.with_columns(lower).join(spellings, on=keys, how="left", suffix="_own")
     respelled = found.select(*(pl.coalesce(f"{n}_own", n).alias(n) for n in PAIR_KEY), "answer")
     kept = answers.join(strays, on=PAIR_KEY, how="anti")
     return pl.concat([kept, respelled]).unique(PAIR_KEY, keep="first", maintain_order=True)

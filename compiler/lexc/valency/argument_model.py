@@ -36,10 +36,9 @@ _ROUNDS = 30
 
 
 class ModelTerm(BaseModel):
-    """`centre` stands in for the term's mean in a corpus that is too small to have its own.
+    """A term's `weight`, and a `centre` that stands in for its mean in too small a corpus.
 
-    `high` and `low` say in words that it is above or below that mean, for the terms that no cue
-    describes.
+    `high` and `low` say in words that it is above or below that mean, where no cue describes it.
     """
 
     weight: FiniteFloat = 0
@@ -49,7 +48,7 @@ class ModelTerm(BaseModel):
 
 
 class ArgumentModel(BaseModel):
-    """`share` is that of arguments among the obliques of the training `treebanks`."""
+    """The weights, fitted on `treebanks` of whose obliques a `share` are arguments."""
 
     treebanks: list[str]
     bias: FiniteFloat
@@ -75,30 +74,32 @@ def group_codes(column: pl.Series) -> Rows:
 
 
 class Odds:
-    """The evidence is of one category. Arrays run beside `pairs`.
+    """The log-odds of each verb and marker of one category, as arrays beside `pairs`.
 
-    `typical` is for a pair's usual candidate, and `shared` is the
-    part of that which all its candidates get. `distances` has each term's mean for each pair.
+    `typical` is for a pair's usual candidate, and `shared` is the part of that which all its
+    candidates get. `distances` has each term's mean for each pair.
     """
 
     def __init__(self, evidence: Evidence, model: ArgumentModel) -> None:
         verbs = evidence.verbs.select("verb", pl.exclude("category", "verb").name.prefix("verb."))
         self.pairs = evidence.pairs.join(verbs, on="verb", maintain_order="left")
-        self._verbs, self._marker = verbs, group_codes(self.pairs["marker"])
+        self._verbs = verbs
+        self._marker = group_codes(self.pairs["marker"])
         self.all_clauses = max(int(verbs["verb.count"].sum()), 1)
         self.seen = self._column("count")
         self._marker_seen = self._by_marker(self.seen)
         # A pack's own cues start with no weight, and answers can give them one.
         cues = (name for name in self.pairs.columns if name.startswith(CUE_PREFIX))
         self.terms = {name: ModelTerm() for name in cues if name != MARKED} | model.terms
-        self.own_terms = [n for n in self.terms if n in evidence.pairs or n == PARTICIPANT]
+        self.candidate_terms = [n for n in self.terms if n in evidence.pairs or n == PARTICIPANT]
         # Nouns of time, place and manner are seldom subjects or objects.
         ratio = ((pl.col("core") + 1) / pl.col("oblique")).log().clip(-_LOG_LIMIT, _LOG_LIMIT)
         self.nouns = evidence.nouns.filter(pl.col("oblique") > 0).with_columns(ratio=ratio)
         ratios, uses = (self.nouns[name].to_numpy() for name in ("ratio", "oblique"))
         self.centres = {PARTICIPANT: self._centre(PARTICIPANT, ratios, uses)}
         self.distances: dict[str, NDArray[np.float32]] = {}
-        self.typical, self.shared = np.zeros_like(self.seen), np.zeros_like(self.seen)
+        self.typical = np.zeros_like(self.seen)
+        self.shared = np.zeros_like(self.seen)
         measures = self._measures()
         for name in (name for name in self.terms if name != PARTICIPANT):
             values = self._value(name, measures)
@@ -106,7 +107,7 @@ class Odds:
             self.distances[name] = (values - self.centres[name]).astype(np.float32)
             part = self.terms[name].weight * (values - self.centres[name])
             self.typical += part
-            self.shared += 0 if name in self.own_terms else part
+            self.shared += 0 if name in self.candidate_terms else part
         bias = self._bias(model)
         self.typical += bias
         self.shared += bias
@@ -126,7 +127,8 @@ class Odds:
         return float(((values * weights).sum() + prior) / (weights.sum() + _CORPUS_PRIOR))
 
     def _measures(self) -> dict[str, Floats]:
-        seen, clauses = self.seen, self._column("verb.count")
+        seen = self.seen
+        clauses = self._column("verb.count")
         # Leaving out the candidate itself makes a verb that is seen once attract nothing.
         expected = (clauses - 1) * self._marker_seen / self.all_clauses
         objectless = clauses - self._column(f"verb.{CUE_PREFIX}object")
@@ -161,7 +163,8 @@ class Odds:
 
         The odds spread out as a corpus grows, so under a fixed bias ever more of them would pass.
         """
-        bias, stiffness = model.bias, _CORPUS_PRIOR / 4
+        bias = model.bias
+        stiffness = _CORPUS_PRIOR / 4
         for _ in range(_ROUNDS):
             pull = (self.seen * (model.share - sigmoid(self.typical + bias))).sum()
             pull -= stiffness * (bias - model.bias)
@@ -183,7 +186,8 @@ def lesson(odds: Odds, known: Mask, truth: Floats) -> Floats:
     design = np.column_stack([term[known] for term in terms]) * scales
     groups = {name: group_codes(odds.pairs[name]) for name in _OFFSET_VARIANCES}
     offsets = {name: np.zeros(codes.max() + 1) for name, codes in groups.items()}
-    slopes, fitted = np.zeros(len(terms)), odds.typical[known]
+    slopes = np.zeros(len(terms))
+    fitted = odds.typical[known]
     # Each step takes the steepest curvature that the loss can have, 1/4, and so never overshoots.
     inverse = np.linalg.inv(design.T @ design / 4 + np.eye(len(terms)))
     for _ in range(_ROUNDS):
@@ -191,7 +195,8 @@ def lesson(odds: Odds, known: Mask, truth: Floats) -> Floats:
         slopes += step
         fitted += design @ step
         for name, variance in _OFFSET_VARIANCES.items():
-            codes, offset = groups[name][known], offsets[name]
+            codes = groups[name][known]
+            offset = offsets[name]
             pull = np.bincount(codes, truth - sigmoid(fitted), len(offset)) - offset / variance
             step = pull / (np.bincount(codes, minlength=len(offset)) / 4 + 1 / variance)
             offset += step

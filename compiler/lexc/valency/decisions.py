@@ -60,7 +60,8 @@ def judged_pairs(odds: Odds, answers: pl.DataFrame) -> pl.DataFrame:
     """
     is_thorough = _marks_thoroughly(odds.pairs)
     marks = pl.col(MARKED if is_thorough else "count")
-    having, clauses = pl.col("having").cast(pl.Int64), pl.col("verb.count").cast(pl.Int64)
+    having = pl.col("having").cast(pl.Int64)
+    clauses = pl.col("verb.count").cast(pl.Int64)
     pairs = odds.pairs.join(answers, on=PAIR_KEY, how="left", maintain_order="left").select(
         *(*PAIR_KEY, "count", "having", "by_rule", "answer"),
         clauses="verb.count",
@@ -129,7 +130,7 @@ def described_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 class Decider:
-    """Holds only what a shard needs, as it is sent to other processes.
+    """Decides the candidates of one category. It holds little, as it is sent to other processes.
 
     `marking_files` are the numbers of the files in which the treebank marks any argument.
     """
@@ -145,7 +146,7 @@ class Decider:
         self._nouns = odds.nouns.select("ratio", key=pl.col("noun").hash()).sort("key")
         self._is_enough = odds.seen.sum() >= ENOUGH_CANDIDATES
         self._marking_files = marking_files if pairs["by_treebank"].is_not_null().any() else []
-        self._terms = {name: odds.terms[name] for name in odds.own_terms}
+        self._terms = {name: odds.terms[name] for name in odds.candidate_terms}
         self._centres = np.array([odds.centres[name] for name in self._terms])
         described = {
             CUE_PREFIX + rule.cue: rule.name.partition(": ")[2] or rule.cue for rule in cues
@@ -155,11 +156,11 @@ class Decider:
             [*high, *(term.low for term in self._terms.values()), None], dtype=pl.String
         )
 
-    def own_values(self, candidates: pl.DataFrame) -> pl.DataFrame:
+    def candidate_values(self, candidates: pl.DataFrame) -> pl.DataFrame:
         """The terms in which the candidates of one pair differ."""
         ratio = _rows_of(self._nouns, candidates["noun"].hash())["ratio"].alias(PARTICIPANT)
-        own = candidates.with_columns(ratio, **SHAPES)
-        return own.select(pl.col(n) if n in own else pl.lit(0).alias(n) for n in self._terms)
+        values = candidates.with_columns(ratio, **SHAPES)
+        return values.select(pl.col(n) if n in values else pl.lit(0).alias(n) for n in self._terms)
 
     def __call__(self, candidates: pl.DataFrame) -> pl.DataFrame:
         pairs = _rows_of(self._pairs, candidates.select(_PAIR_KEY).to_series())
@@ -187,7 +188,7 @@ class Decider:
 
     def _weighed(self, candidates: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         """The reason has the counts, and the candidate's own strongest sign for the outcome."""
-        distances = self.own_values(candidates).cast(pl.Float64).to_numpy() - self._centres
+        distances = self.candidate_values(candidates).cast(pl.Float64).to_numpy() - self._centres
         parts = distances * [term.weight for term in self._terms.values()]
         probability = sigmoid(rows["shared"].to_numpy() + parts.sum(1))
         towards = np.where(probability > rows["bar"].to_numpy(), 1, -1)[:, None]
@@ -206,7 +207,7 @@ class Deciders(dict[str, Decider]):
         if len(self) == 1:
             return next(iter(self.values()))(candidates)
         groups = candidates.with_row_index().group_by("category")
-        parts = (self[category](own).with_columns(own["index"]) for (category,), own in groups)
+        parts = (self[category](part).with_columns(part["index"]) for (category,), part in groups)
         return pl.concat(parts).sort("index").drop("index")
 
 
@@ -217,7 +218,7 @@ def _rows_of(table: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class Weighed:
-    """`evidence` includes any that was given, and `pairs` are those of the corpus itself."""
+    """What was made of all the `evidence`. `pairs` are only those of the corpus itself."""
 
     evidence: Evidence
     model: ArgumentModel
@@ -228,6 +229,8 @@ class Weighed:
 
 @dataclass(frozen=True)
 class Knowledge:
+    """All that decides a corpus's candidates, beside its own evidence."""
+
     model: ArgumentModel
     answers: pl.DataFrame
     given: list[Evidence]
@@ -252,20 +255,25 @@ class Knowledge:
             corpus.warn,
         )
 
-    def weigh(self, own: Evidence, rules: RuleSet, marking_files: list[int]) -> Weighed:
+    def weigh(self, of_corpus: Evidence, rules: RuleSet, marking_files: list[int]) -> Weighed:
         for given in self.given:
-            if lacking := {*own.pairs.columns} - {*given.pairs.columns}:
+            lacking = {*of_corpus.pairs.columns} - {*given.pairs.columns}
+            if lacking:
                 names = listed(sorted(name.removeprefix(CUE_PREFIX) for name in lacking))
                 raise LexcError(
                     f"the saved evidence has no counts for {names}",
                     "save it again with these rules",
                 )
-            if len(own.verbs) and not own.verbs["verb"].is_in(given.verbs["verb"].implode()).any():
+            if (
+                len(of_corpus.verbs)
+                and not of_corpus.verbs["verb"].is_in(given.verbs["verb"].implode()).any()
+            ):
                 self.warn("the saved evidence has none of this corpus's verbs")
-        evidence = Evidence.total([own, *self.given]) if self.given else own
+        evidence = Evidence.total([of_corpus, *self.given]) if self.given else of_corpus
         answers = self.answers.filter(pl.col("category").is_in(rules.categories))
         answers = spelled_as(evidence.pairs, answers).sort(PAIR_KEY)
-        if len(idle := answers.join(evidence.pairs, PAIR_KEY, how="anti", maintain_order="left")):
+        idle = answers.join(evidence.pairs, PAIR_KEY, how="anti", maintain_order="left")
+        if len(idle):
             pairs = listed((" ".join(pair).strip() for pair in idle.select(PAIR).rows()), 8)
             self.warn(f"the corpus has no candidate for the answers on {pairs}")
         odds = {c: Odds(evidence.of_category(c), self.model) for c in rules.categories}
@@ -278,6 +286,6 @@ class Knowledge:
         )
         digest = xxh3_128_hexdigest(facts.encode())
         seen = pl.concat(judged.values()).join(
-            own.pairs, PAIR_KEY, how="semi", maintain_order="left"
+            of_corpus.pairs, PAIR_KEY, how="semi", maintain_order="left"
         )
         return Weighed(evidence, self.model, seen.drop("shared"), decider, digest)

@@ -48,13 +48,14 @@ class DocumentSizes:
         """Return the document of each sentence, from its `file`, `document` and `length`."""
         if sentences.is_empty():
             return np.zeros(0, dtype=np.intp)
-        file, line = sentences["file"].to_numpy(), sentences["document"].fill_null(0).to_numpy()
+        file = sentences["file"].to_numpy()
+        line = sentences["document"].fill_null(0).to_numpy()
         opens = run_starts(file, line)
         if self._last and file[0] == self._last[0] and line[0] in (0, self._last[1]):
             opens[0] = False
-        own = opens.cumsum()
-        numbers: Rows = own + len(self) - 1
-        continued, *new = np.bincount(own, sentences["length"].to_numpy()).astype(int).tolist()
+        in_shard = opens.cumsum()
+        numbers: Rows = in_shard + len(self) - 1
+        continued, *new = np.bincount(in_shard, sentences["length"].to_numpy()).astype(int).tolist()
         if continued:
             self._sizes[-1] += continued
         self._sizes += new
@@ -67,7 +68,8 @@ class DocumentSizes:
         `counts` has a key's `count` in each `document`, and its `total` in all.
         """
         size = pl.lit(pl.Series(self.sizes)).gather("document")
-        count, words = pl.col("count").cast(pl.Int64), int(self.sizes.sum())
+        count = pl.col("count").cast(pl.Int64)
+        words = int(self.sizes.sum())
         # Whole numbers, so that no sum depends on its order.
         overlap = pl.min_horizontal(count * words, size * pl.col("total"))
         parts = counts.select(key, overlap=overlap).group_by(key)
@@ -99,7 +101,7 @@ def entry_spread(
 
     whole = _in_whole_documents(map(of_shard, range(stored.shards)))
     known = totals.select("entry", "total")
-    parts = (documents.spread(own.join(known, on="entry"), "entry") for own in whole)
+    parts = (documents.spread(part.join(known, on="entry"), "entry") for part in whole)
     found = totals.join(pl.concat(parts).group_by("entry").sum(), on="entry")
     return found.select(*ENTRY, "documents", documents.deviation(pl.col("total")))
 
@@ -133,14 +135,14 @@ def group_counts(stored: StoredClauses, by: str) -> pl.DataFrame:
     for shard in range(stored.shards):
         sentences = stored.read(shard, "sentences", [by, "words_digest", "length"])
         clauses = stored.read(shard, "clauses")
-        own = clauses.with_columns(
+        grouped = clauses.with_columns(
             group=sentences[by].fill_null(NO_VALUE)[clauses["sentence"]],
             shard=pl.lit(shard, pl.Int32),
             priority=priorities(sentences, clauses),
             count=pl.lit(1, pl.Int64),
         ).filter(pl.col("rejected_by").is_null())
         best = pl.col("shard", "clause", "priority").get(pl.col("priority").arg_min())
-        both = pl.concat([*found, own.select(*_CELL, "count", "shard", "clause", "priority")])
+        both = pl.concat([*found, grouped.select(*_CELL, "count", "shard", "clause", "priority")])
         found = [both.group_by(_CELL).agg(pl.sum("count"), best)]
         check_group_count(by, found[0]["group"].n_unique())
     return found[0].sort(_CELL)

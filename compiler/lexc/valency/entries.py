@@ -121,8 +121,8 @@ class Decision(BaseModel):
     @property
     def content(self) -> dict[str, Any]:
         """All that a build applies."""
-        own = {name: vars(self)[name] for name in ("decision", "note")}
-        return {name: value for name, value in own.items() if value} | self.edits
+        said = {name: vars(self)[name] for name in ("decision", "note")}
+        return {name: value for name, value in said.items() if value} | self.edits
 
     def told(self, *, built: bool = False) -> str:
         """In words. An entry that was `built` with it shows the decision and note by itself."""

@@ -43,7 +43,7 @@ _SEPARATORS = {".tsv": "\t", ".csv": ","}
 
 @dataclass(frozen=True)
 class Evidence:
-    """docs/formats.md describes the columns."""
+    """The counts of verbs, of nouns and of markers with verbs. docs/formats.md has the columns."""
 
     pairs: pl.DataFrame
     verbs: pl.DataFrame
@@ -51,7 +51,8 @@ class Evidence:
 
     @classmethod
     def of(cls, undecided: Undecided) -> Self:
-        candidates, slots = undecided.candidates, undecided.table.slots
+        candidates = undecided.candidates
+        slots = undecided.table.slots
         is_annotated = pl.col(MARKED).any().over("file") if MARKED in candidates else pl.lit(False)
         pairs = candidates.select(
             *PAIR_KEY,
@@ -72,7 +73,7 @@ class Evidence:
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
-        """The rows are sorted, so that sums of fractions do not depend on the shards' order."""
+        """Sum the parts, and sort them so that no sum of fractions depends on the shards' order."""
 
         def merged(some: list[Self]) -> Self:
             return cls(*(_summed([getattr(e, n) for e in some], keys) for n, keys in _KEYS.items()))
@@ -80,7 +81,7 @@ class Evidence:
         waiting: list[Self] = []
         for part in parts:
             waiting.append(part)
-            rows = sum(len(own.pairs) for own in waiting[1:])
+            rows = sum(len(evidence.pairs) for evidence in waiting[1:])
             if rows > max(_ROWS_BEFORE_MERGING, len(waiting[0].pairs) // 2):
                 waiting = [merged(waiting)]
         last = merged(waiting)
@@ -107,8 +108,10 @@ class Evidence:
     def from_table(cls, table: pl.DataFrame) -> Self:
         def part(name: str, keys: list[str]) -> pl.DataFrame:
             rows = table.filter(kind=name[:-1])
-            counts = (own for own in rows if own.dtype.is_integer())
-            return rows.select(*keys, *(own for own in counts if own.count() or rows.is_empty()))
+            counts = (column for column in rows if column.dtype.is_integer())
+            return rows.select(
+                *keys, *(column for column in counts if column.count() or rows.is_empty())
+            )
 
         return cls(*(part(name, keys) for name, keys in _KEYS.items()))
 

@@ -35,41 +35,10 @@ Ruling = tuple[pl.Expr, bool, str | pl.Expr]
 _OTHERWISE = pl.lit(True)
 
 
-def strip_frames(entries: pl.DataFrame, min_count: int, min_share: float) -> pl.DataFrame:
-    """Return each entry's `total` with what it inherited, and its `heir` if it handed that on."""
-    verbs = entries.group_by("lemma").agg("shape", "count", pl.first("verb_count"))
-    rows = (
-        (lemma, *outcome)
-        for lemma, shapes, counts, total in verbs.iter_rows()
-        for outcome in _strip(shapes, counts, max(min_count, min_share * total))
-    )
-    return pl.DataFrame(list(rows), _SCHEMA, orient="row")
-
-
-def _is_within(part: Frame, whole: Frame) -> bool:
-    rest = iter(whole)
-    return len(part) < len(whole) and all(slot in rest for slot in part)
-
-
-def _strip(
-    shapes: list[str], counts: list[int], threshold: float
-) -> Iterator[tuple[str, int, str | None]]:
-    own = dict(zip(map(Frame.from_key, shapes), counts, strict=True))
-    totals = dict(own)
-    # Of equally near frames the commonest inherits, so that the outcome needs no seed.
-    ranked = sorted(own, key=lambda shape: (-len(shape), -own[shape], shape.key))
-    for shape in ranked:
-        heirs = (part for part in ranked if _is_within(part, shape))
-        heir = next(heirs, None) if totals[shape] < threshold else None
-        if heir:
-            totals[heir] += totals[shape]
-        yield shape.key, totals[shape], str(heir) if heir else None
-
-
 def apply_filter(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` has the `lemma`, `shape` and `other` frame of each `alternation`."""
+    """Judge each category's entries. `pairs` has the `shape` and `other` that may alternate."""
     categories = entries.partition_by("category") or [entries]
-    return pl.concat(_filtered(settings, own, pairs) for own in categories)
+    return pl.concat(_filtered(settings, part, pairs) for part in categories)
 
 
 def _filtered(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -175,7 +144,8 @@ def _diathesis(
     settings: DiathesisFilter, entries: pl.DataFrame, pairs: pl.DataFrame
 ) -> pl.DataFrame:
     """Han's two thresholds: a frame over the low one needs an accepted frame to alternate with."""
-    high, low = _percent(settings.high), _percent(settings.low)
+    high = _percent(settings.high)
+    low = _percent(settings.low)
     support = pl.col("support")
     cases: list[Ruling] = [
         _too_rare(settings.min_count),
@@ -201,8 +171,9 @@ def _diathesis(
 
 def _hand_down(settings: HandDownFilter, entries: pl.DataFrame) -> pl.DataFrame:
     """A rare frame is taken for a shorter one with adjuncts."""
-    stripped = strip_frames(entries.filter("classified"), settings.min_count, settings.min_share)
-    heir, total = pl.col("heir"), pl.col("total")
+    stripped = _handed_down(entries.filter("classified"), settings.min_count, settings.min_share)
+    heir = pl.col("heir")
+    total = pl.col("total")
     cases: list[Ruling] = [
         (heir.is_not_null(), False, "too rare, so taken for " + heir + " with adjuncts"),
         (total > _COUNT, True, pl.format("{} clauses, with those of rarer frames", total)),
@@ -210,6 +181,37 @@ def _hand_down(settings: HandDownFilter, entries: pl.DataFrame) -> pl.DataFrame:
     ]
     joined = entries.join(stripped, on=LEMMA_FRAME, how="left", maintain_order="left")
     return _decide(joined, cases).drop("heir", "total")
+
+
+def _handed_down(entries: pl.DataFrame, min_count: int, min_share: float) -> pl.DataFrame:
+    """Return each entry's `total` with what it inherited, and its `heir` if it handed that on."""
+    verbs = entries.group_by("lemma").agg("shape", "count", pl.first("verb_count"))
+    rows = (
+        (lemma, *outcome)
+        for lemma, shapes, counts, total in verbs.iter_rows()
+        for outcome in _strip(shapes, counts, max(min_count, min_share * total))
+    )
+    return pl.DataFrame(list(rows), _SCHEMA, orient="row")
+
+
+def _is_within(part: Frame, whole: Frame) -> bool:
+    rest = iter(whole)
+    return len(part) < len(whole) and all(slot in rest for slot in part)
+
+
+def _strip(
+    shapes: list[str], counts: list[int], threshold: float
+) -> Iterator[tuple[str, int, str | None]]:
+    seen = dict(zip(map(Frame.from_key, shapes), counts, strict=True))
+    totals = dict(seen)
+    # Of equally near frames the commonest inherits, so that the outcome needs no seed.
+    ranked = sorted(seen, key=lambda shape: (-len(shape), -seen[shape], shape.key))
+    for shape in ranked:
+        heirs = (part for part in ranked if _is_within(part, shape))
+        heir = next(heirs, None) if totals[shape] < threshold else None
+        if heir:
+            totals[heir] += totals[shape]
+        yield shape.key, totals[shape], str(heir) if heir else None
 
 
 def _joint(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:

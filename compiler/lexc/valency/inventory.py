@@ -71,10 +71,13 @@ class Inventory:
 
     def _classify(self, frame: Frame) -> Iterator[tuple[str, Frame]]:
         """Yield each family that the frame is of, with the roles that this gives its slots."""
-        types, category = {slot.type for slot in frame}, frame.category
+        types = {slot.type for slot in frame}
+        category = frame.category
         for rule in (rule for rule in self._rules.frames if category in rule.categories):
             allowed = self._types[rule.name]
-            if (allowed is None or types <= allowed) and (roles := self._roles(rule, frame)):
+            may_fit = allowed is None or types <= allowed
+            roles = self._roles(rule, frame) if may_fit else None
+            if roles:
                 pairs = zip(frame, roles, strict=True)
                 yield rule.name, Frame(Slot(slot.type, slot.marker, role) for slot, role in pairs)
 
@@ -103,7 +106,7 @@ def _types_of(frame: FrameRule) -> set[str] | None:
 
 @dataclass(frozen=True)
 class FrameSet:
-    """`frames` has `frame`, `count`, `verbs`, `coverage` so far, and the commonest `examples`."""
+    """A basic set of `frames`, each with `count`, `verbs`, `coverage` so far and `examples`."""
 
     frames: PandasFrame
     clauses: int
@@ -124,7 +127,8 @@ def induce_frames(counts: pl.DataFrame, coverage: float, most: int | None) -> Fr
 
     `counts` has `lemma`, `shape`, `rejected_by` and `count`. Rejected clauses stay uncovered.
     """
-    count, total = pl.col("count"), int(counts["count"].sum())
+    count = pl.col("count")
+    total = int(counts["count"].sum())
     allowed = counts.filter(pl.col("rejected_by").is_null())
     ranked = (
         allowed.group_by("lemma", shape=without_markers(pl.col("shape")))

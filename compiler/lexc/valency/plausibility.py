@@ -70,13 +70,15 @@ class LikeVerbs:
         cells = shapes.join(commonest, on="basic").select("verb", "column", height=height.round())
 
         def profiles(verbs: Rows) -> NDArray[np.float32]:
-            own = cells.filter(pl.col("verb").is_in(pl.Series(verbs).implode()))
+            of_verbs = cells.filter(pl.col("verb").is_in(pl.Series(verbs).implode()))
             table = np.zeros((len(verbs), len(commonest)), np.float32)
-            table[verbs.searchsorted(own["verb"]), own["column"]] = own["height"]
+            table[verbs.searchsorted(of_verbs["verb"]), of_verbs["column"]] = of_verbs["height"]
             return table
 
-        models, wanted = profiles(self._models), profiles(self._wanted)
-        places, size = np.arange(len(models), dtype=np.int32), len(self._nearest)
+        models = profiles(self._models)
+        wanted = profiles(self._wanted)
+        places = np.arange(len(models), dtype=np.int32)
+        size = len(self._nearest)
         for start in range(0, len(wanted), _VERBS_AT_ONCE):
             some = slice(start, start + _VERBS_AT_ONCE)
             # One number holds the likeness and the model, so that no two are equal.
@@ -183,7 +185,8 @@ def _fuller_frames(frames: pl.DataFrame, keys: pl.DataFrame, ellipsis: float) ->
     """Each frame's `fuller` one: the commonest with one slot more, if that far outweighs it."""
     if not ellipsis:
         return pl.Series("fuller", dtype=pl.String).clear(len(frames))
-    slots, place = slots_of(), pl.col("place")
+    slots = slots_of()
+    place = pl.col("place")
     numbered = keys.with_row_index("frame")
     reductions = (
         numbered.with_columns(place=pl.int_ranges(slots.list.len()))

@@ -105,7 +105,9 @@ def _by_rule(touches: pl.DataFrame, of_clauses: pl.Series) -> tuple[pl.DataFrame
     """Count the times that each rule acted, and keep those that may become its examples."""
     names = touches["name"]
     names = names if isinstance(names.dtype, pl.Enum) else names.rank("dense")
-    kind, name = (own.to_physical().to_numpy().astype(np.intp) for own in (touches["kind"], names))
+    kind, name = (
+        column.to_physical().to_numpy().astype(np.intp) for column in (touches["kind"], names)
+    )
     rule = name * len(STAGES) + kind
     counts, priority = np.bincount(rule), of_clauses.to_numpy().take(touches["clause"].to_numpy())
     any_row = np.empty(len(counts), np.intp)
