@@ -57,11 +57,13 @@ def distinct_digests(digests: Digests) -> tuple[Rows, Rows]:
 
 def stable_order(*keys: Rows) -> Rows:
     """Sort by several keys. Packed into one number, nearly sorted keys take almost no time."""
-    packed, capacity = np.zeros(len(keys[0]), dtype=np.int64), 1
+    packed = np.zeros(len(keys[0]), dtype=np.int64)
+    capacity = 1
     for key in keys if len(packed) else ():
         least = int(key.min())
         span = int(key.max()) - least + 1
-        if (capacity := capacity * span) >= 1 << 62:
+        capacity *= span
+        if capacity >= 1 << 62:
             return np.lexsort(keys[::-1])
         packed *= span
         packed += key - least

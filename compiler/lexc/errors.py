@@ -1,7 +1,7 @@
 """The exception for everything that a user can mend."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import SequenceMatcher, get_close_matches
 
 _CLOSE_RIVAL = 0.11
@@ -47,6 +47,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> list[str]:
         nearest = nearest[:1]
     choices = " or ".join(f"`{by_folded[name]}`" for name in nearest)
     return [f"did you mean {choices}?"] if nearest else []
+
+
+def choices_for(word: str, known: Collection[str], most: int = 20) -> list[str]:
+    """Return a hint that names the nearest known word, or else lists those that there are."""
+    return did_you_mean(word, known) or [f"there are {listed(known, most)}"]
 
 
 def listed(words: Iterable[str], most: int = 20) -> str:

@@ -17,7 +17,7 @@ from lexc.dataframes import AS_TEXT
 from lexc.errors import LexcError, Warn
 from lexc.match.clause_table import ClauseTable
 from lexc.model.patterns import META
-from lexc.system.corpus_files import plain_name
+from lexc.system.text import plain_name
 
 PairBy = Literal["sent_id", "order"]
 _PARALLEL_ID = "parallel_id"

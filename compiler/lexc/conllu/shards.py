@@ -37,7 +37,7 @@ from lexc.conllu.tokens import SPACING, ShardFacts, Tokens
 from lexc.errors import LexcError, Warn
 from lexc.model.patterns import META
 from lexc.system.cache import Stamps, prune, stamp
-from lexc.system.corpus_files import plain_name
+from lexc.system.text import plain_name
 from lexc.system.workers import OnProgress, Shipped, Workers, stop_if_cancelled
 
 # In a corpus of this many files, the small ones share shards.

@@ -11,9 +11,9 @@ import polars as pl
 
 from lexc.conllu.comments import DOCUMENT, as_key, folded_keys
 from lexc.errors import LexcError, Warn, did_you_mean, listed
-from lexc.system.corpus_files import plain_name
 from lexc.system.numbers import MIDNIGHT, respelled_column, without_zero_decimals
 from lexc.system.tables import MissingHeaderError, Row, read_table
+from lexc.system.text import plain_name
 
 _SYNONYMS = {
     **dict.fromkeys(("filename", "file name", "file_name", "file-name", "meta.file"), "file"),

@@ -23,8 +23,8 @@ from lexc.corpus.stanza_parser import StanzaParser
 from lexc.corpus.text_parser import Mode, Parser
 from lexc.errors import LexcError
 from lexc.system.cache import KeyStore, cache_path, code_digest, open_store, stamp
-from lexc.system.corpus_files import is_conllu, plain_name
-from lexc.system.text import file_digest, replacing
+from lexc.system.corpus_files import is_conllu
+from lexc.system.text import file_digest, plain_name, replacing
 from lexc.system.workers import OnProgress, Pool, Workers
 
 BATCH_CHARACTERS = 50_000

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lexc.model.diagnostics import Code, Span
-from lexc.model.pattern_reader import Definitions, PatternReader
+from lexc.model.pattern_reader import PatternReader
 from lexc.model.patterns import ANY_SUBTYPE, DEPREL, PREDICATE, Attribute, Field
 from lexc.model.rules import Assignment, Attachment, Replacement
 from lexc.model.syntax_tree import Syntax
@@ -20,15 +20,15 @@ def node_names(syntax: Syntax) -> Iterator[str]:
 
 
 def first_node(rewrite: Syntax) -> str:
-    """A rewrite has no predicate to start from, so it starts from a node that it changes."""
+    """Choose where a rewrite starts. It has no predicate, so that is a node that it changes."""
     named = list(node_names(next(part for part in rewrite if part.kind == "block")))
     changed = [name for name in node_names(rewrite[-1]) if name in named]
     return next(iter(changed + named), PREDICATE)
 
 
 class ChangeReader:
-    def __init__(self, definitions: Definitions, pattern: PatternReader, changes: Syntax) -> None:
-        self._definitions = definitions
+    def __init__(self, pattern: PatternReader, changes: Syntax) -> None:
+        self._definitions = pattern.definitions
         self._pattern = pattern
         self.replacements: list[Replacement] = []
         self.attachments: list[Attachment] = []
@@ -57,7 +57,8 @@ class ChangeReader:
         return name.text
 
     def _chain(self, chain: Syntax) -> None:
-        nodes, links = list(chain)[::2], list(chain)[1::2]
+        nodes = list(chain)[::2]
+        links = list(chain)[1::2]
         names = list(map(self._node, nodes))
         if not links and not list(nodes[0].find("tests") or ()):
             self._refuse(chain.span, "this changes nothing")
@@ -90,9 +91,8 @@ class ChangeReader:
         if attribute.column == "form":
             self._refuse(written.span, "a rewrite keeps the words as they are", "set `lemma`")
         if attribute.definition:
-            self._refuse(
-                written.span, f"rules work out `{written.text}`", "add an `attribute` rule"
-            )
+            message = f"rules work out `{written.text}`"
+            self._refuse(written.span, message, "add an `attribute` rule")
         target = Field(node=node, attribute=attribute)
         self.assignments.append(Assignment(target=target, value=value))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from lexc.errors import LexcError, Warn
 from lexc.model.diagnostics import Code, Diagnostic, Findings, RuleError, Source, Span
+from lexc.model.feature_reader import read_feature, read_table_statement
 from lexc.model.filter_reader import read_filter
 from lexc.model.frame_reader import FrameReader
 from lexc.model.frames import HEADS, VERB, VERB_POSITION
@@ -13,7 +14,7 @@ from lexc.model.packs import Loaded, Pack, Statement, load
 from lexc.model.parser import parse
 from lexc.model.pattern_reader import Definitions, overload
 from lexc.model.patterns import DERIVED
-from lexc.model.query_reader import Question
+from lexc.model.query_reader import QueryReader, Question
 from lexc.model.rule_set import Definition, RuleSet
 from lexc.model.rules import SURFACE, HeadwordLink, SlotRule, Table
 from lexc.model.syntax_tree import Syntax
@@ -22,6 +23,8 @@ from lexc.model.vocabulary import Vocabulary
 
 
 class NamedPatterns:
+    """Gathers each named pattern from its statement and the branches that `+=` adds to it."""
+
     def __init__(self, names: Names) -> None:
         statements = names.loaded.of_kind("pattern")
         plain = [s for s in statements if not s.syntax.find("extends")]
@@ -31,7 +34,7 @@ class NamedPatterns:
         self.defined = names.definitions(plain)
         # A pattern with other parameters is no replacement: imported rules keep their own.
         for statement in plain:
-            name, count = statement.syntax[0].text, len(_parameters(statement))
+            name, count = _signature(statement)
             if count != len(_parameters(self.defined[name])):
                 self.defined.setdefault(overload(name, count), statement)
         self.whole = {name: statement.syntax for name, statement in self.defined.items()}
@@ -43,7 +46,8 @@ class NamedPatterns:
         return {name: len(_parameters(statement)) for name, statement in self.defined.items()}
 
     def _extend(self, names: Names, addition: Statement) -> None:
-        written, parameters = addition.syntax[0], _parameters(addition)
+        written = addition.syntax[0]
+        parameters = _parameters(addition)
         name = overload(written.text, len(parameters))
         name = name if name in self.defined else written.text
         hint = "`+=` adds a branch to a pattern that exists"
@@ -67,17 +71,16 @@ class NamedPatterns:
 
 def _is_replaced(addition: Statement, statements: list[Statement]) -> bool:
     """A pattern that replaces an imported one also replaces the branches that came with it."""
-    signature = addition.syntax[0].text, len(_parameters(addition))
-    definitions = [
-        s
-        for s in statements
-        if s.is_definition and (s.syntax[0].text, len(_parameters(s))) == signature
-    ]
+    namesakes = [s for s in statements if s.is_definition and _signature(s) == _signature(addition)]
     return (
-        len(definitions) > 1
-        and definitions[0].pack != addition.pack
-        and statements.index(definitions[0]) < statements.index(addition)
+        len(namesakes) > 1
+        and namesakes[0].pack != addition.pack
+        and statements.index(namesakes[0]) < statements.index(addition)
     )
+
+
+def _signature(statement: Statement) -> tuple[str, int]:
+    return statement.syntax[0].text, len(_parameters(statement))
 
 
 def _parameters(statement: Statement) -> list[str]:
@@ -106,11 +109,8 @@ def compiled(pack: Pack, warn: Warn, *, needs_predicate: bool = True) -> RuleSet
     outcome = compile_pack(pack)
     rules = outcome.or_raise()
     if needs_predicate and not (rules.whole or rules).predicates:
-        job, option = (
-            ("pairs slots", "correspondences")
-            if rules.correspondences
-            else ("converts labels", "scheme")
-        )
+        job = "pairs slots" if rules.correspondences else "converts labels"
+        option = "correspondences" if rules.correspondences else "scheme"
         raise LexcError(
             f"`{pack.name}` only {job}: no rule says which words are predicates",
             f"name it with `--{option}`, beside a pack of frames",
@@ -123,7 +123,7 @@ def compiled(pack: Pack, warn: Warn, *, needs_predicate: bool = True) -> RuleSet
 def compile_pack(
     pack: Pack, questions: Sequence[Question] = (), declarations: str = ""
 ) -> Compiled:
-    """`declarations` are further `declare` statements, for the questions to use."""
+    """Compile a pack and any queries, which may use the labels of further `declarations`."""
     findings = Findings()
     loaded = load(pack, findings)
     further = parse(Source("the corpus's labels", declarations), findings).statements
@@ -134,85 +134,83 @@ def compile_pack(
 def compile_loaded(
     pack: Pack, loaded: Loaded, findings: Findings, questions: Sequence[Question] = ()
 ) -> Compiled:
-    """This adds to the sources that are `loaded`, and to the `findings`."""
+    """Compile a pack's statements. This adds to the `loaded` sources and to the `findings`."""
     names = Names(loaded, findings)
     sets = Sets(names)
     vocabulary = Vocabulary(names, sets)
     named = NamedPatterns(names)
     definitions = Definitions(names, sets, vocabulary, named.parameter_counts, _renamed(names))
+    for name, statement in names.defined("table_statement").items():
+        definitions.tables[name] = read_table_statement(statement.syntax, definitions)
+    rules = _rule_set(pack, definitions, named, questions)
+    may_have_none = questions or loaded.of_kind("input", "correspond")
+    if not (rules.predicates or may_have_none or loaded.import_failed or loaded.unparsed_words):
+        message = "no rule says which words are predicates"
+        hint = "add `import ud`, or a `predicate` rule"
+        findings.add(Code.NO_PREDICATE, Span(loaded.sources[0], 0, 0), message, hint)
+    if findings.error_count:
+        return Compiled(None, findings.in_file_order())
+    _warn_unused(sets.defined, sets.used, pack, findings)
+    attributes = {DERIVED + s.syntax[0].text: s for s in loaded.of_kind("attribute")[::-1]}
+    _warn_unused(named.defined | attributes, set(rules.patterns), pack, findings)
+    return Compiled(rules.only([VERB]), findings.in_file_order())
 
+
+def _rule_set(
+    pack: Pack, definitions: Definitions, named: NamedPatterns, questions: Sequence[Question]
+) -> RuleSet:
+    names = definitions.names
     trees = TreeRuleReader(definitions)
-    rewrites, predicates, claims = trees.rewrites(), trees.predicates(), trees.claims()
-    types, resolutions, labels = trees.types(), trees.resolutions(), trees.labels()
-    cues, construction_rules = trees.cues(), trees.construction_rules()
-    features = trees.features()
-    queries = tuple(filter(None, map(trees.query, questions)))
-    patterns = trees.patterns(named.whole)
+    rewrites = trees.rewrites()
+    predicates = trees.predicates()
+    claims = trees.claims()
+    types = trees.types()
+    labels = trees.labels()
     slots = [rule for rule in claims if isinstance(rule, SlotRule)]
-
     slot_types = {rule.default_type for rule in slots} | {rule.type for rule in types}
-    sequences = FrameReader(names, sets, slot_types)
-    repairs, constraints, frames = sequences.repairs(), sequences.constraints(), sequences.frames()
-    correspondences = sequences.correspondences()
-    links = _links(names, sets, trees.tables)
-    sets.check_all()
+    sequences = FrameReader(names, definitions.sets, slot_types)
+    frames = sequences.frames()
     language = names.single("language")
-    rules = RuleSet(
+    features = names.defined("feature").values()
+    return RuleSet(
         pack=pack,
         name=pack.name,
-        sources=tuple(dict.fromkeys(loaded.sources)),
-        definitions=_definitions(names, sets, named),
         language=language[0].text if language else None,
-        declared=vocabulary.declared,
-        input=vocabulary.input,
+        declared=definitions.vocabulary.declared,
+        input=definitions.vocabulary.input,
         order=_order(definitions, slots, VERB),
-        orders={own: _order(definitions, slots, own) for own in HEADS if own != VERB},
-        patterns=patterns,
+        orders={other: _order(definitions, slots, other) for other in HEADS if other != VERB},
         rewrites=rewrites,
         predicates=predicates,
         claims=claims,
         types=types,
-        resolutions=resolutions,
+        resolutions=trees.resolutions(),
         labels=labels,
-        construction_rules=construction_rules,
+        cues=trees.cues(),
+        construction_rules=trees.construction_rules(),
+        features=tuple(read_feature(s.syntax, definitions, trees.slots) for s in features),
+        queries=tuple(filter(None, map(QueryReader(definitions, trees.slots).read, questions))),
         vector=_known(names, "label", names.single("vector"), {rule.label for rule in labels}),
-        repairs=repairs,
-        constraints=constraints,
+        repairs=sequences.repairs(),
+        constraints=sequences.constraints(),
         frames=frames,
         alternations=sequences.alternations(frames),
         filter=read_filter(names.single("filter"), names),
         pair=tuple(word.text for word in names.single("pair") or ()),
-        correspondences=correspondences,
-        links=links,
-        cues=cues,
-        features=features,
-        tables=trees.tables,
-        queries=queries,
+        correspondences=sequences.correspondences(),
+        links=_links(names, definitions.sets, definitions.tables),
+        tables=definitions.tables,
+        # These come last, as they depend on what the rules have used.
+        patterns=trees.patterns(named.whole),
+        definitions=_definitions(names, definitions.sets, named),
+        sources=tuple(dict.fromkeys(names.loaded.sources)),
     )
-    excused = (
-        loaded.import_failed
-        or loaded.unparsed_words
-        or loaded.of_kind("input", "correspond")
-        or questions
-    )
-    if not predicates and not excused:
-        findings.add(
-            Code.NO_PREDICATE,
-            Span(loaded.sources[0], 0, 0),
-            "no rule says which words are predicates",
-            "add `import ud`, or a `predicate` rule",
-        )
-    if not findings.error_count:
-        _warn_unused(sets.defined, sets.used, pack, findings)
-        attributes = {DERIVED + s.syntax[0].text: s for s in loaded.of_kind("attribute")[::-1]}
-        _warn_unused(named.defined | attributes, set(patterns), pack, findings)
-    return Compiled(None if findings.error_count else rules.only([VERB]), findings.in_file_order())
 
 
 def _renamed(names: Names) -> dict[str, tuple[str, str | None]]:
     slots = {statement.syntax[0].text for statement in names.loaded.of_kind("slot")}
     renamed = {}
-    for name, statement in names.definitions(names.loaded.of_kind("rename")).items():
+    for name, statement in names.defined("rename").items():
         old, new, *usual_type = statement.syntax
         # An imported statement may name a slot that this pack has no rule for.
         if statement.pack == names.loaded.statements[0].pack:
@@ -223,7 +221,7 @@ def _renamed(names: Names) -> dict[str, tuple[str, str | None]]:
 
 def _links(names: Names, sets: Sets, tables: dict[str, Table]) -> tuple[HeadwordLink, ...]:
     links = []
-    for name, statement in names.definitions(names.loaded.of_kind("link_statement")).items():
+    for name, statement in names.defined("link_statement").items():
         body = statement.syntax[1]
         if body.kind != "NAME":
             rows = tuple(tuple(value.text for value in row) for row in sets.body(statement))
@@ -242,24 +240,25 @@ def _links(names: Names, sets: Sets, tables: dict[str, Table]) -> tuple[Headword
 
 
 def _definitions(names: Names, sets: Sets, named: NamedPatterns) -> tuple[Definition, ...]:
+    """Return the definitions as written, with the rows of their files; so it reads unused sets."""
+    sets.check_all()
     found = []
     statements = [*sets.defined.values(), *sets.additions, *named.defined.values()]
     statements += [*named.additions, *names.loaded.of_kind("attribute")]
     # Only features can use the other tables, and a lexicon does not depend on those.
     rules = names.loaded.of_kind("attribute", "predicate", "slot", "type", "label", "dependent")
     looked_up = {name for statement in rules for name in _looked_up(statement.syntax)}
-    tables = names.definitions(names.loaded.of_kind("table_statement"))
+    tables = names.defined("table_statement")
     statements += [statement for name, statement in tables.items() if name in looked_up]
     for syntax in (statement.syntax for statement in statements):
         rows = sets.table_rows.get(syntax.span, [])
         text = "\n".join([syntax.span.text, *(f"# {', '.join(row)}" for row in rows)])
-        found.append(
-            Definition(syntax.kind.removesuffix("_statement"), syntax[0].text, syntax.span, text)
-        )
+        kind = syntax.kind.removesuffix("_statement")
+        found.append(Definition(kind, syntax[0].text, syntax.span, text))
     for category in HEADS:
         if order := names.single("order", category):
             found.append(Definition("order", category, order.span, order.span.text))
-    for name, statement in names.definitions(names.loaded.of_kind("rename")).items():
+    for name, statement in names.defined("rename").items():
         found.append(Definition("rename", name, statement.syntax.span, statement.syntax.span.text))
     return tuple(found)
 
@@ -296,7 +295,7 @@ def _order(definitions: Definitions, rules: list[SlotRule], category: str) -> tu
     if syntax is None or words == ["surface"]:
         return (SURFACE,)
     statement = names.statement(syntax)
-    heads = {HEADS[own]: VERB_POSITION for own in statement.categories}
+    heads = dict.fromkeys(map(HEADS.__getitem__, statement.categories), VERB_POSITION)
     known = {*(rule.slot for rule in rules), *definitions.renamed, *heads}
     # An imported order may name slots that `except` has left out.
     if statement.pack != names.loaded.statements[0].pack:

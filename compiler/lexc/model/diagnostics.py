@@ -72,8 +72,12 @@ class Span:
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    @property
+    def place(self) -> str:
+        return f"{self.source.name}:{self.line}"
+
     def __str__(self) -> str:
-        return f"{self.source.name}:{self.line}:{self.column}"
+        return f"{self.place}:{self.column}"
 
     def record(self) -> dict[str, Any]:
         """Lines and columns count from 1, and the end is the first character after the span."""

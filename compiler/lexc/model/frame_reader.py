@@ -55,7 +55,7 @@ class FrameReader:
         return tuple(found)
 
     def correspondences(self) -> tuple[Correspondence, ...]:
-        """Their slot types are other packs', and are checked when those are known."""
+        """Read them unchecked: their slot types are those of other packs."""
         found = []
         for syntax in self._defined("correspond"):
             name, *sides = syntax
@@ -64,25 +64,23 @@ class FrameReader:
         return tuple(found)
 
     def _defined(self, kind: str) -> Iterator[Syntax]:
-        for statement in self._names.definitions(self._names.loaded.of_kind(kind)).values():
+        for statement in self._names.defined(kind).values():
             self._categories = statement.categories
             yield statement.syntax
 
     def _repair(self, syntax: Syntax) -> Repair:
         _, slots, sequence = syntax
-        dropped, context = Item(symbols=self._symbols(list(slots))), self._sequence(sequence)
+        dropped = Item(symbols=self._symbols(list(slots)))
+        context = self._sequence(sequence)
         named = {symbol.type for item in context for symbol in item.symbols}
         for symbol in dropped.symbols:
             if symbol.type in self._heads:
                 message = f"a repair cannot drop `{symbol.type}`"
                 self._names.findings.add(Code.BAD_FRAME, slots.span, message)
             elif symbol.type not in named and symbol.type in self._slot_types:
-                self._names.findings.add(
-                    Code.BAD_FRAME,
-                    slots.span,
-                    f"`{symbol.type}` is not in the sequence after `in`",
-                    f"show where it stands, as in `drop {symbol.type} in {symbol.type} ... V`",
-                )
+                message = f"`{symbol.type}` is not in the sequence after `in`"
+                hint = f"show where it stands, as in `drop {symbol.type} in {symbol.type} ... V`"
+                self._names.findings.add(Code.BAD_FRAME, slots.span, message, hint)
         return Repair(**self._named(syntax), dropped=dropped, context=context)
 
     def _constraint(self, syntax: Syntax) -> NeverConstraint | CountConstraint:
@@ -111,7 +109,8 @@ class FrameReader:
         return tuple(GAP if item.kind == "GAP" else self._item(item) for item in syntax)
 
     def _item(self, syntax: Syntax) -> Item:
-        repeat, role = syntax.find("REPEAT"), syntax.find("NAME")
+        repeat = syntax.find("REPEAT")
+        role = syntax.find("NAME")
         return Item(
             symbols=self._symbols(list(syntax[0])),
             optional=repeat is not None and repeat.text in "?*",
@@ -139,7 +138,8 @@ def _without_verb_class(
 ) -> tuple[tuple[Item, ...], Symbol | None]:
     """In a frame definition, the brackets of `V(@motion)` hold verbs, not markers."""
     for place, item in enumerate(items):
-        if len(item.symbols) == 1 and (head := item.symbols[0]).type in heads and head.markers:
+        head = item.symbols[0] if len(item.symbols) == 1 else None
+        if head and head.type in heads and head.markers:
             bare = item.model_copy(update={"symbols": (Symbol(type=head.type),)})
             return (*items[:place], bare, *items[place + 1 :]), head
     return items, None

@@ -1,4 +1,4 @@
-"""Turn the parser's complaints into the author's words."""
+"""Word a syntax error for its author, and divide text into statements so that it hides no other."""
 
 import re
 from collections.abc import Collection
@@ -13,21 +13,6 @@ from lexc.model.diagnostics import Code, Findings, Source, Span
 
 _WORD_ENDS = r"(?![\w.]|-\w)"
 _KEYWORD = re.compile(rf"(?:^|\*)([a-z]+)(?:{re.escape(_WORD_ENDS)}|\\b)$")
-
-
-def whole_words_only(terminal: TerminalDef) -> None:
-    """Keep `labels {...}` from being read as a label called `s`."""
-    if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha():
-        terminal.pattern = PatternRE(terminal.pattern.value + _WORD_ENDS)
-        terminal.priority = 3
-
-
-def keyword_of(terminal: TerminalDef) -> str | None:
-    """Its name does not tell: `SET` is `@goal`, so Lark numbers the keyword `set`."""
-    found = _KEYWORD.search(terminal.pattern.value)
-    return found[1] if found else None
-
-
 _DESCRIPTIONS = {
     "NAME": "a name",
     "MARKED": "a name",
@@ -60,7 +45,8 @@ _LOOKALIKES = dict(
 )
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 QUOTED_OR_COMMENT = r'"(?:[^"\\\n]|\\.)*"|[~,]\s*/(?:[^/\\\n]|\\.)+/|#[^\n]*'
-
+_OPENING = re.compile(r"([^\S\n]*)([^\W\d][\w-]*)(?:([^\S\n]+[\w\"])|[^\S\n]*$)", re.M)
+_LANDMARK = re.compile(QUOTED_OR_COMMENT + r"|[{};\n]")
 # What the text at the mistake starts with, what was expected there, and the advice.
 _ADVICE = [
     (r"=", "VALUE", "one `=` tests a value: `[upos=VERB]`"),
@@ -77,6 +63,19 @@ _ADVICE = [
     (r"//|/\*|%", "", "a comment starts with `#`"),
     (r"\n", "__{", "the `{` belongs on the rule's first line"),
 ]
+
+
+def whole_words_only(terminal: TerminalDef) -> None:
+    """Keep `labels {...}` from being read as a label called `s`."""
+    if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha():
+        terminal.pattern = PatternRE(terminal.pattern.value + _WORD_ENDS)
+        terminal.priority = 3
+
+
+def keyword_of(terminal: TerminalDef) -> str | None:
+    """Return the keyword that a terminal is. Its name does not tell: `SET` is `@goal`."""
+    found = _KEYWORD.search(terminal.pattern.value)
+    return found[1] if found else None
 
 
 def explain(
@@ -102,22 +101,14 @@ def explain(
     ][:1]
     opener = _innermost_opener(text[:offset])
     if found in _LOOKALIKES:
-        findings.add(
-            Code.WRONG_PUNCTUATION,
-            here,
-            f"`{found}` is not the rule language's `{_LOOKALIKES[found]}`",
-            f"type `{_LOOKALIKES[found]}`; as a value, `{found}` needs double quotes",
-        )
+        message = f"`{found}` is not the rule language's `{_LOOKALIKES[found]}`"
+        hint = f"type `{_LOOKALIKES[found]}`; as a value, `{found}` needs double quotes"
+        findings.add(Code.WRONG_PUNCTUATION, here, message, hint)
     elif found == '"' and not re.match(QUOTED_OR_COMMENT, rest):
         findings.add(Code.UNCLOSED, here, "this quote is never closed", 'end the text with `"`')
     elif opener is not None and _is_left_open(text[opener], rest):
-        bracket = text[opener]
-        findings.add(
-            Code.UNCLOSED,
-            span(opener, 1),
-            f"this `{bracket}` is never closed",
-            f"add the `{_CLOSERS[bracket]}`",
-        )
+        message = f"this `{text[opener]}` is never closed"
+        findings.add(Code.UNCLOSED, span(opener, 1), message, f"add the `{_CLOSERS[text[opener]]}`")
     elif "__predicate" in expected and found[0].isalpha():
         hints = did_you_mean(found, keywords) or [f"statements start with {listed(keywords)}"]
         findings.add(Code.UNKNOWN_STATEMENT, here, f"no statement starts with `{found}`", *hints)
@@ -158,14 +149,10 @@ def _is_left_open(bracket: str, rest: str) -> bool:
     return bracket != "{" and rest[0] in "}\n"
 
 
-_OPENING = re.compile(r"([^\S\n]*)([^\W\d][\w-]*)(?:([^\S\n]+[\w\"])|[^\S\n]*$)", re.M)
-_LANDMARK = re.compile(QUOTED_OR_COMMENT + r"|[{};\n]")
-
-
 def statement_spans(
     source: Source, openers: Collection[str], keywords: Collection[str]
 ) -> list[Span]:
-    """`openers` are the keywords that start a statement.
+    """Divide text into statements without parsing it. `openers` are the keywords that start one.
 
     Outside braces, one of them starts a statement, and so does an unknown word at the margin.
     At the margin, one of them also ends a statement whose braces are still open.
@@ -173,10 +160,12 @@ def statement_spans(
     text = source.text
     lines = filter(None, map(_OPENING.match, text.split("\n")))
     margin = next((len(line[1]) for line in lines if line[2] in openers and line[3]), 0)
-    cuts, depth = [0], 0
+    cuts = [0]
+    depth = 0
     for mark in _LANDMARK.finditer(text):
         depth = max(0, depth + (mark[0] == "{") - (mark[0] == "}"))
-        if mark[0] in (";", "\n") and (opening := _OPENING.match(text, mark.end())):
+        opening = _OPENING.match(text, mark.end()) if mark[0] in (";", "\n") else None
+        if opening:
             indent, word, goes_on = opening.groups()
             at_margin = mark[0] == "\n" and len(indent) <= margin
             if word in openers:
@@ -191,7 +180,9 @@ def statement_spans(
 
 def words_of(statement: str, openers: Collection[str]) -> set[str]:
     """Return all that a broken statement might have defined, and the keyword that it means."""
-    text = re.sub(QUOTED_OR_COMMENT, lambda found: found[0] * (found[0][0] != "#"), statement)
+    text = re.sub(
+        QUOTED_OR_COMMENT, lambda found: "" if found[0][0] == "#" else found[0], statement
+    )
     names = re.findall(r"[\w-]+", text)
     values = re.findall(r'[^\s,;{}\[\]()|"=]+', text)
     return {

@@ -1,4 +1,4 @@
-"""What a pack defines under each name, and the complaint when it defines nothing."""
+"""What a pack defines under each name, such as its sets, and the complaint at an unknown one."""
 
 import itertools
 import math
@@ -13,6 +13,10 @@ from lexc.model.syntax_tree import Syntax
 from lexc.system.tables import TABLE_SUFFIXES, read_table
 from lexc.system.text import EncodingError, read_table_text
 
+MAX_ROWS = 1_000_000
+_MAX_CHAIN = 50
+_TEXT = attrgetter("text")
+
 
 class Names:
     def __init__(self, loaded: Loaded, findings: Findings) -> None:
@@ -22,6 +26,9 @@ class Names:
 
     def statement(self, syntax: Syntax) -> Statement:
         return self._statements[id(syntax)]
+
+    def defined(self, kind: str) -> dict[str, Statement]:
+        return self.definitions(self.loaded.of_kind(kind))
 
     def definitions(self, statements: list[Statement]) -> dict[str, Statement]:
         """Index statements by name. A pack's own definition replaces an imported one."""
@@ -61,11 +68,6 @@ class Names:
         return False
 
 
-MAX_ROWS = 1_000_000
-_MAX_CHAIN = 50
-_TEXT = attrgetter("text")
-
-
 @dataclass(frozen=True)
 class Value:
     """A value keeps its place, so that a wrong one is reported where it was written."""
@@ -102,13 +104,11 @@ class Sets:
     def rows(self, syntax: Syntax, width: int) -> list[ValueRow]:
         rows = self._evaluate(syntax)
         if wrong := next((row for row in rows if len(row) != width), None):
+            needed = f"{width} values" if width > 1 else f"{width} value"
+            message = f"each member here needs {needed}, but one has {len(wrong)}"
+            hint = "a set of pairs is tested with `(v.lemma, p.lemma) in pairs`"
             self._findings.add(
-                Code.WRONG_WIDTH,
-                syntax.span,
-                f"each member here needs {width} value{'s' * (width > 1)}, "
-                f"but one has {len(wrong)}",
-                "a set of pairs is tested with `(v.lemma, p.lemma) in pairs`",
-                other_place=wrong[0].span,
+                Code.WRONG_WIDTH, syntax.span, message, hint, other_place=wrong[0].span
             )
             return []
         return rows
@@ -136,12 +136,9 @@ class Sets:
     def _value(self, syntax: Syntax) -> Value:
         text = syntax.text
         if syntax.kind != "STRING" and len(text) > 2 and text[0] in "'‘" and text[-1] in "'’":
-            self._findings.add(
-                Code.WRONG_PUNCTUATION,
-                syntax.span,
-                "single quotes do not quote a value",
-                f'write `{text[1:-1]}`, or `"{text}"` if they are part of it',
-            )
+            message = "single quotes do not quote a value"
+            hint = f'write `{text[1:-1]}`, or `"{text}"` if they are part of it'
+            self._findings.add(Code.WRONG_PUNCTUATION, syntax.span, message, hint)
             text = text[1:-1]
         return Value(text, syntax.span)
 
@@ -158,11 +155,8 @@ class Sets:
         if name not in self._rows:
             self._open.append(name)
             additions = [s for s in self.additions if s.syntax[0].text == name]
-            self._rows[name] = [
-                row
-                for statement in (self.defined[name], *additions)
-                for row in self.body(statement)
-            ]
+            statements = [self.defined[name], *additions]
+            self._rows[name] = [row for statement in statements for row in self.body(statement)]
             self._open.pop()
         return self._rows[name]
 
@@ -177,8 +171,8 @@ class Sets:
         """Return the rows of a `table` statement, which are members or a file's."""
         if body.kind != "STRING":
             return self.rows(body, len(columns))
-        statement = next(s for s in self._names.loaded.statements if s.syntax is syntax)
-        return self._from_file(statement, body, columns, value=columns[-1] if columns else None)
+        value = columns[-1] if columns else None
+        return self._from_file(self._names.statement(syntax), body, columns, value)
 
     def _from_file(
         self, statement: Statement, file: Syntax, columns: Sequence[str], value: str | None = None
@@ -188,15 +182,12 @@ class Sets:
             if path.suffix.lower() not in TABLE_SUFFIXES:
                 raise LexcError(f"{path} is not a table", "save it as .csv, .tsv or .xlsx")
             rows = read_table(path, columns, value=value)
-        except EncodingError as error:
-            # Rules mean the same to every command, so `--encoding` does not reach their tables.
-            hint = "save it as CSV UTF-8 or .xlsx"
-            self._findings.add(Code.BAD_TABLE, file.span, error.message, hint)
-            return []
         except LexcError as error:
-            hints = error.hints or (
-                "mend the table" if path.exists() else "a path starts from this file's folder",
-            )
+            usual = "mend the table" if path.exists() else "a path starts from this file's folder"
+            hints = error.hints or (usual,)
+            if isinstance(error, EncodingError):
+                # Rules mean the same to every command, so `--encoding` does not reach their tables.
+                hints = ("save it as CSV UTF-8 or .xlsx",)
             self._findings.add(Code.BAD_TABLE, file.span, error.message, *hints)
             return []
         label = statement.pack.label(path)

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
-from lexc.errors import LexcError, did_you_mean, listed
+from lexc.errors import LexcError, choices_for, did_you_mean, listed
 from lexc.model.diagnostics import Code, Findings, Source
 from lexc.model.frames import HEADS, VERB
 from lexc.model.syntax_tree import Syntax
@@ -81,8 +81,8 @@ class Pack:
         return replace(cls(Path()).with_unsaved(texts), in_memory=True)
 
     def with_unsaved(self, texts: Mapping[str, str] | Mapping[Path, str]) -> Self:
-        own = {Path(name).expanduser().resolve(): as_read(text) for name, text in texts.items()}
-        return replace(self, texts=own)
+        by_path = {Path(name).expanduser().resolve(): as_read(text) for name, text in texts.items()}
+        return replace(self, texts=by_path)
 
     @property
     def name(self) -> str:
@@ -92,9 +92,9 @@ class Pack:
     def files(self) -> list[Path]:
         if self.in_memory:
             return [Path(os.path.relpath(file)) for file in self.texts]
-        own = self.path.resolve()
-        unsaved = [self.path / file.name for file in self.texts if file.parent == own]
-        return [self.path] if own in self.texts else sorted({*_rule_files(self.path), *unsaved})
+        full = self.path.resolve()
+        unsaved = [self.path / file.name for file in self.texts if file.parent == full]
+        return [self.path] if full in self.texts else sorted({*_rule_files(self.path), *unsaved})
 
     @property
     def description(self) -> str:
@@ -212,23 +212,27 @@ def load(pack: Pack, findings: Findings) -> Loaded:
 
 class _Loader:
     def __init__(self, findings: Findings, texts: Mapping[Path, str]) -> None:
-        self.findings, self._texts = findings, texts
+        self.findings = findings
+        self._texts = texts
         self.loaded = Loaded()
         self.left_out: set[Statement] = set()
         self._files: dict[Path, list[Statement]] = {}
         self._packs: dict[Path, list[Statement]] = {}
 
     def read(self, pack: Pack, importers: tuple[Path, ...]) -> list[Statement]:
-        """What is imported twice takes the later place, and so follows all that import it."""
-        if (path := pack.path.resolve()) not in self._packs:
+        """Return a pack's own statements, and then those that it imports."""
+        path = pack.path.resolve()
+        if path not in self._packs:
+            written = []
             for file in pack.files:
                 if file.resolve() not in self._files:
                     self._files[file.resolve()] = list(self._file(file, pack))
-            own = [statement for file in pack.files for statement in self._files[file.resolve()]]
-            imports = [statement for statement in own if statement.syntax.kind == "import"]
+                written += self._files[file.resolve()]
+            imports = [statement for statement in written if statement.syntax.kind == "import"]
             imported = [found for s in imports for found in self._import(s, (*importers, path))]
+            # What is imported twice takes the later place, and so follows all that import it.
             latest = list(dict.fromkeys(reversed(imported)))
-            self._packs[path] = list(dict.fromkeys([*own, *reversed(latest)]))
+            self._packs[path] = list(dict.fromkeys([*written, *reversed(latest)]))
         return self._packs[path]
 
     def _file(self, file: Path, pack: Pack) -> Iterator[Statement]:
@@ -249,46 +253,44 @@ class _Loader:
 
     def _categories(self, syntax: Syntax) -> tuple[str, ...]:
         for word in (word for word in syntax if word.text not in HEADS):
-            hints = did_you_mean(word.text, HEADS) or [f"there are {listed(HEADS)}"]
             message = f"unknown category `{word.text}`"
-            self.findings.add(Code.UNKNOWN_NAME, word.span, message, *hints)
+            self.findings.add(Code.UNKNOWN_NAME, word.span, message, *choices_for(word.text, HEADS))
         named = {word.text for word in syntax}
         # After an error, every category's names are allowed, so that no other error follows.
-        return tuple(own for own in HEADS if own in named or not named <= HEADS.keys())
+        return tuple(
+            category for category in HEADS if category in named or not named <= HEADS.keys()
+        )
 
     def _import(self, statement: Statement, chain: tuple[Path, ...]) -> list[Statement]:
         target = statement.syntax[0]
         pack = self._imported_pack(statement)
+        if pack and (pack.path.resolve() in chain or len(chain) > _MAX_IMPORT_DEPTH):
+            message = f"importing `{target.text}` leads back here, or through too many imports"
+            hint = "move what both need into a third file, and import that"
+            self.findings.add(Code.IMPORT_CYCLE, target.span, message, hint)
+            pack = None
         if pack is None:
             self.loaded.import_failed = True
             return []
-        if pack.path.resolve() in chain or len(chain) > _MAX_IMPORT_DEPTH:
-            self.findings.add(
-                Code.IMPORT_CYCLE,
-                target.span,
-                f"importing `{target.text}` leads back here, or through too many imports",
-                "move what both need into a third file, and import that",
-            )
-            self.loaded.import_failed = True
-            return []
         imported = self.read(pack, chain)
-        if not (exceptions := statement.syntax.find("exceptions")):
-            return imported
+        if exceptions := statement.syntax.find("exceptions"):
+            self._leave_out(exceptions, imported, target.text)
+        return imported
+
+    def _leave_out(self, exceptions: Syntax, imported: list[Statement], pack_name: str) -> None:
+        """Note the statements that `except` names."""
         renames = (found.syntax for found in reversed(imported) if found.syntax.kind == "rename")
         renamed = {syntax[0].text: syntax[1].text for syntax in renames}
         names = {found: found.rule_names(renamed) for found in imported}
-        known = {name for own in names.values() for name in own}
         for name in exceptions:
-            if name.text not in known and not self.loaded.may_hide(name.text):
-                message = f"`{target.text}` has no rule called `{name.text}`"
-                self.findings.add(
-                    Code.UNKNOWN_NAME, name.span, message, *did_you_mean(name.text, known)
-                )
             named = [found for found in imported if name.text in names[found]]
+            if not named and not self.loaded.may_hide(name.text):
+                message = f"`{pack_name}` has no rule called `{name.text}`"
+                hints = did_you_mean(name.text, set[str]().union(*names.values()))
+                self.findings.add(Code.UNKNOWN_NAME, name.span, message, *hints)
             # A slot rule may share its name with an attribute or cue, which others still need.
             rules = [found for found in named if found.syntax.kind not in ("attribute", "cue")]
             self.left_out.update(rules or named)
-        return imported
 
     def _imported_pack(self, statement: Statement) -> Pack | None:
         target = statement.syntax[0]

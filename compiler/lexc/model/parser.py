@@ -15,7 +15,7 @@ from lark import Lark, Token, Tree, UnexpectedInput, logger
 from xxhash import xxh3_128_hexdigest
 
 from lexc import __version__
-from lexc.model.diagnostics import Code, Findings, Source, Span
+from lexc.model.diagnostics import Code, Findings, RuleError, Source, Span
 from lexc.model.mistakes import explain, keyword_of, statement_spans, whole_words_only, words_of
 from lexc.model.syntax_tree import Syntax
 from lexc.system.cache import cache_folder, cache_path, code_digest
@@ -80,7 +80,8 @@ def parse(source: Source, findings: Findings) -> ParsedFile:
 @lru_cache(maxsize=512)
 def _parsed(source: Source) -> tuple[ParsedFile, Findings]:
     """After an edit, only the statement that changed is parsed again."""
-    parsed, mistakes = ParsedFile(), Findings()
+    parsed = ParsedFile()
+    mistakes = Findings()
     for part in statements_in(source):
         if not _parse_part(part, parsed, mistakes):
             parsed.unparsed_words |= words_of(part.text, statement_keywords())
@@ -99,10 +100,19 @@ def _tree(text: str, start: str) -> Tree[Token]:
 
 def parse_piece(source: Source, start: str, findings: Findings) -> Syntax | None:
     """Parse text that is one rule of the grammar, not a whole file."""
-    whole, parsed = Span(source, 0, len(source.text)), ParsedFile()
+    whole = Span(source, 0, len(source.text))
+    parsed = ParsedFile()
     if not _parse_part(whole, parsed, findings, start):
         return None
     return Syntax("block", whole, tuple(parsed.statements))
+
+
+def parse_or_raise(source: Source, start: str) -> Syntax:
+    findings = Findings()
+    parsed = parse_piece(source, start, findings)
+    if parsed is None:
+        raise RuleError(findings.found)
+    return parsed
 
 
 def _is_word(terminal: str, text: str) -> bool:
@@ -135,12 +145,8 @@ def _parse_part(part: Span, parsed: ParsedFile, findings: Findings, start: str =
     except UnexpectedInput as error:
         explain(error, part, lark_parser(), statement_keywords(), findings)
     except _TooDeepError as error:
-        findings.add(
-            Code.TOO_DEEP,
-            error.span,
-            "the rule is nested too deeply",
-            "move its inner blocks into named patterns",
-        )
+        hint = "move its inner blocks into named patterns"
+        findings.add(Code.TOO_DEEP, error.span, "the rule is nested too deeply", hint)
     else:
         return True
     return False
@@ -171,7 +177,7 @@ class Continuations:
 
 
 def continuations(text: str) -> Continuations | None:
-    """Return None if the text already has a mistake."""
+    """Return what the grammar allows where a statement breaks off; None after a mistake."""
     lark = lark_parser()
     parser = lark.parse_interactive(text, "start")
     before: list[Token] = []
@@ -200,6 +206,7 @@ def _continues(terminal: str) -> bool:
 
 
 def parse_once(source: Source, findings: Findings) -> ParsedFile:
+    """Parse a bundled file, or fetch its tree from the cache, which saves a third of a second."""
     return _sound_file(source) or parse(source, findings)
 
 
@@ -210,7 +217,7 @@ def _sound_file(source: Source) -> ParsedFile | None:
     with suppress(OSError, zlib.error):
         stored = json.loads(zlib.decompress(path.read_bytes()))
         return ParsedFile([_from_list(statement, source) for statement in stored])
-    parsed = parse(source, mistakes := Findings())
+    parsed, mistakes = _parsed(source)
     if mistakes.found:
         return None
     with suppress(OSError):

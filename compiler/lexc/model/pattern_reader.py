@@ -28,6 +28,7 @@ from lexc.model.patterns import (
     Precedes,
     is_anonymous,
 )
+from lexc.model.rules import Table
 from lexc.model.syntax_tree import Syntax
 from lexc.model.vocabulary import Vocabulary
 
@@ -45,6 +46,16 @@ class Definitions:
     parameter_counts: dict[str, int]
     # Each renamed slot's new name, and any type that it has when no rule gives it one.
     renamed: dict[str, tuple[str, str | None]]
+    tables: dict[str, Table] = field(default_factory=dict)
+    # Those of the rules so far, which tell what named patterns are used.
+    readers: list["PatternReader"] = field(default_factory=list)
+
+    def read(
+        self, block: Syntax | None, given: tuple[str, ...], filled_slots: set[str] | None = None
+    ) -> "PatternReader":
+        """Read a rule's pattern, which starts from the `given` nodes."""
+        self.readers.append(PatternReader(self, block, given, filled_slots))
+        return self.readers[-1]
 
     def slot(self, written: str) -> str:
         return self.renamed[written][0] if written in self.renamed else written
@@ -76,12 +87,16 @@ class PatternUse:
 
 
 class PatternReader:
-    """Reads one rule. `filled_slots` are those that `filled` may ask about; None forbids it."""
+    """Reads a block as its `pattern`. `filled` may ask about `filled_slots`; None forbids it."""
 
     def __init__(
-        self, definitions: Definitions, given: tuple[str, ...], filled_slots: set[str] | None
+        self,
+        definitions: Definitions,
+        block: Syntax | None,
+        given: tuple[str, ...],
+        filled_slots: set[str] | None = None,
     ) -> None:
-        self._definitions = definitions
+        self.definitions = definitions
         self._names = definitions.names
         self._findings = definitions.names.findings
         self._filled_slots = filled_slots
@@ -92,8 +107,9 @@ class PatternReader:
         self._ties: list[set[str]] = []
         self.scope = Scope(set(given))
         self.uses: list[PatternUse] = []
+        self.pattern = self._read(block) if block else Pattern()
 
-    def read(self, block: Syntax) -> Pattern:
+    def _read(self, block: Syntax) -> Pattern:
         pattern = self._block(list(block), self.scope, negative=False)
         self._check_ties()
         first = self._given[0]
@@ -173,9 +189,9 @@ class PatternReader:
             written = [part for part in syntax if part.kind == "FIELD"]
             fields = tuple(map(self.field, written))
             compared += [(f.node, part) for f, part in zip(fields, written, strict=True)]
-            rows = self._definitions.sets.rows(syntax[-1], len(fields))
+            rows = self.definitions.sets.rows(syntax[-1], len(fields))
             for position, found in enumerate(fields):
-                self._definitions.vocabulary.checked(found.attribute, (r[position] for r in rows))
+                self.definitions.vocabulary.checked(found.attribute, (r[position] for r in rows))
             texts = frozenset(tuple(value.text for value in row) for row in rows)
             clauses.append(FieldTest(fields=fields, rows=texts, negated=bool(syntax.find("not"))))
         self._ties += [set(clause.nodes) for clause in clauses]
@@ -195,12 +211,9 @@ class PatternReader:
 
     def _is_optional(self, name: str, span: Span, scope: Scope) -> bool:
         if name in scope.optional:
-            self._findings.add(
-                Code.OPTIONAL_NODE,
-                span,
-                f"only some matches of the block above bind `{name}`",
-                "move this clause into that block, or give this node another name",
-            )
+            message = f"only some matches of the block above bind `{name}`"
+            hint = "move this clause into that block, or give this node another name"
+            self._findings.add(Code.OPTIONAL_NODE, span, message, hint)
             scope.optional.discard(name)
             scope.certain.add(name)
             return True
@@ -219,8 +232,8 @@ class PatternReader:
             if test.kind == "same":
                 other = self.field(test[-1])
                 compared.append((other.node, test[-1]))
-                own = Field(node=name, attribute=attribute)
-                yield FieldTest(fields=(own, other), negated=negated)
+                tested = Field(node=name, attribute=attribute)
+                yield FieldTest(fields=(tested, other), negated=negated)
             elif test.kind == "regex":
                 regex = self.regex(test[-1])
                 conditions.append(Condition(attribute=attribute, regex=regex, negated=negated))
@@ -232,7 +245,8 @@ class PatternReader:
 
     def _of_metadata(self, syntax: Syntax) -> Condition:
         """Every word has its sentence's metadata, so this is a test of the first node."""
-        attribute, last = Attribute(column=syntax[0].text), list(syntax)[-1]
+        attribute = Attribute(column=syntax[0].text)
+        last = list(syntax)[-1]
         negated = any(part.kind == "not" or part.span.text in ("!=", "!~") for part in syntax)
         if bound := syntax.find("BOUND"):
             return Condition(attribute=attribute, bound=(bound.text, last.text))
@@ -242,14 +256,14 @@ class PatternReader:
         return Condition(attribute=attribute) if is_bare else self._one_of(attribute, last, negated)
 
     def _attribute(self, name: str, span: Span) -> Attribute:
-        attribute = self._definitions.vocabulary.attribute(name, span)
+        attribute = self.definitions.vocabulary.attribute(name, span)
         if attribute.definition:
             self.uses.append(PatternUse(attribute.definition, span, negative=True))
         return attribute
 
     def _one_of(self, attribute: Attribute, syntax: Syntax, negated: bool) -> Condition:
-        values = self._definitions.sets.values(syntax)
-        checked = self._definitions.vocabulary.checked(attribute, values)
+        values = self.definitions.sets.values(syntax)
+        checked = self.definitions.vocabulary.checked(attribute, values)
         if attribute.lowered:
             checked = frozenset(value.lower() for value in checked)
         return Condition(attribute=attribute, values=checked, negated=negated)
@@ -261,10 +275,9 @@ class PatternReader:
                 SchemaValidator(core_schema.str_schema(pattern=regex))
         except SchemaError as error:
             cause = str(error).splitlines()[-1].strip().removeprefix("error: ")
+            message = f"bad regular expression: {cause}"
             hint = r"`.*` is any text, and `\` makes the next sign an ordinary one"
-            self._findings.add(
-                Code.BAD_REGEX, syntax.span, f"bad regular expression: {cause}", hint
-            )
+            self._findings.add(Code.BAD_REGEX, syntax.span, message, hint)
         return syntax.text
 
     def _link(self, syntax: Syntax, left: str, right: str) -> Link | Precedes:
@@ -280,22 +293,25 @@ class PatternReader:
                 label = self._one_of(DEPREL, choice, negated)
             else:
                 # Enhanced subtypes are lemmas and cases, which no pack can list.
-                values = self._definitions.sets.values(choice)
+                values = self.definitions.sets.values(choice)
                 bases = [Value(v.text.partition(":")[0], v.span) for v in values]
-                self._definitions.vocabulary.checked(DEPREL, bases)
+                self.definitions.vocabulary.checked(DEPREL, bases)
                 texts = frozenset(value.text for value in values)
                 label = Condition(attribute=DEPREL, values=texts, negated=negated)
         return Link.model_validate({"kind": syntax.kind, "nodes": (left, right), "label": label})
 
     def _call(self, name: Syntax, nodes: tuple[str, ...], negative: bool) -> Call:
-        counts = self._definitions.parameter_counts
-        if (other := overload(name.text, len(nodes))) in counts:
+        counts = self.definitions.parameter_counts
+        other = overload(name.text, len(nodes))
+        if other in counts:
             self.uses.append(PatternUse(other, name.span, negative))
             return Call(pattern=other, nodes=nodes)
         known = self._names.require(Code.UNKNOWN_PATTERN, "pattern", name.text, name.span, counts)
         if known and counts[name.text] != len(nodes) and not self._names.loaded.may_hide(name.text):
             count = counts[name.text]
-            message = f"`{name.text}` takes {count} node{'s' * (count > 1)}, not {len(nodes)}"
+            message = (
+                f"`{name.text}` takes {count} node{'s' if count > 1 else ''}, not {len(nodes)}"
+            )
             hint = "give one node for each name in the brackets of its `pattern` line"
             self._findings.add(Code.WRONG_WIDTH, name.span, message, hint)
         if known:
@@ -303,7 +319,7 @@ class PatternReader:
         return Call(pattern=name.text, nodes=nodes)
 
     def _filled(self, call: Syntax, nodes: tuple[str, ...]) -> Filled:
-        slot = self._definitions.slot(call[0].text)
+        slot = self.definitions.slot(call[0].text)
         if self._filled_slots is None:
             message = "`filled` has no meaning here: no slot is filled yet"
             hint = "use it in a slot, adjunct, type, resolve or label rule"

@@ -1,4 +1,4 @@
-"""Patterns over trees, as the matcher receives them."""
+"""Patterns over trees and over frames, as the matcher receives them."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -22,6 +22,7 @@ META = "meta."
 # Sorted on the way out, so that equal rules have equal digests.
 ValueSet = Annotated[frozenset[str], PlainSerializer(sorted)]
 ValueRows = Annotated[frozenset[tuple[str, ...]], PlainSerializer(sorted)]
+NO_SLOT = "_"
 
 
 class Frozen(BaseModel):
@@ -147,7 +148,7 @@ class Pattern(Frozen):
         found: list[Plain] = []
         for clause in self.clauses:
             if isinstance(clause, Alternatives):
-                found += (own for branch in clause.branches for own in branch.plain_clauses())
+                found += (inner for branch in clause.branches for inner in branch.plain_clauses())
             elif isinstance(clause, Exists):
                 found += clause.pattern.plain_clauses()
             else:
@@ -239,9 +240,6 @@ def nested_terms(text: Text) -> Iterator[Term]:
 
 def text_fields(text: Text) -> list[Field]:
     return [term for term in nested_terms(text) if isinstance(term, Field)]
-
-
-NO_SLOT = "_"
 
 
 class Symbol(Frozen):

@@ -28,16 +28,16 @@ class Question(NamedTuple):
 
 
 class QueryReader:
-    """The reader of each pattern joins `readers`."""
+    """Reads queries, which may ask whether these `slots` are filled."""
 
-    def __init__(
-        self, definitions: Definitions, slots: set[str], readers: list[PatternReader]
-    ) -> None:
-        self._definitions, self._slots, self._readers = definitions, slots, readers
+    def __init__(self, definitions: Definitions, slots: set[str]) -> None:
+        self._definitions = definitions
         self._findings = definitions.names.findings
+        self._slots = slots
 
     def read(self, question: Question) -> Query | None:
-        errors, is_where = self._findings.error_count, question.name == WHERE
+        errors = self._findings.error_count
+        is_where = question.name == WHERE
         source = Source(WHERE if is_where else QUERY_SOURCE, question.pattern)
         block = parse_piece(source, "query", self._findings)
         fields = [*question.by, *(field for field, _ in question.only)]
@@ -45,21 +45,20 @@ class QueryReader:
         if block is None or self._findings.error_count > errors:
             return None
         block = block.find("block") or block
-        if not (named := self._sentence(block) if is_where else self._named(block)):
+        named = self._sentence(block) if is_where else self._named(block)
+        if not named:
             return None
-        reader = PatternReader(self._definitions, (named[0],), self._slots)
-        pattern = reader.read(block)
-        self._readers.append(reader)
+        reader = self._definitions.read(block, (named[0],), self._slots)
         every = dict.fromkeys([*named, *sorted(reader.scope.optional)])
         nodes = tuple(name for name in every if not is_anonymous(name))
-        keys = tuple(self._key(own[0], reader, nodes) for own in by if own)
+        keys = tuple(self._key(parsed[0], reader, nodes) for parsed in by if parsed)
         text = tuple(key for key in keys if isinstance(key, Field))
         counted = len(question.by)
         values = [value for _, value in question.only]
         return Query(
             name=question.name,
             span=block.span,
-            pattern=pattern,
+            pattern=reader.pattern,
             text=text,
             nodes=nodes,
             by=keys[:counted],
@@ -67,8 +66,10 @@ class QueryReader:
         )
 
     def _named(self, block: Syntax) -> list[str]:
+        named = list(node_names(block))
         # `filled` is about the predicate, whether or not the pattern mentions it.
-        named = [PREDICATE] * bool([*_parts(block, "filled")]) + list(node_names(block))
+        if any(_parts(block, "filled")):
+            named.insert(0, PREDICATE)
         if not named:
             hint = "name the words to show, as in `v [upos=VERB] -[obj]-> o`"
             self._findings.add(Code.MISSING_NODE, block.span, "no word has a name", hint)
@@ -77,9 +78,8 @@ class QueryReader:
     def _sentence(self, block: Syntax) -> list[str]:
         for part in _parts(block, "node", "filled"):
             message = f"`{WHERE}` tests a sentence's metadata, not its words"
-            self._findings.add(
-                Code.MISPLACED, part.span, message, "write as in `meta.genre = news`"
-            )
+            hint = "write as in `meta.genre = news`"
+            self._findings.add(Code.MISPLACED, part.span, message, hint)
             return []
         return [SENTENCE]
 
@@ -97,12 +97,16 @@ class QueryReader:
             self._findings.add(Code.UNKNOWN_NAME, name.span, message, *hints)
         for node in written:
             self._definitions.names.require(Code.MISSING_NODE, "node", node.text, node.span, nodes)
-        own = tuple(node.text for node in written) or nodes
-        if name.text in _POSITIONS and (len(own) < 2 or (name.text == "distance" and own[2:])):
-            message = f"`{name.text}` needs two nodes" + " or more" * (name.text == "order")
+        measured = tuple(node.text for node in written) or nodes
+        if name.text in _POSITIONS and (
+            len(measured) < 2 or (name.text == "distance" and measured[2:])
+        ):
+            message = f"`{name.text}` needs two nodes" + (
+                " or more" if name.text == "order" else ""
+            )
             hint = f"name them, as in `{name.text}(v, o)`"
             self._findings.add(Code.WRONG_WIDTH, syntax.span, message, hint)
-        return Position(measure=name.text, nodes=own)
+        return Position(measure=name.text, nodes=measured)
 
 
 def _parts(syntax: Syntax, *kinds: str) -> Iterator[Syntax]:

@@ -10,7 +10,7 @@ from typing import Annotated
 import pydantic
 from pydantic import InstanceOf
 
-from lexc.errors import LexcError, did_you_mean, listed
+from lexc.errors import LexcError, choices_for, listed
 from lexc.model.diagnostics import Source, Span
 from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, VERB
@@ -77,7 +77,7 @@ class Definition:
 
 
 class RuleSet(Frozen):
-    """Rules are in the order in which they apply: a pack's own, then those that it imports.
+    """A compiled pack. Its rules are in the order in which they apply: its own, then imported.
 
     These are the rules for some `categories`, and `whole` has those for all.
     """
@@ -121,18 +121,12 @@ class RuleSet(Frozen):
     queries: Annotated[tuple[Query, ...], pydantic.Field(exclude=True)] = ()
 
     def only(self, categories: Collection[str]) -> "RuleSet":
+        """Return the rules for these categories, such as verbs."""
         whole = self.whole or self
         kept = tuple(category for category in HEADS if category in categories)
-
-        def narrowed(rules: tuple[Rule, ...]) -> Iterator[Rule]:
-            for rule in rules:
-                if own := tuple(category for category in rule.categories if category in kept):
-                    is_same = own == rule.categories
-                    yield rule if is_same else rule.model_copy(update={"categories": own})
-
         parts = {name: getattr(whole, name) for name in RuleSet.model_fields}
-        parts |= {name: tuple(narrowed(parts[name])) for name in _OF_CATEGORIES}
-        orders = {category: own for category, own in whole.orders.items() if category in kept}
+        parts |= {name: tuple(_narrowed(parts[name], kept)) for name in _OF_CATEGORIES}
+        orders = {category: order for category, order in whole.orders.items() if category in kept}
         if not any(isinstance(rule, SlotRule) and rule.candidate for rule in parts["claims"]):
             parts["cues"] = ()
         parts |= {"orders": orders, "categories": kept, "whole": whole}
@@ -143,18 +137,18 @@ class RuleSet(Frozen):
         if not categories:
             return self
         for name in (name for name in categories if name not in HEADS):
-            hints = did_you_mean(name, HEADS) or [f"there are {listed(HEADS)}"]
-            raise LexcError(f"unknown category `{name}`", *hints)
+            raise LexcError(f"unknown category `{name}`", *choices_for(name, HEADS))
         rules = self.only(categories)
         for category in rules.categories:
             if not any(category in rule.categories for rule in rules.predicates):
-                shared = [f"or add `import ud/grammar/{category}s`"] * (category != VERB)
+                shared = [] if category == VERB else [f"or add `import ud/grammar/{category}s`"]
                 raise LexcError(
                     f"no rule of `{self.name}` says which {category}s are predicates",
                     f"write a `predicate` rule under the line `category {category}`",
                     *shared,
                 )
-        if rules.categories != (VERB,) and (taken := rules.slot_types & {*HEADS.values()}):
+        taken = rules.slot_types & {*HEADS.values()}
+        if taken and rules.categories != (VERB,):
             raise LexcError(
                 f"`{self.name}` has a slot of type {listed(sorted(taken))}",
                 "beside nouns and adjectives, that stands for the predicate: rename the slot",
@@ -165,7 +159,8 @@ class RuleSet(Frozen):
     def rules(self) -> list[Rule]:
         """All that a lexicon depends on."""
         groups = (getattr(self, name) for name in RuleSet.model_fields)
-        found = (r for own in groups if isinstance(own, tuple) for r in own if isinstance(r, Rule))
+        items = (item for group in groups if isinstance(group, tuple) for item in group)
+        found = (item for item in items if isinstance(item, Rule))
         return sorted((r for r in found if r.stage < Stage.OTHER), key=lambda rule: rule.stage)
 
     @property
@@ -187,19 +182,19 @@ class RuleSet(Frozen):
         return {*slots, *(rule.type for rule in self.types)}
 
     def digest(self) -> str:
-        """Unchanged by comments, layout and file names."""
+        """Digest all that a lexicon depends on. Comments, layout and file names do not count."""
         called = self._called(*_parts(r for r in self.rules if isinstance(r, TreeRule)))
         parts = (self.model_dump_json(), *(self._written[name] for name in called))
         return hashlib.sha256("".join(parts).encode()).hexdigest()
 
     def matching_digest(self) -> str:
-        """Of all that the clause table depends on."""
-        own = self.model_dump_json(include={"declared", "input", "order", "orders"})
+        """Digest all that the clause table depends on."""
+        settings = self.model_dump_json(include={"declared", "input", "order", "orders"})
         rules = (
             f"{rule.name} {rule.categories} {self.digest_of(rule)}"
             for rule in (*self.matching_rules, *self.cues)
         )
-        return hashlib.sha256("\n".join([own, *rules]).encode()).hexdigest()
+        return hashlib.sha256("\n".join([settings, *rules]).encode()).hexdigest()
 
     def _called(self, patterns: Iterable[Pattern], text: Text = ()) -> dict[str, Named]:
         """The named patterns and derived attributes that these use, however indirectly."""
@@ -214,7 +209,7 @@ class RuleSet(Frozen):
 
     @cached_property
     def _names_in_bodies(self) -> dict[str, list[list[str]]]:
-        return {n: list(starmap(_names_in, _bodies(own))) for n, own in self.patterns.items()}
+        return {n: list(starmap(_names_in, _bodies(named))) for n, named in self.patterns.items()}
 
     @cached_property
     def _written(self) -> dict[str, str]:
@@ -225,14 +220,16 @@ class RuleSet(Frozen):
         return {}
 
     def digest_of(self, rule: Rule) -> str:
-        """Changes with what the rule does, through its sets and patterns too, but not its name."""
+        """Digest what a rule does, through its sets and patterns too, but not its name."""
         known, digest = self._digests.get(rule.title, (None, ""))
         if known is rule:
             return digest
         called = self._called(*_parts([rule] if isinstance(rule, TreeRule) else []))
         is_referred_to = rule.stage == Stage.INVENTORY
-        own = rule.model_dump_json(exclude={"categories"} | (set() if is_referred_to else {"name"}))
-        parts = (rule.kind, own, *(self._written[name] for name in called))
+        written = rule.model_dump_json(
+            exclude={"categories"} | (set() if is_referred_to else {"name"})
+        )
+        parts = (rule.kind, written, *(self._written[name] for name in called))
         digest = hashlib.sha256("".join(parts).encode()).hexdigest()[:32]
         self._digests[rule.title] = rule, digest
         return digest
@@ -254,16 +251,14 @@ class RuleSet(Frozen):
 
     def needs_edges(self, rule: FeatureRule) -> bool:
         columns = self._columns(rule.all_patterns, rule.measure.value)
-        return not {"head", "deprel", "deps"}.isdisjoint(columns) or any(
-            isinstance(clause, Filled)
-            for own in rule.all_patterns
-            for clause in own.plain_clauses()
-        )
+        clauses = (clause for pattern in rule.all_patterns for clause in pattern.plain_clauses())
+        sees_slots = any(isinstance(clause, Filled) for clause in clauses)
+        return sees_slots or bool(columns & {"head", "deprel", "deps"})
 
     def _columns(self, patterns: list[Pattern], text: Text) -> frozenset[str]:
-        bodies = [body for own in self._called(patterns, text).values() for body in _bodies(own)]
+        bodies = [b for named in self._called(patterns, text).values() for b in _bodies(named)]
         patterns = [*patterns, *(pattern for pattern, _ in bodies)]
-        text = sum((own for _, own in bodies), text)
+        text = sum((terms for _, terms in bodies), text)
         columns = {found.column for found in _attributes(patterns, text) if not found.definition}
         for clause in (clause for pattern in patterns for clause in pattern.plain_clauses()):
             match clause:
@@ -272,6 +267,15 @@ class RuleSet(Frozen):
                 case Link(kind="child" | "descendant"):
                     columns.update(("head", "deprel") if clause.label else ("head",))
         return frozenset(columns)
+
+
+def _narrowed(rules: tuple[Rule, ...], kept: tuple[str, ...]) -> Iterator[Rule]:
+    for rule in rules:
+        categories = tuple(category for category in rule.categories if category in kept)
+        if categories == rule.categories:
+            yield rule
+        elif categories:
+            yield rule.model_copy(update={"categories": categories})
 
 
 def _parts(rules: Iterable[TreeRule]) -> tuple[list[Pattern], Text]:

@@ -1,10 +1,9 @@
 """Check and read a text: a key, a marker, or the value of a label, attribute or feature."""
 
 import re
-from collections.abc import Mapping
 
 from lexc.model.diagnostics import Code
-from lexc.model.pattern_reader import Definitions, PatternReader
+from lexc.model.pattern_reader import PatternReader
 from lexc.model.patterns import (
     CONCATENATION,
     Function,
@@ -17,7 +16,6 @@ from lexc.model.patterns import (
     Text,
     text_fields,
 )
-from lexc.model.rules import Table
 from lexc.model.syntax_tree import Syntax
 
 # What each function takes, and an example. `q` is text in quotes, `t` any other text, `r` a
@@ -39,19 +37,12 @@ _WITH_SETTINGS = ("letter", "remove", "replace")
 
 
 class TextReader:
-    """A feature's text may have several readings, and its tables may come from the corpus."""
+    """Reads the texts about a pattern's nodes. Only a feature's may use the corpus's tables."""
 
-    def __init__(
-        self,
-        definitions: Definitions,
-        tables: Mapping[str, Table],
-        pattern: PatternReader,
-        *,
-        in_feature: bool = False,
-    ) -> None:
-        self._names = definitions.names
-        self._findings = definitions.names.findings
-        self._tables = tables
+    def __init__(self, pattern: PatternReader, *, in_feature: bool = False) -> None:
+        self._names = pattern.definitions.names
+        self._findings = self._names.findings
+        self._tables = pattern.definitions.tables
         self._pattern = pattern
         self._in_feature = in_feature
 
@@ -85,7 +76,8 @@ class TextReader:
         ):
             return ""
         table = self._tables[name.text]
-        if len(keys) != (width := len(table.columns) - 1):
+        width = len(table.columns) - 1
+        if len(keys) != width:
             message = f"`{name.text}` is looked up by {width}, not {len(keys)}"
             hint = "give a value for each column but the last"
             self._findings.add(Code.WRONG_WIDTH, syntax.span, message, hint)

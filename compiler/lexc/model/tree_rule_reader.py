@@ -7,7 +7,6 @@ from typing import Any
 from lexc.errors import listed
 from lexc.model.change_reader import ChangeReader, first_node
 from lexc.model.diagnostics import Code, Span
-from lexc.model.feature_reader import FeatureReader
 from lexc.model.frames import VERB
 from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse
 from lexc.model.patterns import (
@@ -21,19 +20,15 @@ from lexc.model.patterns import (
     Field,
     Named,
     NamedPattern,
-    Text,
 )
-from lexc.model.query_reader import QueryReader, Question
 from lexc.model.rules import (
     AdjunctRule,
     CueRule,
     DependentRule,
-    FeatureRule,
     FreeRule,
     LabelRule,
     LiteralRule,
     PredicateRule,
-    Query,
     ResolveRule,
     RewriteRule,
     SlotRule,
@@ -44,28 +39,29 @@ from lexc.model.text_reader import TextReader
 
 _MAX_CALL_DEPTH = 12
 _FOR_ANY_CATEGORY = ("rewrite", "cue")
+_NEVER_UNDER_NOT = (
+    "a pattern cannot use itself under `not`, `without` or `maybe`, "
+    "nor in `first` before the last `else`"
+)
 _NAME_THE_FILLER = f"call the word that this rule picks out `{FILLER}`: `v -[obj]-> {FILLER}`"
 
 
 class TreeRuleReader:
-    """Call `claims` before `types`, `resolutions` and `labels`, and `patterns` last."""
+    """Reads each kind of rule. `claims` finds the `slots` that later kinds may ask about."""
 
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions
         self._names = definitions.names
         self._findings = definitions.names.findings
-        self._slots = set(map(definitions.slot, self._names.loaded.left_out_slots))
+        self.slots = set(map(definitions.slot, self._names.loaded.left_out_slots))
         self._titles: set[tuple[str, str]] = set()
         self._described: dict[tuple[str, ...], Span] = {}
-        self._readers: list[PatternReader] = []
-        self._features = FeatureReader(definitions, self._readers)
-        self.tables = self._features.tables
 
     def rewrites(self) -> tuple[RewriteRule, ...]:
         rules = []
         for syntax in self._statements("rewrite"):
             parts, reader = self._read(syntax, (first_node(syntax),), filled_slots=None)
-            changes = ChangeReader(self._definitions, reader, syntax[-1])
+            changes = ChangeReader(reader, syntax[-1])
             rules.append(
                 RewriteRule(
                     **parts,
@@ -95,14 +91,14 @@ class TreeRuleReader:
 
     def types(self) -> tuple[TypeRule, ...]:
         return tuple(
-            TypeRule(**self._read(syntax, (PREDICATE, FILLER), self._slots)[0], type=syntax[0].text)
+            TypeRule(**self._read(syntax, (PREDICATE, FILLER), self.slots)[0], type=syntax[0].text)
             for syntax in self._statements("type")
         )
 
     def resolutions(self) -> tuple[ResolveRule, ...]:
         rules = []
         for syntax in self._statements("resolve"):
-            parts, reader = self._read(syntax, (PREDICATE, FILLER), self._slots)
+            parts, reader = self._read(syntax, (PREDICATE, FILLER), self.slots)
             target = syntax[-1]
             node = None if target.text == "_" else target.text
             if node:
@@ -112,15 +108,15 @@ class TreeRuleReader:
 
     def labels(self) -> tuple[LabelRule, ...]:
         return tuple(
-            LabelRule(**self._read(syntax, (PREDICATE,), self._slots)[0], label=syntax[0].text)
+            LabelRule(**self._read(syntax, (PREDICATE,), self.slots)[0], label=syntax[0].text)
             for syntax in self._statements("label")
         )
 
     def cues(self) -> tuple[CueRule, ...]:
         """A pack's own cue replaces an imported one."""
-        defined = self._names.definitions(self._names.loaded.of_kind("cue"))
+        defined = self._names.defined("cue")
         return tuple(
-            CueRule(**self._read(statement.syntax, (PREDICATE, FILLER), self._slots)[0], cue=name)
+            CueRule(**self._read(statement.syntax, (PREDICATE, FILLER), self.slots)[0], cue=name)
             for name, statement in defined.items()
         )
 
@@ -128,20 +124,13 @@ class TreeRuleReader:
         rules: list[DependentRule | FreeRule | LiteralRule] = []
         for syntax in self._statements("dependent", "free", "literal"):
             if syntax.kind == "dependent":
-                parts, reader = self._read(syntax, (PREDICATE,), self._slots)
+                parts, reader = self._read(syntax, (PREDICATE,), self.slots)
                 reader.require_node(FILLER, syntax[0].span, _NAME_THE_FILLER)
                 rules.append(DependentRule(**parts, type=syntax[0].text))
             else:
                 kind = FreeRule if syntax.kind == "free" else LiteralRule
-                rules.append(kind(**self._read(syntax, (PREDICATE, FILLER), self._slots)[0]))
+                rules.append(kind(**self._read(syntax, (PREDICATE, FILLER), self.slots)[0]))
         return tuple(rules)
-
-    def features(self) -> tuple[FeatureRule, ...]:
-        return self._features.features(self._slots)
-
-    def query(self, question: Question) -> Query | None:
-        reader = QueryReader(self._definitions, self._slots, self._readers)
-        return reader.read(question)
 
     def patterns(self, defined: dict[str, Syntax]) -> dict[str, Named]:
         """Check every named pattern and derived attribute, and return those that rules reach."""
@@ -151,10 +140,10 @@ class TreeRuleReader:
             patterns[name], calls[name] = self._named_pattern(name, syntax)
         attributes = self._statements("attribute")
         for name in dict.fromkeys(syntax[0].text for syntax in attributes):
-            own = [syntax for syntax in attributes if syntax[0].text == name]
-            patterns[DERIVED + name], calls[DERIVED + name] = self._derived_attribute(own)
+            rules = [syntax for syntax in attributes if syntax[0].text == name]
+            patterns[DERIVED + name], calls[DERIVED + name] = self._derived_attribute(rules)
         self._check_calls(calls)
-        reached = {use.name for reader in self._readers for use in reader.uses}
+        reached = {use.name for reader in self._definitions.readers for use in reader.uses}
         while further := {use.name for name in reached for use in calls[name]} - reached:
             reached |= further
         return {name: patterns[name] for name in sorted(reached)}
@@ -166,18 +155,13 @@ class TreeRuleReader:
         self, syntax: Syntax, given: tuple[str, ...], filled_slots: set[str] | None
     ) -> tuple[dict[str, Any], PatternReader]:
         """Return the parts that all tree rules have."""
-        reader = PatternReader(self._definitions, given, filled_slots)
-        pattern = reader.read(next(part for part in syntax if part.kind == "block"))
-        self._readers.append(reader)
-        text = self._text(syntax.find("text"), reader)
+        reader = self._definitions.read(syntax.find("block"), given, filled_slots)
+        text = TextReader(reader).text(syntax.find("text"))
         name = self._rule_name(syntax)
-        parts = {"name": name, "span": syntax.span, "pattern": pattern, "text": text}
+        parts = {"name": name, "span": syntax.span, "pattern": reader.pattern, "text": text}
         if syntax.kind not in _FOR_ANY_CATEGORY:
             parts["categories"] = self._names.statement(syntax).categories
         return parts, reader
-
-    def _text(self, syntax: Syntax | None, reader: PatternReader) -> Text:
-        return TextReader(self._definitions, self.tables, reader).text(syntax)
 
     def _rule_name(self, syntax: Syntax) -> str:
         """Return `name: description`; rules that share a name are numbered."""
@@ -201,7 +185,7 @@ class TreeRuleReader:
         return name
 
     def _claim(self, syntax: Syntax) -> SlotRule | AdjunctRule:
-        parts, reader = self._read(syntax, (PREDICATE,), self._slots)
+        parts, reader = self._read(syntax, (PREDICATE,), self.slots)
         unexpressed = syntax.find("unexpressed")
         if not unexpressed:
             reader.require_node(FILLER, syntax[0].span, _NAME_THE_FILLER)
@@ -211,10 +195,9 @@ class TreeRuleReader:
             self._findings.add(Code.MISPLACED, unexpressed.span, message, hint)
         if syntax.kind == "adjunct":
             return AdjunctRule(**parts)
-        slot, _, slot_type = syntax.children[:3]
-        assert slot is not None
-        name, usual_type = self._definitions.renamed.get(slot.text, (slot.text, None))
-        self._slots.add(name)
+        slot_type = syntax.children[2]
+        name, usual_type = self._definitions.renamed.get(syntax[0].text, (syntax[0].text, None))
+        self.slots.add(name)
         candidate = syntax.find("candidate")
         return SlotRule(
             **parts,
@@ -228,7 +211,8 @@ class TreeRuleReader:
 
     def _bar(self, candidate: Syntax) -> float | None:
         if not self._statements("cue") and not self._names.loaded.may_hide("cue"):
-            message, hint = "a candidate is decided by cues", "add `import ud/grammar/cues`"
+            message = "a candidate is decided by cues"
+            hint = "add `import ud/grammar/cues`"
             self._findings.add(Code.MISPLACED, candidate.span, message, hint)
         for written in candidate:
             if re.fullmatch(r"0?\.[0-9]*[1-9][0-9]*", written.text):
@@ -238,12 +222,12 @@ class TreeRuleReader:
         return None
 
     def _derived_attribute(self, rules: list[Syntax]) -> tuple[DerivedAttribute, list[PatternUse]]:
-        derivations, uses = [], []
+        derivations = []
+        uses = []
         for name, *_, block, text in rules:
-            reader = PatternReader(self._definitions, (WORD,), filled_slots=None)
-            derivations.append(
-                Derivation(pattern=reader.read(block), text=self._text(text, reader))
-            )
+            reader = PatternReader(self._definitions, block, (WORD,))
+            value = TextReader(reader).text(text)
+            derivations.append(Derivation(pattern=reader.pattern, text=value))
             uses += reader.uses
             for use in (use for use in reader.uses if use.name == DERIVED + name.text):
                 message = f"attribute `{name.text}` is worked out from itself"
@@ -253,29 +237,21 @@ class TreeRuleReader:
     def _named_pattern(self, name: str, syntax: Syntax) -> tuple[NamedPattern, list[PatternUse]]:
         _, written, block = syntax
         parameters = tuple(parameter.text for parameter in written)
-        reader = PatternReader(self._definitions, parameters[:1], filled_slots=None)
-        pattern = reader.read(block)
-        for position, parameter in enumerate(written):
-            if (first := parameters.index(parameter.text)) < position:
-                self._names.defined_twice(
-                    f"`{parameter.text}`", parameter.span, written[first].span
-                )
-            reader.require_node(
-                parameter.text, parameter.span, "every match must bind every parameter"
-            )
-        for use in reader.uses:
-            if use.name == name and use.negative:
-                self._findings.add(
-                    Code.CIRCULAR,
-                    use.span,
-                    f"`{use.name}` would match only where it does not match",
-                    "a pattern cannot use itself under `not`, `without` or `maybe`, "
-                    "nor in `first` before the last `else`",
-                )
-        recursive = any(use.name == name for use in reader.uses)
-        return NamedPattern(
-            parameters=parameters, pattern=pattern, recursive=recursive
-        ), reader.uses
+        reader = PatternReader(self._definitions, block, parameters[:1])
+        for node in written:
+            first = written[parameters.index(node.text)]
+            if first is not node:
+                self._names.defined_twice(f"`{node.text}`", node.span, first.span)
+            reader.require_node(node.text, node.span, "every match must bind every parameter")
+        of_itself = [use for use in reader.uses if use.name == name]
+        for use in of_itself:
+            if use.negative:
+                message = f"`{name}` would match only where it does not match"
+                self._findings.add(Code.CIRCULAR, use.span, message, _NEVER_UNDER_NOT)
+        named = NamedPattern(
+            parameters=parameters, pattern=reader.pattern, recursive=bool(of_itself)
+        )
+        return named, reader.uses
 
     def _check_calls(self, calls: dict[str, list[PatternUse]]) -> None:
         others = {name: [u for u in uses if u.name != name] for name, uses in calls.items()}

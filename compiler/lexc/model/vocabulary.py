@@ -50,10 +50,8 @@ class Vocabulary:
         found = {}
         for statement in self._names.loaded.of_kind("attribute"):
             name = statement.syntax[0]
-            if name.text in self._attributes and self._declarers.get(name.text) in (
-                None,
-                statement.pack,
-            ):
+            declarer = self._declarers.get(name.text, statement.pack)
+            if name.text in self._attributes and declarer == statement.pack:
                 message = f"`{name.text}` is already an attribute of the corpus"
                 hint = "choose another name; a `rewrite` changes what the corpus says"
                 self._names.findings.add(Code.BAD_DECLARATION, name.span, message, hint)
@@ -71,21 +69,17 @@ class Vocabulary:
     @property
     def labels(self) -> dict[str, set[str]]:
         """Every attribute's name, with any values that are declared for it."""
-        declared = {name: self._values.get(own, set()) for name, own in self._attributes.items()}
+        declared = {
+            name: self._values.get(attribute, set()) for name, attribute in self._attributes.items()
+        }
         return {name: set[str]() for name in self._derived} | declared
 
     def attribute(self, name: str, span: Span) -> Attribute:
         if name in self._derived and self._means_derived(name, span):
             return self._derived[name]
         advice = f"for a new one: `declare feature {name}`, or `misc` or `column` for `feature`"
-        self._names.require(
-            Code.UNKNOWN_ATTRIBUTE,
-            "attribute",
-            name,
-            span,
-            self._attributes | self._derived,
-            advice,
-        )
+        known = self._attributes | self._derived
+        self._names.require(Code.UNKNOWN_ATTRIBUTE, "attribute", name, span, known, advice)
         return self._attributes.get(name, Attribute(column="", key=name))
 
     def checked(self, attribute: Attribute, values: Iterable[Value]) -> frozenset[str]:
@@ -102,26 +96,20 @@ class Vocabulary:
 
     def _require(self, attribute: Attribute, value: Value, known: set[str]) -> None:
         name = attribute.key or attribute.column
-        declaration = next(
-            (
-                f"{word} {name}"
-                for word, column in _KEYED_COLUMNS.items()
-                if column == attribute.column
-            ),
-            name if name in _CLOSED_COLUMNS else f"column {name.upper()}",
-        )
+        if attribute.key:
+            declaration = f"feature {name}" if attribute.column == "feats" else f"misc {name}"
+        else:
+            declaration = name if name in _CLOSED_COLUMNS else f"column {name.upper()}"
         advice = f"if your corpus has it: `declare {declaration} = {{{value.text}}}`"
         if not known and name != "xpos":
             advice = "`import ud/scheme` declares the tags and relations of Universal Dependencies"
-        code, what = (
-            (Code.UNKNOWN_RELATION, "relation")
-            if attribute == DEPREL
-            else (Code.UNKNOWN_VALUE, f"{name} value")
-        )
+        code = Code.UNKNOWN_RELATION if attribute == DEPREL else Code.UNKNOWN_VALUE
+        what = "relation" if attribute == DEPREL else f"{name} value"
         self._names.require(code, what, value.text, value.span, known, advice)
 
     def _declare(self, syntax: Syntax) -> Attribute | None:
-        kind, name = syntax[0].text, syntax.find("ATTRIBUTE")
+        kind = syntax[0].text
+        name = syntax.find("ATTRIBUTE")
         if kind in _CLOSED_COLUMNS and not name:
             return self._attributes[kind]
         if name and (kind in _KEYED_COLUMNS or kind == "column"):

@@ -1,4 +1,4 @@
-"""Where lexc keeps what it can always make again."""
+"""The cache, where lexc keeps what it can always make again, and what tells a stale entry."""
 
 import json
 import os
@@ -21,25 +21,6 @@ from lexc.system.text import file_digest, replace_file
 if TYPE_CHECKING:
     import sqlite3
 
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("LEXC_CACHE") or user_cache_path("lexc")).expanduser().absolute()
-
-
-def cache_path(part: str, name: str, suffix: str = "") -> Path:
-    """LEXC_CACHE may hold other things, so each name ends in a proof that lexc chose it."""
-    return cache_folder() / part / f"{name}~{_proof(name)}{suffix}"
-
-
-def is_own(path: Path) -> bool:
-    name, _, rest = path.name.rpartition("~")
-    return rest.partition(".")[0] == _proof(name)
-
-
-def _proof(name: str) -> str:
-    return xxh3_64_hexdigest(b"lexc " + os.fsencode(name))[:8]
-
-
 DEFAULT_LIMIT_GB = 20
 # Each part's folder, with what it holds. The last two take hours to make again, so they go last.
 PARTS = {
@@ -59,6 +40,28 @@ _IN_AN_ENTRY = re.compile(r"[0-9]{5}\.arrow|index\.json")
 # Another command may still be reading what was used this recently.
 _IN_USE_SECONDS = 3600
 _ABANDONED_SECONDS = 86400
+_PACKAGE = Path(__file__).parent.parent
+_WAIT_SECONDS = 600
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LEXC_CACHE") or user_cache_path("lexc")).expanduser().absolute()
+
+
+def cache_path(part: str, name: str, suffix: str = "") -> Path:
+    """Name an entry. LEXC_CACHE may hold other things, so it ends in a proof that it is lexc's."""
+    return cache_folder() / part / f"{name}~{_proof(name)}{suffix}"
+
+
+def is_own(path: Path) -> bool:
+    name, _, rest = path.name.rpartition("~")
+    return rest.partition(".")[0] == _proof(name)
+
+
+def _proof(name: str) -> str:
+    return xxh3_64_hexdigest(b"lexc " + os.fsencode(name))[:8]
 
 
 @dataclass(frozen=True)
@@ -91,13 +94,11 @@ def size_limit() -> int:
 def items() -> list[CacheItem]:
     found = []
     for part in PARTS:
-        for path in (cache_folder() / part).glob("*"):
+        for path in filter(is_own, (cache_folder() / part).glob("*")):
             with suppress(OSError):
-                if is_own(path):
-                    size = sum(
-                        f.stat().st_size for f in (path.iterdir() if path.is_dir() else [path])
-                    )
-                    found.append(CacheItem(part, path, size, path.stat().st_mtime))
+                files = path.iterdir() if path.is_dir() else [path]
+                size = sum(file.stat().st_size for file in files)
+                found.append(CacheItem(part, path, size, path.stat().st_mtime))
     return found
 
 
@@ -106,64 +107,59 @@ def prune(began: float) -> None:
 
     The work that `began` then will read again what it has used, however long it took.
     """
-    found, now = items(), time.time()
+    found = items()
     excess = sum(item.size for item in found) - size_limit()
     for item in sorted(found, key=lambda item: (item.part in _COSTLY, item.used)):
-        is_abandoned = item.path.name.startswith("draft-") and now - item.used > _ABANDONED_SECONDS
+        age = time.time() - item.used
+        is_abandoned = item.path.name.startswith("draft-") and age > _ABANDONED_SECONDS
         # A file system's clock may run a little behind.
-        is_idle = now - item.used > _IN_USE_SECONDS and item.used < began - 2
+        is_idle = age > _IN_USE_SECONDS and item.used < began - 2
         if is_abandoned or (excess > 0 and is_idle):
             with suppress(OSError):
                 item.remove()
                 excess -= item.size
 
 
-_PACKAGE = Path(__file__).parent.parent
-
-
 @cache
 def code_digest(*globs: str) -> str:
-    """Of lexc's own source. A result that takes hours to get names only the files that make it."""
+    """Digest lexc's own source. A result that takes hours names only the files that make it."""
     found = sorted(file for glob in globs or ["**/*.py"] for file in _PACKAGE.glob(glob))
     return xxh3_64_hexdigest(b"".join(file.read_bytes() for file in found))
 
 
 def identity_of(name: str, files: Iterable[Path]) -> str:
-    """A model that is trained again in place keeps its name, but not its files' dates."""
-    stamps = [
-        (f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(files) if f.is_file()
-    ]
+    """Identify a model. One that is trained again in place keeps its name, but not its dates."""
+    statuses = [(file.name, file.stat()) for file in sorted(files) if file.is_file()]
+    stamps = [(file, status.st_size, status.st_mtime_ns) for file, status in statuses]
     return xxh3_64_hexdigest(f"{name} {stamps}".encode())
 
 
-# A change within one tick of the file system's clock would leave the stamp as it was.
-_FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
-
-
 def stamp(path: Path) -> str:
-    """No program can change a file and keep its `ctime`, except on Windows."""
+    """Return a mark that changes whenever the file does. Only Windows lets a `ctime` stay."""
     status = path.stat()
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ino} {status.st_ctime_ns}"
 
 
 def is_settled(mark: str) -> bool:
+    """Whether the file system's clock has ticked since, so that a change would show."""
     changed = int(mark.rpartition(" ")[2])
     tick = _FINE_TICK_NS if changed % 1_000_000 else _COARSE_TICK_NS
     return os.name == "posix" and time.time_ns() - changed > tick
 
 
 class Stamps:
-    """There is one table for each folder of corpus files."""
+    """The digests of files, remembered while their stamps stay, in a table for each folder."""
 
     def __init__(self) -> None:
         self._tables: dict[Path, dict[str, list[str]]] = {}
         self._changed: set[Path] = set()
 
     def known(self, path: Path, mark: str) -> str | None:
-        if (table := self._tables.get(folder := path.parent)) is None:
-            table = self._tables[folder] = {}
+        table = self._tables.get(path.parent)
+        if table is None:
+            table = self._tables[path.parent] = {}
             with suppress(OSError, ValueError, TypeError):
-                table.update(json.loads(_table_path(folder).read_bytes()))
+                table.update(json.loads(_table_path(path.parent).read_bytes()))
         match table.get(path.name):
             case [str(known), str(digest)] if known == mark and digest.isalnum():
                 return digest
@@ -172,7 +168,8 @@ class Stamps:
     def digest(self, path: Path, mark: str) -> str:
         if digest := self.known(path, mark):
             return digest
-        is_safe, digest = is_settled(mark), file_digest(path)
+        is_safe = is_settled(mark)
+        digest = file_digest(path)
         if is_safe and stamp(path) == mark:
             self._tables[path.parent][path.name] = [mark, digest]
             self._changed.add(path.parent)
@@ -189,10 +186,9 @@ def _table_path(folder: Path) -> Path:
     return cache_path("stamps", xxh3_64_hexdigest(bytes(folder.absolute())), ".json")
 
 
-_WAIT_SECONDS = 600
-
-
 class KeyStore:
+    """Results that are slow to get, such as parses and embeddings, each under a key."""
+
     def __init__(self, database: "sqlite3.Connection") -> None:
         self._database = database
         database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")

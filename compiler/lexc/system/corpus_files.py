@@ -8,12 +8,12 @@ from pathlib import Path
 
 from lexc.errors import LexcError, listed
 from lexc.system.other_formats import check_format
+from lexc.system.text import plain_name
 
 CORPUS_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt", ".conllulex")
 TEXT_SUFFIXES = (".txt", ".text")
 # How many files of a folder with no corpus are opened, to say what they are instead.
 _SNIFFED = 10
-_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 def find_files(
@@ -22,37 +22,32 @@ def find_files(
     """Expand files, globs and folders. A file that is named twice counts once."""
     found: dict[object, Path] = {}
     for corpus in corpora:
-        written = Path(corpus).expanduser()
-        # A name with brackets in it is first of all a name.
-        matches = (
-            [root / written]
-            if (root / written).exists()
-            else [root / m for m in sorted(glob.glob(str(written), root_dir=root, recursive=True))]  # noqa: PTH207
-        )
-        if not matches:
-            raise LexcError(f"no file matches {os.path.normpath(root / written)}")
-        for match in matches:
-            match = _tidied(match) if os.pardir in match.parts else match
+        for match in map(_tidied, _matches(Path(corpus).expanduser(), root)):
             for file in _files_in(match, suffixes) if match.is_dir() else [match]:
-                if not stat.S_ISREG((status := file.stat()).st_mode):
-                    raise LexcError(
-                        f"{file} is not a regular file", "save the corpus to a file first"
-                    )
+                status = file.stat()
+                if not stat.S_ISREG(status.st_mode):
+                    hint = "save the corpus to a file first"
+                    raise LexcError(f"{file} is not a regular file", hint)
                 found.setdefault((status.st_dev, status.st_ino or file.resolve()), file)
     if not found:
         raise LexcError("no corpus is given")
     return list(found.values())
 
 
+def _matches(written: Path, root: Path) -> list[Path]:
+    # A name with brackets in it is first of all a name.
+    if (root / written).exists():
+        return [root / written]
+    names = sorted(glob.glob(str(written), root_dir=root, recursive=True))  # noqa: PTH207
+    if not names:
+        raise LexcError(f"no file matches {os.path.normpath(root / written)}")
+    return [root / name for name in names]
+
+
 def _tidied(file: Path) -> Path:
     """Messages should not lead through a lexicon's folder and out again."""
     short = Path(os.path.normpath(file))
-    return short if short.resolve() == file.resolve() else file
-
-
-def plain_name(path: Path) -> Path:
-    """Return a file's name without the ending that compression added."""
-    return Path(path.stem if path.suffix.lower() in _COMPRESSION_SUFFIXES else path.name)
+    return short if short != file and short.resolve() == file.resolve() else file
 
 
 def is_conllu(path: Path) -> bool:
@@ -60,18 +55,17 @@ def is_conllu(path: Path) -> bool:
 
 
 def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """Only those directly in it: UD repositories keep second copies further down."""
+    """Return those directly in it: UD repositories keep second copies further down."""
+    files = sorted(filter(Path.is_file, folder.glob("[!.]*")), key=lambda file: file.name)
     found: dict[Path, Path] = {}
-    for file in sorted(folder.glob("[!.]*"), key=lambda file: file.name):
-        if (name := plain_name(file)).suffix.lower() in suffixes and file.is_file():
-            twin = found.setdefault(name, file)
-            if twin != file:
-                raise LexcError(
-                    f"{folder} holds both {twin.name} and {file.name}, which may be the same text",
-                    "name the files to read",
-                )
+    for file in files:
+        name = plain_name(file)
+        if name.suffix.lower() in suffixes and found.setdefault(name, file) != file:
+            both = f"{found[name].name} and {file.name}"
+            message = f"{folder} holds both {both}, which may be the same text"
+            raise LexcError(message, "name the files to read")
     if not found:
-        for file in [file for file in sorted(folder.glob("[!.]*")) if file.is_file()][:_SNIFFED]:
+        for file in files[:_SNIFFED]:
             check_format(file)
         raise LexcError(
             f"{folder} holds no corpus file",

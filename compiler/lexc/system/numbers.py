@@ -1,12 +1,16 @@
-"""Numbers as people read and type them: percentages, decimal points and decimal commas."""
+"""Give the numbers and dates that people type one spelling, so that they can be compared.
 
-import math
+A date becomes `2021-12-23`, and a number `1234.5`. Nothing is guessed: a value that can be read in
+two ways is settled by the other values of its column, or is left with a doubt.
+"""
+
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import TypeVar
 
 from lexc.errors import LexcError
 from lexc.system.tables import Row
@@ -21,71 +25,6 @@ _STYLES = {
     )
     for mark, other in (".,", ",.")
 }
-
-
-def percent(share: float, decimals: int = 0) -> str:
-    """Print a share, with more decimals if it would otherwise pass for none or for all."""
-    while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < _MOST_DECIMALS:
-        decimals += 1
-    return f"{share:.{decimals}%}"
-
-
-def is_missing(cell: str) -> bool:
-    return cell.casefold() in _MISSING
-
-
-def without_zero_decimals(cell: str) -> str:
-    """A spreadsheet may save 7 as `7,00`. Three zeros could be thousands, and stay."""
-    return re.sub(r"(?<=\d)[.,]00?$", "", cell)
-
-
-def read_numbers(rows: Sequence[Row], names: Sequence[str]) -> dict[str, list[float | None]]:
-    """Return the columns that hold numbers. A column with no number at all is text."""
-    columns = {
-        name: [None if is_missing(r.cells[name]) else _readings(r.cells[name]) for r in rows]
-        for name in names
-    }
-    shown = {
-        mark for own in columns.values() for cell in own if cell and len(cell) == 1 for mark in cell
-    }
-
-    def number(readings: dict[str, float], row: Row, name: str) -> float:
-        values = {value for mark, value in readings.items() if mark in shown} or {
-            *readings.values()
-        }
-        where = f"{row.place}: `{name}` has `{row.cells[name]}`"
-        if len(values) > 1:
-            raise LexcError(
-                f"{where}, which may be a fraction or over a thousand",
-                "write numbers without thousands separators, or with other than three decimals",
-            )
-        if not abs(value := max(values, default=math.nan)) < 1e30:
-            raise LexcError(f"{where}, which is no number", "leave a missing value empty")
-        return value
-
-    return {
-        name: [None if c is None else number(c, r, name) for c, r in zip(own, rows, strict=True)]
-        for name, own in columns.items()
-        if any(own) or {} not in own
-    }
-
-
-def _readings(cell: str) -> dict[str, float]:
-    """As `number_readings`, with a percentage as a fraction."""
-    found = number_readings(cell.removesuffix("%").rstrip())
-    return {mark: float(number) / (100 if "%" in cell else 1) for mark, number in found.items()}
-
-
-def number_readings(cell: str) -> dict[str, Decimal]:
-    """Return a number's exact value with each decimal mark that it could be written with."""
-    cell = re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", cell).replace("−", "-")
-    return {
-        mark: Decimal(re.sub(f"[^\\deE{mark}+-]", "", cell).replace(",", "."))
-        for mark, style in _STYLES.items()
-        if _LOOKS_NUMERIC.fullmatch(cell) and style.fullmatch(cell)
-    }
-
-
 PLAIN_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 PLAIN_DATE = r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?"
 MIDNIGHT = " 00:00:00"
@@ -115,6 +54,72 @@ _NUMBER_FIX = "write numbers without thousands separators, or with other than th
 # Spreadsheets count days from here. The range is that of the years 1927 to 2064.
 _DAY_ZERO = datetime(1899, 12, 30)
 _DAY_NUMBERS = range(10_000, 60_000)
+Meaning = TypeVar("Meaning")
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Print a share, with more decimals if it would otherwise pass for none or for all."""
+    while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < _MOST_DECIMALS:
+        decimals += 1
+    return f"{share:.{decimals}%}"
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in _MISSING
+
+
+def without_zero_decimals(cell: str) -> str:
+    """Undo a spreadsheet's `7,00` for 7. Three zeros could be thousands, and stay."""
+    return re.sub(r"(?<=\d)[.,]00?$", "", cell)
+
+
+def _settled(readings: dict[str, dict[str, Meaning]]) -> dict[str, set[Meaning]]:
+    """Return what each cell can mean, in the styles that the unambiguous cells are written in."""
+    shown = {style for found in readings.values() if len(found) == 1 for style in found}
+    return {
+        cell: {found[style] for style in found.keys() & shown} or set(found.values())
+        for cell, found in readings.items()
+    }
+
+
+def read_numbers(rows: Sequence[Row], names: Sequence[str]) -> dict[str, list[float | None]]:
+    """Return the columns that hold numbers. A column with no number at all is text."""
+    cells = {row.cells[name] for row in rows for name in names}
+    meanings = _settled({cell: _as_floats(cell) for cell in cells if not is_missing(cell)})
+    columns = {}
+    for name in names:
+        present = [meanings[row.cells[name]] for row in rows if row.cells[name] in meanings]
+        if any(present) or not present:
+            columns[name] = [_number(row, name, meanings.get(row.cells[name])) for row in rows]
+    return columns
+
+
+def _number(row: Row, name: str, meanings: set[float] | None) -> float | None:
+    if meanings is None:
+        return None
+    where = f"{row.place}: `{name}` has `{row.cells[name]}`"
+    if len(meanings) > 1:
+        raise LexcError(f"{where}, which may be a fraction or over a thousand", _NUMBER_FIX)
+    if not meanings or abs(max(meanings)) >= 1e30:
+        raise LexcError(f"{where}, which is no number", "leave a missing value empty")
+    return max(meanings)
+
+
+def _as_floats(cell: str) -> dict[str, float]:
+    """Return a number by each decimal mark that it could have, with a percentage as a fraction."""
+    whole = 100 if "%" in cell else 1
+    return {mark: float(number) / whole for mark, number in _decimals(cell).items()}
+
+
+def _decimals(cell: str) -> dict[str, Decimal]:
+    """Return a number's exact value with each decimal mark that it could be written with."""
+    cell = cell.removesuffix("%").rstrip()
+    cell = re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", cell).replace("−", "-")
+    return {
+        mark: Decimal(re.sub(f"[^\\deE{mark}+-]", "", cell).replace(",", "."))
+        for mark, style in _STYLES.items()
+        if _LOOKS_NUMERIC.fullmatch(cell) and style.fullmatch(cell)
+    }
 
 
 @dataclass(frozen=True)
@@ -139,11 +144,9 @@ def respelled_column(cells: Collection[str], *, is_of_dates: bool = False) -> Re
     readings = {
         cell: _date_readings(cell, is_of_dates) or _number_readings(cell) for cell in present
     }
-    shown = {style for found in readings.values() if len(found) == 1 for style in found}
     values: dict[str, str | None] = {cell: cell for cell in cells}
     doubts = {}
-    for cell, found in readings.items():
-        possible = {found[style] for style in found.keys() & shown} or set(found.values())
+    for cell, possible in _settled(readings).items():
         if len(possible) == 1:
             values[cell] = possible.pop()
         elif possible:
@@ -221,8 +224,7 @@ def _number_readings(cell: str) -> dict[str, str]:
     if re.fullmatch(r"[+-]?[0-9]+(?:[eE][0-9]+)?", cell):
         return {".": cell, ",": cell}
     unit = "%" if cell.endswith("%") else ""
-    found = number_readings(cell.removesuffix("%").rstrip())
-    return {mark: f"{number.normalize():f}{unit}" for mark, number in found.items()}
+    return {mark: f"{number.normalize():f}{unit}" for mark, number in _decimals(cell).items()}
 
 
 def _date_readings(cell: str, is_of_dates: bool = False) -> dict[str, str]:
@@ -236,7 +238,7 @@ def _date_readings(cell: str, is_of_dates: bool = False) -> dict[str, str]:
         return {}
     parts = _DATE_SIGNS.sub(" ", written).split()
     if len(parts) == 2:
-        is_number = number_readings(written) and not (is_of_dates or written.startswith("0"))
+        is_number = _decimals(written) and not (is_of_dates or written.startswith("0"))
         month = None if is_number else next(_parsed(parts, _MONTH_FORMS), None)
         return {"": month.isoformat()[:7]} if month else {}
     hour = _time_of_day(time) if time else ""

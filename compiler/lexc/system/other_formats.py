@@ -11,12 +11,12 @@ from xopen import xopen
 
 from lexc.errors import LexcError
 from lexc.system.shell import shell_command
+from lexc.system.text import plain_name
 
 _SAMPLE_BYTES = 1 << 14
 STRUCTURE = re.compile(r"<[/?!]?[A-Za-z][^\t]*>")
 _TAG = re.compile(r"(?=.*[A-Z])[!-~]{1,20}|[!-/:-@\[-`]+")
 _LONGEST_USUAL_WORD = 10
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _NEXT_STEP = (
     "unless its tags and trees are UD's, then parse its words again with `--parser`, "
     "or convert its labels with `--scheme`"
@@ -56,7 +56,7 @@ def check_format(path: Path) -> None:
 
 
 def refuse_other_format(start: bytes, path: Path) -> None:
-    """`start` is the beginning of the file, decompressed."""
+    """Refuse such a table by its `start`: the beginning of the file, decompressed."""
     sample = _sample_of(start)
     words = sample.words
     if not words or re.search(r"#\s*global\.columns", sample.text):
@@ -172,7 +172,6 @@ def _vertical_columns(words: _Words) -> dict[str, int]:
 
 
 def _command(path: Path, columns: Mapping[str, int]) -> str:
-    stem = Path(path.stem).stem if path.suffix.lower() in _COMPRESSED else path.stem
     written = ",".join(f"{name}={place + 1}" for name, place in columns.items())
-    output = Path(f"{stem}-converted.conllu")
+    output = Path(f"{plain_name(path).stem}-converted.conllu")
     return shell_command("lexc", "parse", path, "--columns", written, "-o", output)

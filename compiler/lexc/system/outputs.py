@@ -13,7 +13,7 @@ from xopen import xopen
 from xxhash import xxh3_128
 
 from lexc.errors import LexcError
-from lexc.system.text import replacing
+from lexc.system.text import is_compressed, replacing
 
 RECIPE_FILE = "lexicon.toml"
 STORE_FOLDER = "store"
@@ -29,7 +29,7 @@ def is_version(folder: Path) -> bool:
 
 
 def check_outside_versions(path: Path) -> None:
-    for folder in (real := path.resolve(), *real.parents):
+    for folder in (path.resolve(), *path.resolve().parents):
         is_store = folder.name == STORE_FOLDER and any(map(is_version, folder.parent.glob("v*/")))
         if is_store or is_version(folder):
             raise LexcError(
@@ -55,9 +55,9 @@ def guarded(path: Path, command: str, inputs: Iterable[Path] = ()) -> Iterator[P
 
 
 def write_output(path: Path, command: str, content: bytes, inputs: Iterable[Path] = ()) -> None:
-    """A name that ends in `.gz` or the like gets compressed content."""
+    """Write what a command gives, compressed if the name ends in `.gz` or the like."""
     with guarded(path, command, inputs) as draft:
-        if draft.suffix.lower() in (".gz", ".bz2", ".xz", ".zst"):
+        if is_compressed(draft):
             with xopen(draft, "wb", threads=0) as file:
                 file.write(content)
         else:

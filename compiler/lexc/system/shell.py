@@ -1,4 +1,4 @@
-"""Word the commands that hints ask users to run."""
+"""Word the commands that hints ask users to run, such as that which installs a library."""
 
 import re
 import shlex

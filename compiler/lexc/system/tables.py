@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from unicodedata import normalize
 from zipfile import ZipFile
 
@@ -23,6 +23,7 @@ _LINES_SAMPLED = 100
 
 # Each row's cells, by the line on which it starts.
 Grid = dict[int, list[str]]
+_Synonyms = Mapping[str, str]
 
 
 class MissingHeaderError(LexcError):
@@ -73,45 +74,27 @@ def read_table(
     may have empty cells. `encoding` is for text that is not Unicode.
     """
     grid = read_grid(path, sheet, encoding=encoding)
-    wanted = {name.casefold() for name in required}
-
-    def as_names(cells: list[str]) -> list[str]:
-        names = [cell.casefold() for cell in cells]
-        other = {name: same for name, same in (synonyms or {}).items() if same not in names}
-        return [other.get(name, name) for name in names]
-
-    def fit(line: int) -> tuple[int, bool]:
-        """A title such as `Verbs` holds a name too, but the header has more."""
-        known = set(as_names(grid[line])) & {name.casefold() for name in optional}
-        is_exact = wanted <= set(map(str.casefold, grid[line]))
-        return len(known) + sum(map(bool, grid[line])), is_exact
-
-    top = (n for n in islice(grid, _ROWS_ABOVE_HEADER + 1) if wanted <= set(as_names(grid[n])))
-    if not (header_line := max(top, key=fit, default=0)):
-        raise MissingHeaderError(
-            f"{path}: no header row names {listed(required)}",
-            "start the table with a row of column names, parted by tabs, commas or semicolons",
-        )
-    header = as_names(written := grid[header_line])
+    header_line = _header_line(path, grid, required, optional, synonyms or {})
+    header = _as_names(grid[header_line], synonyms or {})
     names = [name for name in (*required, *optional) if name.casefold() in header]
     if others:
         taken = {"", *map(str.casefold, names)}
-        names += [own for own, name in zip(written, header, strict=True) if name not in taken]
+        names += [grid[header_line][n] for n, name in enumerate(header) if name not in taken]
     if repeated := [name for name in names if header.count(name.casefold()) > 1]:
         raise LexcError(f"{path}:{header_line}: two columns are called {listed(repeated)}")
-    rows, columns = [], {name: header.index(name.casefold()) for name in names}
+    columns = {name: header.index(name.casefold()) for name in names}
     is_workbook = path.suffix.lower() == ".xlsx"
+    rows = []
     for number, (line, cells) in enumerate(grid.items(), 1):
-        if line <= header_line or not any(cells) or as_names(cells) == header:
+        if line <= header_line or not any(cells) or _as_names(cells, synonyms or {}) == header:
             continue
         if any(cells[len(header) :]):
             raise LexcError(
                 f"{path}:{line}: the row has more cells than the header",
                 "put double quotes round a cell that holds a comma, semicolon or tab",
             )
-        by_name = dict(zip(header, cells, strict=False))
-        own = {name: by_name.get(name.casefold(), "") for name in names}
-        row = Row(f"{path}:{line}", own, line if is_workbook else number, columns)
+        by_name = {name: cells[n] if n < len(cells) else "" for name, n in columns.items()}
+        row = Row(f"{path}:{line}", by_name, line if is_workbook else number, columns)
         if value and not row.cells[value]:
             continue
         if empty := [name for name in required if not (row.cells[name] or has_gaps)]:
@@ -121,6 +104,33 @@ def read_table(
     if not (rows or may_be_empty):
         raise LexcError(f"{path}: the table has a header and no rows")
     return rows
+
+
+def _header_line(
+    path: Path, grid: Grid, required: Sequence[str], optional: Sequence[str], synonyms: _Synonyms
+) -> int:
+    """Find the header. A title such as `Verbs` holds a name too, but the header has more."""
+    wanted = set(map(str.casefold, required))
+    fits = {}
+    for line, cells in islice(grid.items(), _ROWS_ABOVE_HEADER + 1):
+        names = set(_as_names(cells, synonyms))
+        if wanted <= names:
+            size = len(names.intersection(map(str.casefold, optional))) + sum(map(bool, cells))
+            needs_no_synonym = wanted <= set(map(str.casefold, cells))
+            fits[line] = size, needs_no_synonym
+    if not fits:
+        raise MissingHeaderError(
+            f"{path}: no header row names {listed(required)}",
+            "start the table with a row of column names, parted by tabs, commas or semicolons",
+        )
+    return max(fits, key=fits.__getitem__)
+
+
+def _as_names(cells: list[str], synonyms: _Synonyms) -> list[str]:
+    """Read a row as a header. A synonym stands for a name that the row does not have itself."""
+    names = [cell.casefold() for cell in cells]
+    standing_in = {name: same for name, same in synonyms.items() if same not in names}
+    return [standing_in.get(name, name) for name in names]
 
 
 def read_cells(path: Path, *, encoding: str | None = None) -> list[list[str]]:
@@ -216,8 +226,9 @@ def _workbook_rows(path: Path, name: str | None) -> Grid:
             if sum(part.file_size for part in archive.infolist()) > MAX_TEXT_BYTES:
                 raise LexcError(f"{path}: the workbook holds more than {MAX_TEXT_BYTES >> 20} MB")
         with closing(load_workbook(path, read_only=True, data_only=True)) as workbook:
-            named = (own for own in workbook.worksheets if own.title == name)
-            (sheet := cast(Any, next(named, workbook.worksheets[0]))).reset_dimensions()
+            named = (sheet for sheet in workbook.worksheets if sheet.title == name)
+            sheet: Any = next(named, workbook.worksheets[0])
+            sheet.reset_dimensions()
             return {n: list(map(_cell_text, row)) for n, row in enumerate(sheet.values, 1) if row}
     except LexcError:
         raise

@@ -18,10 +18,20 @@ from xxhash import xxh3_128
 from lexc.errors import LexcError
 
 MAX_TEXT_BYTES = 256 << 20
+_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 class EncodingError(LexcError):
     """A table is not in the encoding that it was read with."""
+
+
+def plain_name(path: Path) -> Path:
+    """Return a file's name without the ending that compression added."""
+    return Path(path.stem if is_compressed(path) else path.name)
+
+
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() in _COMPRESSION_SUFFIXES
 
 
 def encoding_called(name: str) -> webencodings.Encoding:
@@ -126,7 +136,7 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 def write_file(path: Path, content: bytes | memoryview) -> None:
-    """The system does not say which file found the disk full."""
+    """Write a file, and name it in any error: the system does not say which found the disk full."""
     try:
         path.write_bytes(content)
     except OSError as error:

@@ -22,6 +22,24 @@ from lexc.system.process import release_memory, tune_process
 from lexc.system.shell import installed_version
 
 _STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
+# Each worker takes about 400 MB.
+_MAX_DEFAULT_WORKERS = 4
+# Another process takes as long to start as this much plain CoNLL-U takes to read.
+WORTH_PROCESSES = 48 << 20
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
+)
+# By default loky replaces a process once it has loaded lexc and a shard, or a parser's model.
+_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+_AHEAD = 4
+_CONNECT_SECONDS = 10
+_WAIT_FOR_WORKERS_SECONDS = 600
+# An executor, and how many tasks keep it busy now. A cluster grows and shrinks as it works.
+Pool = tuple[Executor, Callable[[], int]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+# Called with the fraction of the work that is done.
+OnProgress = Callable[[float], None]
 
 
 class CancelledWorkError(Exception):
@@ -39,25 +57,14 @@ def cancellable(stop: Event) -> Iterator[None]:
 
 
 def stop_if_cancelled() -> None:
-    if (stop := _STOP.get()) and stop.is_set():
+    stop = _STOP.get()
+    if stop and stop.is_set():
         raise CancelledWorkError
-
-
-def for_new_threads() -> Callable[[], object]:
-    """Return what a thread must run first, to stop when this one does."""
-    return partial(_STOP.set, _STOP.get())
-
-
-_CONNECT_SECONDS = 10
-_WAIT_FOR_WORKERS_SECONDS = 600
-
-# An executor, and how many tasks keep it busy now. A cluster grows and shrinks as it works.
-Pool = tuple[Executor, Callable[[], int]]
 
 
 @contextmanager
 def cluster(address: str) -> Iterator[Pool]:
-    """The scheduler runs a task again if its worker dies."""
+    """Run tasks on a Dask cluster, whose scheduler runs a task again if its worker dies."""
     installed_version("distributed")
     from distributed import Client, KilledWorker
 
@@ -89,35 +96,18 @@ def cluster(address: str) -> Iterator[Pool]:
             raise LexcError("several workers died on one shard", "give them more memory") from None
 
 
-# Each worker takes about 400 MB.
-_MAX_DEFAULT_WORKERS = 4
-# Another process takes as long to start as this much plain CoNLL-U takes to read.
-WORTH_PROCESSES = 48 << 20
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
-)
-# By default loky replaces a process once it has loaded lexc and a shard, or a parser's model.
-_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
-
-_AHEAD = 4
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-# Called with the fraction of the work that is done.
-OnProgress = Callable[[float], None]
-
-
 def core_count() -> int:
-    return (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    ) or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class Workers:
-    """Within `with`, processes outlive the work that started them, and serve the next."""
+    """The cores that work on a corpus. Within `with`, its processes wait for the next work."""
 
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
-        self._asked, self._scheduler = count, scheduler
+        self._asked = count
+        self._scheduler = scheduler
         self._count = count or min(core_count(), _MAX_DEFAULT_WORKERS)
         self._waiting: dict[int, Any] = {}
         self._holders = 0
@@ -139,7 +129,8 @@ class Workers:
 
     def start_early(self, corpora: Iterable[str | Path]) -> None:
         """Within `with`, start the processes for large files, to load while this one does."""
-        size, others = 0, self._count - 1
+        others = self._count - 1
+        size = 0
         for path in map(Path, corpora):
             with suppress(OSError, ValueError):
                 size += path.stat().st_size
@@ -151,7 +142,8 @@ class Workers:
 
     @contextmanager
     def threads(self) -> Iterator[Executor]:
-        pool = ThreadPoolExecutor(self._count, initializer=for_new_threads())
+        """Yield threads whose work is cancelled when this one's is."""
+        pool = ThreadPoolExecutor(self._count, initializer=partial(_STOP.set, _STOP.get()))
         try:
             yield pool
         finally:
@@ -170,7 +162,7 @@ class Workers:
 
     @contextmanager
     def for_shards(self, size: int, work: "Shipped") -> Iterator[Pool]:
-        """Threads mostly wait for each other's Python, so a corpus of this `size` may get more."""
+        """Yield a pool for a corpus of this `size`. Threads mostly wait for each other's Python."""
         count = self._count
         if self._scheduler:
             with cluster(self._scheduler) as pool:
@@ -185,7 +177,7 @@ class Workers:
     def for_parser(
         self, *, is_long: bool, claims_gpu: Callable[[], bool]
     ) -> AbstractContextManager[Pool] | None:
-        """None if this process had better parse alone."""
+        """Return a pool of processes to parse in, or None if this one had better parse alone."""
         if self._scheduler:
             return cluster(self._scheduler)
         count = self._asked or core_count()
@@ -252,7 +244,8 @@ class _Shared(Executor):
     """Runs a task in another process if one is ready and free, and otherwise in this one."""
 
     def __init__(self, runners: Executor, others: Executor, count: int, work: "Shipped") -> None:
-        self._runners, self._others = runners, others
+        self._runners = runners
+        self._others = others
         self._is_here = SimpleQueue[bool]()
         self._is_here.put(True)
         for _ in range(count):

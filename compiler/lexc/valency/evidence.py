@@ -15,11 +15,11 @@ from lexc.arrays import marked
 from lexc.dataframes import as_parquet
 from lexc.errors import LexcError
 from lexc.match.candidates import CUE_PREFIX, Undecided
-from lexc.system.corpus_files import plain_name
 from lexc.system.outputs import write_output
 from lexc.system.sheets import as_csv, as_typed
 from lexc.system.shell import shell_command
 from lexc.system.tables import read_table
+from lexc.system.text import plain_name
 
 PAIR = ["verb", "marker"]
 # A noun or an adjective is a `verb` of another category. Each category is weighed by itself.
