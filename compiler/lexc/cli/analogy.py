@@ -17,6 +17,7 @@ from lexc.cli.options import (
     comma_parted,
     reads_corpus,
 )
+from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.system.corpus_files import is_conllu
 from lexc.system.outputs import check_sheet_to_mark
@@ -42,9 +43,9 @@ def prototypes(
     model: Annotated[str | None, typer.Option(help="By default, bert-base-uncased.")] = None,
     layer: Annotated[int | None, typer.Option(min=0, help="From 0; by default, 7.")] = None,
     report: Report = True,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Store argument structures with their exemplars, or add exemplars to a space."""
+    """Add exemplars of argument structures to a space."""
     made = api.prototypes(
         output,
         rules,
@@ -62,19 +63,14 @@ def prototypes(
     )
     manifest = made.space.manifest
     size = f"{counted(manifest.structures, 'structure')}, {counted(manifest.exemplars, 'exemplar')}"
-    say(
-        (f"Built {made.space}" if made.is_new else f"{made.space} is up to date", "bold"),
-        f": {size}",
-    )
+    state = f"Built {made.space}" if made.is_new else f"{made.space} is up to date"
+    say((state, "bold"), f": {size}")
     say(f"  model    {manifest.model}, layer {manifest.layer}; {made.embedded:,} newly embedded")
     if manifest.rules:
         say(f"  rules    {manifest.rules}")
     if made.f1:
-        say(
-            "  F1       {combined:.3f} in cross-validation; {cosine:.3f} by cosine".format(
-                **made.f1
-            )
-        )
+        scores = "{combined:.3f} in cross-validation; {cosine:.3f} by cosine".format(**made.f1)
+        say(f"  F1       {scores}")
     if made.report:
         say(f"  report   {made.report}")
 
@@ -96,9 +92,11 @@ def annotate(
         int | None, typer.Option(min=1, max=999, help="Score against these labels instead.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="With --column: an .html report.")] = None,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
     """Rank a space's structures for every verb and copula."""
+    from lexc.analogy.annotation import Annotation
+    from lexc.analogy.spaces import open_space
 
     check_sheet_to_mark(review, "annotate")
     if report and not (column and report.suffix.lower() == ".html"):
@@ -106,7 +104,8 @@ def annotate(
     format = format or ("text" if not output else "conllu" if is_conllu(output) else "jsonl")
     if reading.get("parser") and (review or column or format == "conllu"):
         raise LexcError("that needs a parsed corpus", "make one with `lexc parse`")
-    found = api.annotation(space, corpora, method, max(top, 2) if review else top, **reading)
+    corpus = api.open_corpus(corpora, **reading)
+    found = Annotation(open_space(space), corpus, method, max(top, 2) if review else top)
     if review:
         write_to(review, "annotate", found.sheet(review))
         rows = counted(len(found.table), "row")

@@ -4,46 +4,58 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from lexc import __version__
 from lexc.cli import (
     analogy,
-    arguments,
     bilingual,
     build,
-    constructions,
     corpus,
-    dictionaries,
     diff,
     evaluation,
     features,
     lexicons,
-    rule_tests,
     rules,
     studies,
-    workbench,
+    verdicts,
 )
-from lexc.cli.console import complain, say
-from lexc.cli.errors import USER_MISTAKE, report_error
+from lexc.cli.console import USER_MISTAKE, complain, report_error, say
+from lexc.cli.options import Command
 from lexc.errors import LexcError, LexcWarning
 
-COMMANDS = (
-    workbench.serve,
-    *(build.build, lexicons.show, lexicons.frames, lexicons.sentences, diff.diff, diff.versions),
-    *(lexicons.export, lexicons.report, lexicons.accept, lexicons.reject),
-    *(dictionaries.articles, dictionaries.review, dictionaries.edit),
-    *(studies.compare, studies.attraction, studies.sketch),
-    *(arguments.teach, arguments.evidence, corpus.parse),
-    *(corpus.survey, corpus.init, corpus.query, rules.explain, rules.check, rules.match),
-    *(rule_tests.test, rules.packs, rules.lsp, evaluation.induce, evaluation.eval),
-    *(constructions.constructions, constructions.judge),
-    *(bilingual.align, bilingual.weight, bilingual.rerank, features.features, features.classify),
-    *(analogy.prototypes, analogy.annotate, corpus.cache),
-)
+# As `--help` lists them. The first line of each docstring must fit beside its name.
+GROUPS: dict[str, list[Command]] = {
+    "Build a lexicon": [build.serve, build.build, diff.diff, diff.versions],
+    "Read it": [lexicons.show, lexicons.articles, lexicons.frames, lexicons.sentences],
+    "Correct its arguments": [verdicts.evidence, verdicts.teach],
+    "Review its entries": [verdicts.accept, verdicts.reject, verdicts.edit, verdicts.review],
+    "Publish it": [lexicons.export, lexicons.report],
+    "Prepare and search a corpus": [corpus.parse, corpus.survey, corpus.query, corpus.cache],
+    "Start a pack": [rules.packs, corpus.init, evaluation.induce, rules.lsp],
+    "Try its rules": [rules.check, rules.test, rules.explain, rules.match, evaluation.eval],
+    "Study a corpus": [studies.compare, studies.attraction, studies.sketch],
+    "Find multiword verbs": [studies.constructions, studies.judge],
+    "Pair languages, and choose parses": [bilingual.align, bilingual.weight, bilingual.rerank],
+    "Classify verbs": [features.features, features.classify, analogy.prototypes, analogy.annotate],
+}
+COMMANDS = {command.__name__: command for group in GROUPS.values() for command in group}
+
+
+class _Grouped(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for title, group in GROUPS.items():
+            rows = []
+            for command in group:
+                summary = str(command.__doc__).partition("\n")[0]
+                rows.append((command.__name__.ljust(width), summary))
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 def _print_version(wanted: bool) -> None:
@@ -61,8 +73,9 @@ def _lexc(
     """Compile rule files and parsed corpora into verb lexicons."""
 
 
-def _program(commands: Iterable[Callable[..., None]]) -> typer.Typer:
+def _program(commands: Iterable[Command]) -> typer.Typer:
     app = typer.Typer(
+        cls=_Grouped,
         callback=_lexc,
         no_args_is_help=True,
         add_completion=False,
@@ -74,7 +87,7 @@ def _program(commands: Iterable[Callable[..., None]]) -> typer.Typer:
     return app
 
 
-app = _program(COMMANDS)
+app = _program(COMMANDS.values())
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -99,7 +112,7 @@ def main() -> None:
         try:
             try:
                 # Preparing every command takes a tenth of a short one's time.
-                named = [command for command in COMMANDS if [command.__name__] == sys.argv[1:2]]
+                named = [COMMANDS[word] for word in sys.argv[1:2] if word in COMMANDS]
                 (_program(named) if named else app)(prog_name="lexc")
             except SystemExit as ending:
                 # Typer and Rich end a closed pipe with 1, which here means a failed test.

@@ -19,6 +19,7 @@ from lexc.cli.options import (
     Report,
     reads_corpus,
 )
+from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.system.corpus_files import find_files
 
@@ -50,9 +51,9 @@ def align(
     ] = None,
     message: Message = None,
     report: Report = True,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Find the parallel predicates of a sentence-aligned corpus."""
+    """Find the parallel predicates of a parallel corpus."""
     if (filter or message) and not output:
         raise LexcError("`--filter` and `--message` are for a lexicon", "add `-o FOLDER`")
     if output and format == "jsonl":
@@ -87,7 +88,7 @@ def weight(
     ] = None,
     output: Output = None,
 ) -> None:
-    """Write a weight for each sentence pair of a bilingual lexicon's corpus."""
+    """Weigh each sentence pair of a bilingual lexicon's corpus."""
     write_to(output, "weight", "".join(f"{value}\n" for value in api.weight(lexicon, lam, lines)))
 
 
@@ -104,9 +105,9 @@ def rerank(
     ] = "overlap",
     rules: Annotated[str | None, typer.Option(help="By default, the lexicon's own.")] = None,
     output: Output = None,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Choose the parse of each sentence that best fits a lexicon, and write CoNLL-U."""
+    """Choose each sentence's parse that best fits a lexicon."""
     chosen = api.rerank.polars(lexicon, candidates, score, rules, **reading)
     write_to(output, "rerank", chosen["conllu"].str.join().item(), find_files(candidates))
     note(f"{counted(len(chosen), 'sentence')}; {(chosen['rank'] > 1).sum():,} not the first choice")

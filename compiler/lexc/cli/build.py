@@ -1,15 +1,18 @@
-"""`lexc build`."""
+"""`lexc build`, which may go on to watch the rules, and `lexc serve`."""
 
+import sys
+from collections.abc import Callable
+from contextlib import closing, suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, say
-from lexc.cli.diff import group_line, headline, idle_rules
-from lexc.cli.errors import USER_MISTAKE, report_error
+from lexc.cli.console import USER_MISTAKE, counted, note, report_error, say, write_data
+from lexc.cli.diff import group_line, headline, idle_rules, print_diff
 from lexc.cli.options import (
     Categories,
     Message,
@@ -18,12 +21,22 @@ from lexc.cli.options import (
     Report,
     reads_corpus,
 )
-from lexc.cli.watch import keep_building
+from lexc.cli.rules import print_tests
+from lexc.corpus.options import Reading, remembered
 from lexc.errors import LexcError
+from lexc.model.diagnostics import RuleError
 from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
+from lexc.system.workers import Workers
+
+if TYPE_CHECKING:
+    from lexc.builds.build import Build
+    from lexc.builds.watch import Watch
+
 
 _CAUSES = 4
+_MOVES = 10
+_DIFF_ROWS = 5
 
 
 @reads_corpus("Building")
@@ -47,7 +60,7 @@ def build(
     watch: Annotated[
         bool, typer.Option("--watch", help="Then test, try and compare the rules on every save.")
     ] = False,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
     """Build the next version of a lexicon.
 
@@ -58,17 +71,21 @@ def build(
     settings: dict[str, Any] = {"filter": filter, "constructions": constructions}
     settings |= {"categories": categories, "by": by}
 
-    def run(lexicon: Path | None) -> "api.Build":
-        with api.Workers(reading.get("workers"), reading.get("scheduler")) as pool:
+    def run(lexicon: Path | None) -> "Build":
+        with Workers(reading.get("workers"), reading.get("scheduler")) as pool:
             pool.start_early(corpora or ())
             given: dict[str, Any] = {"message": message, "report": report, "pool": pool, **reading}
             built = api.build(rules, corpora or (), lexicon, **settings, **given)
         print_summary(built)
         return built
 
-    if not (rules or output) and (api.remembered(reading) or {*settings.values()} != {None}):
+    if not (rules or output) and (remembered(reading) or {*settings.values()} != {None}):
         raise LexcError("these options would change every recipe", "name one lexicon with `-o`")
-    lexicons = [output] if rules or output else api.recipe_folders()
+    lexicons = [output]
+    if not (rules or output):
+        from lexc.builds.build import recipe_folders
+
+        lexicons = list(recipe_folders())
     if watch:
         if len(lexicons) > 1:
             raise LexcError("`--watch` follows one lexicon", "name it with `-o`")
@@ -85,13 +102,14 @@ def build(
         raise typer.Exit(USER_MISTAKE)
 
 
-def print_summary(built: "api.Build") -> None:
+def print_summary(built: "Build") -> None:
     summary = built.summary
     name = f"{built.lexicon}@v{built.version}"
     verbs = counted(summary.verbs, "verb pair" if built.is_bilingual else "verb")
     others = {"noun": summary.nouns, "adjective": summary.adjectives}
     headwords = [counted(count, category) for category, count in others.items() if count]
-    headwords = [verbs] * bool(summary.verbs or not headwords) + headwords
+    if summary.verbs or not headwords:
+        headwords.insert(0, verbs)
     contents = ", ".join([*headwords, counted(summary.entries, "entry", "entries")])
     say((f"Built {name}" if built.is_new else f"{name} is up to date", "bold"), f": {contents}")
     skipped = f"; {counted(built.skipped, 'invalid sentence')} skipped" if built.skipped else ""
@@ -104,8 +122,9 @@ def print_summary(built: "api.Build") -> None:
     fates = ("kept", "filtered", "unclassified", "rejected")
     counts = ", ".join(f"{getattr(summary, fate):,} {fate}" for fate in fates)
     say(f"  clauses  {summary.found:,} found: {counts}")
-    if repaired := summary.repaired:
-        say(f"  repaired {counted(repaired, 'clause')} ({percent(repaired / summary.found, 1)})")
+    if summary.repaired:
+        share = percent(summary.repaired / summary.found, 1)
+        say(f"  repaired {counted(summary.repaired, 'clause')} ({share})")
     if built.comparison:
         groups = built.comparison.groups
         say(f"  since v{built.comparison.found.before.number} {headline(built.comparison)}")
@@ -116,20 +135,73 @@ def print_summary(built: "api.Build") -> None:
             say(f"           and {len(groups) - _CAUSES:,} more: {command}")
         if idle := idle_rules(built.comparison, _CAUSES):
             say(f"           gave no clause another frame: {idle}")
-    if moved := [f"{old} → {new}" for old, new in built.moved_verdicts]:
-        _print_verdicts(
-            "verdicts", f"{len(moved):,} followed their clauses to another entry", moved
-        )
-    if doubted := [f"{v.decision or 'edit'} {v.key}: {v.review}" for v in built.verdicts_to_review]:
+    moved = [f"{old} → {new}" for old, new in built.moved_verdicts]
+    if moved:
+        say(f"  verdicts {len(moved):,} followed their clauses to another entry")
+    for line in moved[:_MOVES]:
+        say(f"           {line}")
+    if moved[_MOVES:]:
+        say(f"           and {len(moved) - _MOVES:,} more")
+    doubted = built.verdicts_to_review
+    if doubted:
         advice = "to confirm with `lexc accept` or `reject`, or to withdraw with `--undo`"
-        _print_verdicts(
-            "review", f"{counted(len(doubted), 'verdict')} {advice}", doubted, len(doubted)
-        )
+        say(f"  review   {counted(len(doubted), 'verdict')} {advice}")
+    for verdict in doubted:
+        say(f"           {verdict.decision or 'edit'} {verdict.key}: {verdict.review}")
     if built.report:
         say(f"  report   {built.report}")
 
 
-def _print_verdicts(title: str, summary: str, lines: list[str], most: int = 10) -> None:
-    say(f"  {title:9}{summary}")
-    for line in lines[:most] + [f"and {len(lines) - most:,} more"] * bool(lines[most:]):
-        say(f"           {line}")
+def keep_building(
+    build: Callable[[], "Build"], rules: str | None, lexicon: Path | None, reading: Reading
+) -> None:
+    """Make one real version, and then try each save."""
+    from lexc.builds.watch import Watch, wait_for_save
+
+    with suppress(KeyboardInterrupt):
+        while True:
+            try:
+                built = build()
+                break
+            except RuleError as error:
+                report_error(error)
+                wait_for_save(rules, lexicon or Path())
+        with closing(Watch(built, reading)) as watch, suppress(KeyboardInterrupt):
+            _follow(watch)
+        kept = f"{built.lexicon}@v{built.version}"
+        command = shell_command("lexc", "build", "-o", built.lexicon)
+        say(f"\nThe lexicon is still {kept}. To keep your edits: {command}")
+
+
+def _follow(watch: "Watch") -> None:
+    say(("\nWatching the rules, tests and recipe. Ctrl-C stops.", "dim"))
+    for _ in watch:
+        say((f"\n── {datetime.now():%H:%M:%S}", "dim"))
+        try:
+            if pack := watch.tested_pack():
+                print_tests(pack.name, api.run_tests(pack.path), untested=False)
+            print_diff(watch.changes(), _DIFF_ROWS)
+        except (LexcError, OSError) as error:
+            report_error(error)
+
+
+def serve(
+    lexicon: Annotated[
+        Path | None, typer.Argument(metavar="[LEXICON]", help="Without one, choose or start one.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="0 is any free one.", metavar="N")
+    ] = None,
+    opens: Annotated[
+        bool, typer.Option("--open/--no-open", help="Open the workbench in a browser.")
+    ] = True,
+) -> None:
+    """Search, write rules, review and build in a browser."""
+    from lexc.workbench import server
+
+    def announce(address: str) -> None:
+        write_data(f"{address}\n")
+        sys.stdout.flush()
+        note("The workbench is at this address, until you press Ctrl-C.")
+
+    server.serve(lexicon, port, opens=opens, announce=announce)

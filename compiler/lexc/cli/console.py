@@ -1,6 +1,8 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
 import codecs
+import errno
+import json
 import os
 import re
 import stat
@@ -14,6 +16,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from lexc.errors import LexcError
+from lexc.model.diagnostics import RuleError
 from lexc.system.outputs import write_output
 from lexc.system.text import without_line_ends
 
@@ -24,6 +28,17 @@ if TYPE_CHECKING:
 _out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 _err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+FOUND_FAILURES = 1
+USER_MISTAKE = 2
+_CANNOT_WRITE = "mend the permissions, or choose a folder that you can write to"
+_NO_SPACE = (
+    "free some space, as with `lexc cache --clear`, and run it again; nothing stored is lost"
+)
+_ADVICE = {
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), _CANNOT_WRITE),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _NO_SPACE),
+}
 
 _bars: list[Any] = []
 Part = str | tuple[str, str]
@@ -91,8 +106,13 @@ def write_json(text: str) -> None:
     write_data(without_line_ends(text))
 
 
+def write_records(*records: object) -> None:
+    """Write each as a line of JSON."""
+    write_json("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+
+
 def write_table(table: "pl.DataFrame", format: str, *, header: bool = True) -> None:
-    """A sheet has no place for the columns that hold lists."""
+    """Write a whole table. A sheet has no place for the columns that hold lists."""
     from lexc.system.sheets import as_csv
 
     if format == "jsonl":
@@ -110,7 +130,7 @@ def write_to(output: Path | None, command: str, text: str, inputs: Iterable[Path
 
 
 def marked(phrases: list[dict[str, Any]]) -> list[Part]:
-    """Brackets show a sentence's slots where colour cannot."""
+    """Return a sentence with its slots marked. Brackets show them where colour cannot."""
     parts: list[Part] = []
     for phrase in phrases:
         words = phrase["text"].rstrip(" ")
@@ -122,17 +142,30 @@ def marked(phrases: list[dict[str, Any]]) -> list[Part]:
     return parts[:-1]
 
 
+def cited(phrases: list[dict[str, Any]], source: str | None) -> list[Part]:
+    """Return a sentence with its slots marked, and then where it comes from."""
+    return [*marked(phrases), (f"  ({source})" if source else "", "dim")]
+
+
+def say_rest(count: int, shown: int, option: str = "--limit") -> None:
+    if count > shown:
+        say((f"and {count - shown:,} more; {option} shows them", "dim"))
+
+
+def some(names: Sequence[str], limit: int) -> str:
+    rest = f" and {len(names) - limit:,} more" if names[limit:] else ""
+    return ", ".join(names[:limit]) + rest
+
+
 def say_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> None:
     """Print columns; `align` has `<` or `>` for each."""
     widths = [max(cell_len(row[n]) for row in (header, *rows)) for n in range(len(header))]
 
     def line(row: Sequence[str]) -> str:
-        padded = (
-            " " * (width - cell_len(cell)) + cell
-            if side == ">"
-            else cell + " " * (width - cell_len(cell))
-            for cell, width, side in zip(row, widths, align, strict=True)
-        )
+        padded = []
+        for cell, width, side in zip(row, widths, align, strict=True):
+            space = " " * (width - cell_len(cell))
+            padded.append(space + cell if side == ">" else cell + space)
         return "  ".join(padded).rstrip()
 
     say((line(header), "bold"))
@@ -173,5 +206,18 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def titled(lemma: str, category: str) -> str:
-    """A headword is a verb unless it says otherwise."""
+    """Return a headword as it is printed, which is a verb unless it says otherwise."""
     return lemma if category == "verb" else f"{lemma} ({category})"
+
+
+def report_error(error: LexcError | OSError | MemoryError) -> None:
+    if isinstance(error, RuleError):
+        complain(str(error))
+    elif isinstance(error, MemoryError):
+        complain("error: out of memory\nhelp: run it again with `--workers 1`")
+    elif isinstance(error, OSError) and error.errno:
+        place = f"{error.filename}: " if error.filename else ""
+        advice = f"\nhelp: {_ADVICE[error.errno]}" if error.errno in _ADVICE else ""
+        complain(f"error: {place}{error.strerror}{advice}")
+    else:
+        complain(f"error: {error}")

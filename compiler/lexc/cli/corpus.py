@@ -21,7 +21,9 @@ from lexc.cli.options import (
     comma_parted,
     reads_corpus,
 )
+from lexc.corpus.options import Reading
 from lexc.errors import LexcError, UnsettledWarning, listed
+from lexc.system.cache import PARTS, cache_folder, items, size_limit
 from lexc.system.corpus_files import is_conllu
 from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
@@ -31,17 +33,20 @@ if TYPE_CHECKING:
 
 
 _LEFT_WIDTH = 40
-_FEW_VALUES, _VALUES_WIDTH = 25, 60
+_FEW_VALUES = 25
+_VALUES_WIDTH = 60
 
 
 @reads_corpus("Surveying", without=OF_CANDIDATES)
 def survey(
     corpora: Corpora,
     limit: Annotated[int, typer.Option(min=1, help="Rows in each table.")] = 20,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Show what hangs under a corpus's verbs, and what metadata it has."""
-    found = api.survey_tables(corpora, **reading)
+    """Show what hangs under a corpus's verbs, and its metadata."""
+    from lexc.authoring.starter import take_survey
+
+    found = take_survey(api.open_corpus(corpora, **reading))
     say((counted(found.verbs, "verb token"), "bold"))
     for title, table in found.tables.items():
         rows = [
@@ -61,9 +66,9 @@ def _print_metadata(counts: list[tuple[list[str], int]]) -> None:
     rows = []
     for key, found in groupby(counts, lambda row: row[0][0]):
         values = [(value, count) for (_, value), count in found]
-        shown = (f"{value[:40] + '…' * bool(value[40:])} {count:,}" for value, count in values)
+        shown = [f"{value[:40]}{'…' if value[40:] else ''} {count:,}" for value, count in values]
         sentences = sum(count for _, count in values)
-        rows.append((key, f"{sentences:,}", f"{len(values):,}", _as_many_as_fit(list(shown))))
+        rows.append((key, f"{sentences:,}", f"{len(values):,}", _as_many_as_fit(shown)))
     say()
     say_table(("metadata", "sentences", "values", "commonest"), rows, "<>><")
 
@@ -73,7 +78,7 @@ def _as_many_as_fit(values: list[str]) -> str:
     is_short = len(values) <= _FEW_VALUES
     fitting = sum(width <= _VALUES_WIDTH for width in accumulate(len(v) + 2 for v in values))
     count = len(values) if is_short else max(1, fitting)
-    return ", ".join(values[:count]) + ", …" * (count < len(values))
+    return ", ".join(values[:count]) + (", …" if values[count:] else "")
 
 
 @reads_corpus("Surveying", without=OF_CANDIDATES)
@@ -86,7 +91,7 @@ def init(
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Do not start from the language's bundled pack.")
     ] = False,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
     """Write a starter pack for a corpus's language."""
     corpus = api.open_corpus(corpora, **reading | {"on_warning": lambda _: None})
@@ -114,20 +119,26 @@ def query(
     categories: Categories = None,
     limit: Annotated[int, typer.Option(min=0, help="Lines of text; tables are whole.")] = 20,
     format: TableFormat = "text",
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
     """Try a pattern: see its matches, or count them."""
+    from lexc.api.corpora import search_of
+
     if is_conllu(Path(pattern)) or os.path.isdir(pattern):  # noqa: PTH112
         example = shell_command("lexc", "query", "v -[obj]-> o", "CORPUS")
         raise LexcError("the pattern comes first", example)
-    search = api.search(pattern, corpora, comma_parted(by), rules, categories=categories, **reading)
-    if not by:
-        total = _show_matches(search.matches(limit if format == "text" else None), format, limit)
-    elif format == "text":
-        _print_counts(table := search.counts(), limit)
+    search = search_of(pattern, corpora, comma_parted(by), rules, categories, reading)
+    if by:
+        table = search.counts()
+        total = len(table)
+        if format == "text":
+            _print_counts(table, limit)
+        else:
+            write_table(table, format)
     else:
-        write_table(table := search.counts(), format, header=True)
-    if not (len(table) if by else total) and (absent := search.absent_values()):
+        total = _show_matches(search.matches(limit if format == "text" else None), format, limit)
+    absent = [] if total else search.absent_values()
+    if absent:
         complain(f"help: no word of the corpus has {listed(absent)}")
 
 
@@ -140,12 +151,8 @@ def _show_matches(shards: Iterable[tuple[int, "pl.DataFrame"]], format: str, lim
             write_table(table, format, header=not number)
         total += count
     if format == "text":
-        say(
-            (
-                counted(total, "match", "matches") + f"; the first {limit} shown" * (total > limit),
-                "bold",
-            )
-        )
+        cut = f"; the first {limit} shown" if total > limit else ""
+        say((counted(total, "match", "matches") + cut, "bold"))
     return total
 
 
@@ -161,13 +168,8 @@ def _print_counts(table: "pl.DataFrame", limit: int) -> None:
 
 def _print_lines(table: "pl.DataFrame") -> None:
     for left, rest, name in table.select("left", "rest", "sent_id").rows():
-        say(
-            " " * (_LEFT_WIDTH - cell_len(left)),
-            left,
-            rest,
-            (f"  ({name})", "dim"),
-            highlight=r"\[.*?\]",
-        )
+        padding = " " * (_LEFT_WIDTH - cell_len(left))
+        say(padding, left, rest, (f"  ({name})", "dim"), highlight=r"\[.*?\]")
 
 
 @reads_corpus("Parsing", without=OF_CANDIDATES)
@@ -179,7 +181,7 @@ def parse(
     columns: Annotated[
         str | None, typer.Option(help='Convert a vertical file instead, as "word=1,lemma=3".')
     ] = None,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
     """Parse text into CoNLL-U with UD labels.
 
@@ -191,7 +193,9 @@ def parse(
         size = f"{counted(parsed.sentences, 'sentence')}, {counted(parsed.words, 'word')}"
         say((f"Wrote {output}", "bold"), f": {size}")
     else:
-        for text in api.parse_batches(files, columns=columns, **reading):
+        from lexc.corpus.treebank import treebank_text
+
+        for text, _ in treebank_text(api.open_corpus(files, **reading), columns):
             write_data(text)
 
 
@@ -201,9 +205,16 @@ def cache(
     ] = False,
 ) -> None:
     """Show what the cache holds, or clear it."""
-    folder, limit, sizes = api.cache(clear=clear)
-    total = sum(map(sum, sizes.values()))
-    say((str(folder), "bold"), f": {total / 1e9:.2f} of {limit / 1e9:g} GB")
-    rows = [(what, f"{len(own):,}", f"{sum(own) / 1e6:,.1f}") for what, own in sizes.items() if own]
+    if clear:
+        for item in items():
+            item.remove()
+    found = items()
+    total = sum(item.size for item in found)
+    say((str(cache_folder()), "bold"), f": {total / 1e9:.2f} of {size_limit() / 1e9:g} GB")
+    rows = []
+    for part, what in PARTS.items():
+        sizes = [item.size for item in found if item.part == part]
+        if sizes:
+            rows.append((what, f"{len(sizes):,}", f"{sum(sizes) / 1e6:,.1f}"))
     if rows:
         say_table(("holds", "items", "MB"), rows, "<>>")

@@ -2,20 +2,34 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, marked, say, say_table, titled, write_to
-from lexc.cli.errors import FOUND_FAILURES
+from lexc.cli.console import (
+    FOUND_FAILURES,
+    cited,
+    counted,
+    say,
+    say_rest,
+    say_table,
+    some,
+    titled,
+    write_to,
+)
 from lexc.cli.options import Lexicon
 from lexc.cli.studies import print_ranking
 from lexc.errors import LexcError
 from lexc.system.text import without_line_ends
 
+if TYPE_CHECKING:
+    import polars as pl
+
+    from lexc.diff.comparison import Comparison
+    from lexc.diff.groups import Group
+
 _ROUTES_WITH_SENTENCES = 3
-_SIDES = ("before", "after")
 _DIFF_LINES = 24
 
 
@@ -36,7 +50,7 @@ def diff(
         bool, typer.Option("--exit-code", help="Exit with 1 if any entry changed.")
     ] = False,
 ) -> None:
-    """Say what changed between two versions or lexicons, and why."""
+    """Say what changed between two versions, and why."""
     chosen = format or (output.suffix.lower()[1:] if output else "text")
     if output and chosen not in ("json", "html"):
         raise LexcError(f"{output} is neither JSON nor HTML", "end its name in .json or .html")
@@ -54,7 +68,7 @@ def diff(
         raise typer.Exit(FOUND_FAILURES)
 
 
-def headline(comparison: "api.Comparison") -> str:
+def headline(comparison: "Comparison") -> str:
     found = comparison.found
     if comparison.is_of_two_corpora:
         real = counted(int(found.changes["significant"].sum()), "entry", "entries")
@@ -73,7 +87,7 @@ def headline(comparison: "api.Comparison") -> str:
     )
 
 
-def group_line(group: "api.Group") -> str:
+def group_line(group: "Group") -> str:
     if group.clauses:
         categories = {route.category for route in group.routes}
         headwords = counted(group.verbs, categories.pop() if len(categories) == 1 else "word")
@@ -82,16 +96,13 @@ def group_line(group: "api.Group") -> str:
     return f"{group.title}: {gained} gained, {len(group.lost):,} lost"
 
 
-def _some(names: list[str], limit: int) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if names[limit:] else "")
+def idle_rules(comparison: "Comparison", limit: int) -> str:
+    return some([f"{rule.title} ({rule.status})" for rule in comparison.idle_rules], limit)
 
 
-def idle_rules(comparison: "api.Comparison", limit: int) -> str:
-    return _some([f"{rule.title} ({rule.status})" for rule in comparison.idle_rules], limit)
-
-
-def print_diff(comparison: "api.Comparison", limit: int) -> None:
-    found, groups = comparison.found, comparison.groups
+def print_diff(comparison: "Comparison", limit: int) -> None:
+    found = comparison.found
+    groups = comparison.groups
     say(headline(comparison))
     if comparison.is_of_two_corpora:
         _print_two_corpora(comparison, limit)
@@ -104,57 +115,56 @@ def print_diff(comparison: "api.Comparison", limit: int) -> None:
     if idle := idle_rules(comparison, limit):
         say("\n", ("Changed, but gave no clause another frame: ", "bold"), idle)
     for title, gained in (("gained", True), ("lost", False)):
-        own = found.verbs.filter(gained=gained)
-        if verbs := list(map(titled, own["lemma"], own["category"])):
-            say("\n", (f"{comparison.kind.capitalize()}s {title}: ", "bold"), _some(verbs, limit))
+        _print_headwords(
+            f"{comparison.kind.capitalize()}s {title}: ", found.verbs.filter(gained=gained), limit
+        )
     if len(found.constructions):
         say("\n", (f"Constructions with another count ({len(found.constructions):,})", "bold"))
         rows = [(c, f"{b:,}", f"{a:,}") for c, b, a in found.constructions.head(limit).rows()]
         say_table(("construction", "before", "after"), rows, "<>>")
-        _print_rest(len(found.constructions), limit)
+        say_rest(len(found.constructions), limit)
     real = found.shown_changes.filter("significant")
     rest = found.shown_changes.filter(significant=False)
     _print_entries("Real shifts", real.to_dicts(), limit, comparison.kind)
     for status in ("gained", "lost"):
         title = f"Entries {status}, with no significant shift"
         _print_entries(title, rest.filter(status=status).to_dicts(), limit, comparison.kind)
-    if noise := len(rest.filter(status="shifted")):
-        say(
-            (
-                f"\n{counted(noise, 'other count')} changed within noise; --format json has all.",
-                "dim",
-            )
-        )
+    noise = len(rest.filter(status="shifted"))
+    if noise:
+        counts = counted(noise, "other count")
+        say((f"\n{counts} changed within noise; --format json has all.", "dim"))
 
 
-def _print_two_corpora(comparison: "api.Comparison", limit: int) -> None:
-    found, names = comparison.found, comparison.names
+def _print_two_corpora(comparison: "Comparison", limit: int) -> None:
+    found = comparison.found
+    names = comparison.names
     for name, version in zip(names, (found.before, found.after), strict=True):
         words = counted(version.manifest.words, "word")
         say(f"  {name}: {words}, {counted(version.summary.found, 'clause')}")
     if found.rules:
-        differing = _some([rule.title for rule in found.rules if rule.is_edit], limit)
+        differing = some([rule.title for rule in found.rules if rule.is_edit], limit)
         say(f"The rules differ too, and may be the cause of what follows: {differing}")
     say()
     print_ranking(comparison.sides.ranking_with_examples(), limit)
-    rows = [
-        (own["lemma"], own["frame"], *(f"{own[s]:,} of {own[f'verb_{s}']:,}" for s in _SIDES))
-        for own in found.changes.filter("significant").head(limit).to_dicts()
-    ]
+    rows = list(map(_entry_cells, found.changes.filter("significant").head(limit).to_dicts()))
     if rows:
         say("\n", ("Entries with other shares", "bold"))
         say_table((comparison.kind, "frame", *names), rows, "<<>>")
-        _print_rest(int(found.changes["significant"].sum()), limit)
+        say_rest(int(found.changes["significant"].sum()), limit)
     for name, gained in zip(names, (False, True), strict=True):
-        own = found.verbs.filter(gained=gained)
-        if verbs := list(map(titled, own["lemma"], own["category"])):
-            say("\n", (f"Only {name} has entries for: ", "bold"), _some(verbs, limit))
+        _print_headwords(f"Only {name} has entries for: ", found.verbs.filter(gained=gained), limit)
 
 
-def _print_group(group: "api.Group", limit: int) -> None:
+def _print_headwords(title: str, headwords: "pl.DataFrame", limit: int) -> None:
+    names = list(map(titled, headwords["lemma"], headwords["category"]))
+    if names:
+        say("\n", (title, "bold"), some(names, limit))
+
+
+def _print_group(group: "Group", limit: int) -> None:
     say("\n", (f"[{'+'.join(group.causes)}] ", "bold cyan"), (group_line(group), "bold"))
     if group.details:
-        say("  " + _some(group.details, limit))
+        say("  " + some(group.details, limit))
     lines = [line for rule in group.rules for line in rule.diff]
     most = max(_DIFF_LINES, limit)
     for line in lines[:most]:
@@ -162,53 +172,52 @@ def _print_group(group: "api.Group", limit: int) -> None:
     if lines[most:]:
         say((f"  and {counted(len(lines) - most, 'more line')}; --limit shows more", "dim"))
     if group.through:
-        say((f"  through {_some(group.through, limit)}", "dim"))
+        say((f"  through {some(group.through, limit)}", "dim"))
     for number, route in enumerate(group.routes[:limit]):
         size = f"{counted(route.clauses, 'clause')} of {counted(route.verbs, route.category)}"
-        verbs = _some(route.lemmas, max(len(route.commonest), limit // 2))
+        verbs = some(route.lemmas, max(len(route.commonest), limit // 2))
         say(f"  {size} {route.movement}", (f"  ({verbs})", "dim"))
-        for example in route.examples[: 2 * (number < _ROUTES_WITH_SENTENCES)]:
-            say("      ", *marked(example["phrases"]), (f"  ({_remark(example)})", "dim"))
+        for example in route.examples[:2] if number < _ROUTES_WITH_SENTENCES else ():
+            say("      ", *cited(example["phrases"], _remark(example)))
     if rest := group.routes[limit:]:
         clauses = counted(sum(route.clauses for route in rest), "clause")
         say((f"  and {clauses} by {counted(len(rest), 'other route')}; --limit shows more", "dim"))
     for word, entries in (("gained", group.gained), ("lost", group.lost)):
         if entries:
-            say(f"  {word}: {_some(entries, limit)}")
+            say(f"  {word}: {some(entries, limit)}")
 
 
 def _remark(example: dict[str, Any]) -> str:
     still = {slot["id"] for slot in example["joined"]}
-    left = [own["filler"] for own in example["left"] if own["filler"] and own["id"] not in still]
+    left = [
+        slot["filler"] for slot in example["left"] if slot["filler"] and slot["id"] not in still
+    ]
     return str(example["sent_id"]) + (f"; left the frame: {', '.join(left)}" if left else "")
 
 
-def _print_entries(title: str, changes: list[dict[str, object]], limit: int, kind: str) -> None:
+def _entry_cells(change: dict[str, Any]) -> list[str]:
+    counts = [f"{change[side]:,} of {change[f'verb_{side}']:,}" for side in ("before", "after")]
+    return [change["lemma"], change["frame"], *counts]
+
+
+def _print_entries(title: str, changes: list[dict[str, Any]], limit: int, kind: str) -> None:
     if not changes:
         return
     say("\n", (f"{title} ({len(changes):,})", "bold"))
-    rows = [
-        (
-            *(str(change[name]) for name in ("lemma", "frame")),
-            *(f"{change[side]:,} of {change[f'verb_{side}']:,}" for side in _SIDES),
-            str(change["status"]),
-            "only crossed a threshold"
-            if change["verdict_changed_by"] == "threshold"
-            else ", ".join(change["causes"]),  # type: ignore[arg-type]
-        )
-        for change in changes[:limit]
-    ]
+    rows = []
+    for change in changes[:limit]:
+        cause = ", ".join(change["causes"])
+        if change["verdict_changed_by"] == "threshold":
+            cause = "only crossed a threshold"
+        rows.append((*_entry_cells(change), change["status"], cause))
     say_table((kind, "frame", "before", "after", "", "cause"), rows, "<<>><<")
-    _print_rest(len(changes), limit)
-
-
-def _print_rest(count: int, limit: int) -> None:
-    if count > limit:
-        say((f"and {count - limit:,} more; --limit shows them", "dim"))
+    say_rest(len(changes), limit)
 
 
 def versions(lexicon: Lexicon) -> None:
     """List a lexicon's versions."""
+    from lexc.lexicon.version import open_version
+
     rows = [
         (
             f"v{number}",
@@ -218,6 +227,6 @@ def versions(lexicon: Lexicon) -> None:
         )
         if manifest
         else (f"v{number}", "", "", "", "", "(damaged)")
-        for number, manifest in api.history(lexicon)
+        for number, manifest in open_version(lexicon).history()
     ]
     say_table(("version", "built (UTC)", "words", "verbs", "entries", "message"), rows, "<<>>><")

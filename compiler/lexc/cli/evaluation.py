@@ -1,7 +1,5 @@
 """`lexc eval` and `lexc induce`."""
 
-import json
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Unpack
@@ -9,8 +7,9 @@ from typing import Annotated, Any, Unpack
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, inert, say, say_table, write_data, write_json
+from lexc.cli.console import counted, inert, say, say_rest, say_table, write_data, write_records
 from lexc.cli.options import Corpora, JsonFormat, Rules, as_flags, reads_corpus
+from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.system.corpus_files import is_conllu
 from lexc.system.numbers import percent
@@ -37,9 +36,9 @@ def induce(
     frames: Annotated[
         int | None, typer.Option(min=1, help="Propose this many frames, whatever they cover.")
     ] = None,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Propose a basic frame set, as `frame` definitions to edit."""
+    """Propose a basic frame set, as definitions to edit."""
     found = api.induce(rules, corpora, coverage=coverage, frames=frames, **reading)
     lines = [
         f"# {counted(len(found.frames), 'frame')} cover {percent(found.coverage, 1)} of "
@@ -48,7 +47,7 @@ def induce(
         "Comments give commonest verbs.",
         "",
     ]
-    definitions = [f"frame {re.sub(' ', '_', frame)} = {frame}" for frame in found.frames["frame"]]
+    definitions = [f"frame {frame.replace(' ', '_')} = {frame}" for frame in found.frames["frame"]]
     width = max(map(len, definitions), default=0)
     for definition, row in zip(definitions, found.frames.to_dict("records"), strict=True):
         lines.append(f"{definition:{width}}  # {row['count']:,}: {', '.join(row['examples'])}")
@@ -79,9 +78,9 @@ def eval(
     ] = None,
     misses: Annotated[int, typer.Option(min=0, help="How many errors of each kind to list.")] = 10,
     format: JsonFormat = "text",
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Score a lexicon against a gold one, or each rule against gold arguments."""
+    """Score a lexicon, or each rule, against a gold standard."""
     result: dict[str, Any]
     scoring: dict[str, Any] = {
         "min_count": min_count,
@@ -103,7 +102,7 @@ def eval(
         result = asdict(found.scores) | {"misses": worst.to_dict("records")}
         result |= {error: int((found.misses["error"] == error).sum()) for error in _ERRORS}
     if format == "json":
-        write_json(json.dumps(result, ensure_ascii=False) + "\n")
+        write_records(result)
     elif "rules" in result:
         _print_rules(result["rules"])
     elif "filters" in result:
@@ -113,15 +112,10 @@ def eval(
 
 
 def _print_rules(rules: list[dict[str, Any]]) -> None:
-    rows = [
-        (
-            f"{rule['kind']} {rule['rule']}",
-            f"{rule['words']:,}",
-            f"{rule['precision']:.3f}",
-            rule["first_mistake"] or "",
-        )
-        for rule in rules
-    ]
+    rows = []
+    for rule in rules:
+        scores = f"{rule['words']:,}", f"{rule['precision']:.3f}"
+        rows.append((f"{rule['kind']} {rule['rule']}", *scores, rule["first_mistake"] or ""))
     say_table(("rule", "words", "precision", "first mistake"), rows, "<>><")
 
 
@@ -151,5 +145,4 @@ def _print_scores(scores: dict[str, Any]) -> None:
         if rows:
             say()
             say_table((title, "frame", "clauses", "why"), rows, "<<><")
-        if more := scores[error] - len(rows):
-            say((f"and {more:,} more; --misses shows them", "dim"))
+        say_rest(scores[error], len(rows), "--misses")

@@ -1,6 +1,5 @@
 """`lexc features` and `lexc classify`."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
 
@@ -12,11 +11,13 @@ from lexc.cli.console import (
     note,
     say,
     say_table,
+    some,
     write_data,
-    write_json,
+    write_records,
     write_to,
 )
 from lexc.cli.options import Corpora, Encoding, JsonFormat, Rules, comma_parted, reads_corpus
+from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.system.numbers import percent
 
@@ -54,7 +55,7 @@ def features(
         typer.Option(metavar="RULES CORPUS", help="The other side of a parallel corpus."),
     ] = None,
     window: Annotated[int, typer.Option(min=0, help="Sentences to search either way.")] = 30,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
     """Write a row of feature values for each verb."""
     from lexc.system.sheets import as_csv
@@ -103,7 +104,7 @@ def classify(
     format: JsonFormat = "text",
     encoding: Encoding = None,
 ) -> None:
-    """Classify verbs by their features, and predict the class of those that have none."""
+    """Classify verbs by their features, and predict classes."""
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise LexcError(f"{output} is no name for the report", "end it in .html")
     groups = _assignments(group, "--group NAME=FEATURES")
@@ -123,51 +124,43 @@ def classify(
     if output:
         write_to(output, "classify", found.html())
     if format == "json":
-        write_json(json.dumps(found.record, ensure_ascii=False) + "\n")
+        write_records(found.record)
     else:
         _print_record(found.record)
 
 
 def _print_record(record: dict[str, Any]) -> None:
-    def some(title: str, items: list[str]) -> None:
-        more = f" and {len(items) - _LISTED:,} more" if items[_LISTED:] else ""
-        if items:
-            say("\n", (f"{title}: ", "bold"), ", ".join(items[:_LISTED]), more)
-
     over = "" if record["error"] is None else f"; over repeats ± {record['error']:.1%}"
     say((f"Accuracy {record['accuracy']:.1%} ± {record['corrected_error']:.1%}", "bold"), over)
     size = f"{counted(record['verbs'], 'verb')}, {counted(len(record['features']), 'feature')}"
     say(f"{size}, {record['folds']} folds × {record['repeats']}; chance {record['chance']:.1%}\n")
-    rows = [
-        (name, str(own["verbs"]), *(f"{own[key]:.2f}" for key in ("precision", "recall", "f")))
-        for name, own in record["classes"].items()
+    rows: list[tuple[str, ...]] = [
+        (
+            name,
+            str(scores["verbs"]),
+            *(f"{scores[key]:.2f}" for key in ("precision", "recall", "f")),
+        )
+        for name, scores in record["classes"].items()
     ]
     say_table(("class", "verbs", "precision", "recall", "F"), rows, "<>>>>")
     if record["ablation"]:
         say()
-        rows = [
-            (
-                row["group"],
-                row["trial"],
-                *(f"{row[key]:.1%}" for key in ("accuracy", "reference")),
-                *(
-                    "" if row[key] is None else f"{row[key]:.3f}"
-                    for key in ("tukey_p", "corrected_p")
-                ),
-            )
-            for row in record["ablation"]
-        ]
-        say_table(
-            ("feature", "", "accuracy", "against", "Tukey's p", "corrected p"), rows, "<<>>>>"
-        )
+        rows = []
+        for row in record["ablation"]:
+            scores = [f"{row[key]:.1%}" for key in ("accuracy", "reference")]
+            for chance in (row["tukey_p"], row["corrected_p"]):
+                scores.append("" if chance is None else f"{chance:.3f}")
+            rows.append((row["group"], row["trial"], *scores))
+        header = ("feature", "", "accuracy", "against", "Tukey's p", "corrected p")
+        say_table(header, rows, "<<>>>>")
     if record["anova"]:
         say("ANOVA: F = {f:.1f}, p = {p:.3g}".format(**record["anova"]))
     chosen = sorted((record["chosen"] or {}).items(), key=lambda item: -item[1])
-    some(
-        "Kept by the search", [f"{name} {percent(share)}" for name, share in chosen if share >= 0.1]
-    )
-    some(
-        "Misclassified",
-        ["{verb} (as {predicted})".format(**row) for row in record["misclassified"]],
-    )
-    some("Predicted", ["{verb} ({class})".format(**row) for row in record["predictions"]])
+    lists = {
+        "Kept by the search": [f"{name} {percent(part)}" for name, part in chosen if part >= 0.1],
+        "Misclassified": [f"{v['verb']} (as {v['predicted']})" for v in record["misclassified"]],
+        "Predicted": [f"{v['verb']} ({v['class']})" for v in record["predictions"]],
+    }
+    for title, items in lists.items():
+        if items:
+            say("\n", (f"{title}: ", "bold"), some(items, _LISTED))

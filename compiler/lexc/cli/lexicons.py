@@ -1,25 +1,33 @@
-"""The commands that read a lexicon, or record decisions about it."""
+"""The commands that read a lexicon, or export it."""
 
 import json
 import sys
 from operator import itemgetter
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import typer
 
 from lexc import api, formats
-from lexc.cli.console import counted, marked, say, say_table, titled, write_data, write_json
+from lexc.cli.console import (
+    cited,
+    counted,
+    say,
+    say_table,
+    titled,
+    write_data,
+    write_json,
+    write_records,
+)
 from lexc.cli.options import Lexicon, LinesFormat, Output, Verb
 from lexc.errors import LexcError
 from lexc.system.numbers import percent
-from lexc.system.shell import shell_command
+
+if TYPE_CHECKING:
+    from lexc.dictionary.articles import ArticlePattern
+    from lexc.lexicon.headwords import Headword
 
 ExportFormat: TypeAlias = Literal["text", *formats.NAMES]  # type: ignore[valid-type]
-Frame = Annotated[str, typer.Argument(metavar="FRAME", help='In quotes: "NP V NP PP(to)".')]
-Note = Annotated[str | None, typer.Option(help="Why; it is kept with the entry.")]
-Reviewer = Annotated[str | None, typer.Option(help="By default, $LEXC_REVIEWER or your login.")]
-Undo = Annotated[bool, typer.Option("--undo", help="Leave the entry to the filter again.")]
 All = Annotated[bool, typer.Option("--all", help="Include the entries that were filtered out.")]
 
 
@@ -30,19 +38,19 @@ def show(
     examples: Annotated[int, typer.Option(min=0, help="Sentences for each frame.")] = 2,
 ) -> None:
     """Show a verb's frames, with examples."""
-    for number, headword in enumerate(api.headwords(lexicon, verb)):
+    from lexc.api.lookups import headwords
+
+    for number, headword in enumerate(headwords(lexicon, verb)):
         if number:
             say()
         _show_headword(headword, examples, all=all)
 
 
-def _show_headword(headword: "api.Headword", examples: int, *, all: bool) -> None:
-    entries, sentences = headword.entries.to_dicts(), headword.examples
+def _show_headword(headword: "Headword", examples: int, *, all: bool) -> None:
+    entries = headword.entries.to_dicts()
     size = counted(entries[0]["verb_count"], "clause" if headword.category == "verb" else "use")
-    say(
-        (titled(headword.lemma, headword.category), "bold"),
-        (f"  {size} in {headword.version}", "dim"),
-    )
+    title = titled(headword.lemma, headword.category)
+    say((title, "bold"), (f"  {size} in {headword.version}", "dim"))
     for link in headword.links:
         say(f"  {link['link']}: ", (link["other"], "cyan"))
     shown = [entry for entry in entries if entry["accepted"]]
@@ -50,28 +58,25 @@ def _show_headword(headword: "api.Headword", examples: int, *, all: bool) -> Non
     waiting = dict(headword.waiting)
     for entry in shown + others if all or not shown else shown:
         _show_entry(entry, headword.documents > 1)
-        if (verdict := headword.verdicts.get(entry["frame"])) and (
-            told := verdict.told(built=True)
-        ):
+        verdict = headword.verdicts.get(entry["frame"])
+        told = verdict.told(built=True) if verdict else None
+        if told:
             say((f"  {told}", "dim"))
         if verdict := waiting.pop(entry["frame"], None):
             say((f"  waits for a build: {verdict.told()}", "yellow"))
-        for example in sentences.filter(frame=entry["frame"]).head(examples).to_dicts():
-            say("    ", *marked(example["phrases"]), (f"  ({example['sent_id']})", "dim"))
+        for example in headword.examples.filter(frame=entry["frame"]).head(examples).to_dicts():
+            say("    ", *cited(example["phrases"], example["sent_id"]))
     for frame, verdict in waiting.items():
         say("\n", (frame, "bold cyan"), (f"  waits for a build: {verdict.told()}", "yellow"))
-    if len(alternations := headword.alternations):
+    alternations = headword.alternations
+    if len(alternations):
         say("\n", ("Alternations", "bold"))
         for name, frame, other in alternations.select("alternation", "frame", "other_frame").rows():
             say(f"  {name}: {frame} ↔ {other}")
     if others and shown and not all:
         clauses = counted(sum(entry["count"] for entry in others), "clause")
-        say(
-            (
-                f"\nNot accepted: {counted(len(others), 'frame')}, {clauses}; --all shows them.",
-                "dim",
-            )
-        )
+        size = f"{counted(len(others), 'frame')}, {clauses}"
+        say((f"\nNot accepted: {size}; --all shows them.", "dim"))
 
 
 def _show_entry(entry: dict[str, Any], has_documents: bool) -> None:
@@ -89,12 +94,8 @@ def _show_entry(entry: dict[str, Any], has_documents: bool) -> None:
     say(("  " + "; ".join(filter(None, details)), "dim"))
 
 
-def frames(
-    lexicon: Lexicon,
-    all: All = False,
-    format: LinesFormat = "text",
-) -> None:
-    """List the frames, or a bilingual lexicon's frame pairs, over all verbs."""
+def frames(lexicon: Lexicon, all: All = False, format: LinesFormat = "text") -> None:
+    """List the frames, or frame pairs, over all verbs."""
     table = api.frames.polars(lexicon, all=all)
     if format == "jsonl":
         write_json(table.write_ndjson())
@@ -103,8 +104,14 @@ def frames(
             (frame, f"{count:,}", percent(share, 2), f"{verbs:,}", ", ".join(commonest))
             for frame, count, share, verbs, commonest in table.rows()
         ]
-        title = "verbs" if api.open_lexicon(lexicon).manifest.categories == ["verb"] else "lemmas"
+        title = _kind_of_headword(lexicon) + "s"
         say_table(("frame", "clauses", "share", title, "commonest"), rows, "<>>><")
+
+
+def _kind_of_headword(lexicon: str) -> str:
+    from lexc.lexicon.version import open_version
+
+    return "verb" if open_version(lexicon).manifest.categories == ["verb"] else "lemma"
 
 
 def sentences(
@@ -112,14 +119,9 @@ def sentences(
     verb: Verb,
     frame: Annotated[str | None, typer.Argument(metavar="[FRAME]", help="In quotes.")] = None,
 ) -> None:
-    """List every sentence behind a verb or an entry, from the corpus."""
+    """List every sentence behind a verb or an entry."""
     for found in api.sentences.polars(lexicon, verb, frame).iter_rows(named=True):
-        say(
-            (found["frame"], "cyan"),
-            "  ",
-            *marked(found["phrases"]),
-            (f"  ({found['sent_id']})", "dim"),
-        )
+        say((found["frame"], "cyan"), "  ", *cited(found["phrases"], found["sent_id"]))
 
 
 def export(
@@ -136,12 +138,10 @@ def export(
     sentences: Annotated[bool, typer.Option(help="Whether articles quote the corpus.")] = True,
 ) -> None:
     """Write a lexicon's entries, or publish its articles."""
-    options: dict[str, Any] = {
-        "all": all,
-        "base": base,
-        "articles": articles,
-        "sentences": sentences,
-    }
+    from lexc.api.dictionaries import export_bytes
+
+    options: dict[str, Any] = {"all": all, "base": base}
+    options |= {"articles": articles, "sentences": sentences}
     if output:
         api.export(lexicon, output, format, **options)
         say(f"Wrote {output}")
@@ -149,18 +149,18 @@ def export(
         if sys.stdout.isatty() and not formats.load(format).IS_TEXT:
             hint = f"add `-o entries.{formats.load(format).ENDING}`"
             raise LexcError(f"{format} cannot be shown in a terminal", hint)
-        write_data(api.export_bytes(lexicon, format, **options))
+        write_data(export_bytes(lexicon, format, **options))
     elif articles:
         raise LexcError("name a file or a format for the articles", "`lexc articles` shows them")
     else:
         shown = ["lemma", "frame", "count", "share", "attestation", "accepted", "reason"]
-        lines = api.export_bytes(lexicon, "jsonl", all=all).splitlines()
+        lines = export_bytes(lexicon, "jsonl", all=all).splitlines()
         entries = map(itemgetter(*shown), map(json.loads, lines))
         rows = [
             (lemma, frame, f"{count:,}", percent(share, 1), seen or "", "" if accepted else reason)
             for lemma, frame, count, share, seen, accepted, reason in entries
         ]
-        title = "verb" if api.open_lexicon(lexicon).manifest.categories == ["verb"] else "lemma"
+        title = _kind_of_headword(lexicon)
         header = title, "frame", "count", "share", "attestation", "not accepted" if all else ""
         say_table(header, rows, "<<>><<")
 
@@ -175,34 +175,41 @@ def report(
     say(str(api.report(lexicon, output)))
 
 
-def accept(
+def articles(
     lexicon: Lexicon,
-    verb: Verb,
-    frame: Frame,
-    note: Note = None,
-    undo: Undo = False,
-    new: Annotated[bool, typer.Option("--new", help="Add an entry that the corpus lacks.")] = False,
-    reviewer: Reviewer = None,
+    lemma: Annotated[str | None, typer.Argument(metavar="[LEMMA]", help="By default, all.")] = None,
+    examples: Annotated[int, typer.Option(min=0, help="Sentences for each pattern.")] = 2,
+    format: LinesFormat = "text",
 ) -> None:
-    """Accept an entry, whatever the filter says."""
-    api.decide(lexicon, verb, frame, None if undo else "accept", note, new=new, reviewer=reviewer)
-    say_recorded(lexicon)
+    """Show entries merged into patterns, as in a dictionary."""
+    found = api.articles(lexicon, lemma, examples=examples)
+    if format == "jsonl":
+        write_records(*(record for article in found for record in article.records()))
+        return
+    if lemma and not found:
+        say(f"`{lemma}` has no accepted entry; `lexc show` has the others.")
+    for number, article in enumerate(found):
+        size = counted(article.count, "clause" if article.category == "verb" else "use")
+        if number:
+            say()
+        say((titled(article.lemma, article.category), "bold"), (f"  {size}", "dim"))
+        for title, patterns in article.sections.items():
+            if title:
+                say("\n", (title, "bold"))
+            for place, pattern in enumerate(patterns, 1):
+                _show_pattern(place, pattern)
 
 
-def reject(
-    lexicon: Lexicon,
-    verb: Verb,
-    frame: Frame,
-    note: Note = None,
-    undo: Undo = False,
-    reviewer: Reviewer = None,
-) -> None:
-    """Reject an entry, whatever the filter says."""
-    api.decide(lexicon, verb, frame, None if undo else "reject", note, reviewer=reviewer)
-    say_recorded(lexicon)
-
-
-def say_recorded(lexicon: str, what: str = "") -> None:
-    folder = api.open_lexicon(lexicon).lexicon
-    command = shell_command("lexc", "build", "-o", folder)
-    say(f"Recorded{what}. To apply it: {command}")
+def _show_pattern(place: int, pattern: "ArticlePattern") -> None:
+    gloss = f"  ‘{pattern.gloss}’" if pattern.gloss else ""
+    say(f"{place:2}. ", (str(pattern), "bold cyan"), f"  {pattern.count:,}{gloss}")
+    details = {
+        "also": "; ".join(pattern.also),
+        "present": pattern.listed_shares,
+        "typical": pattern.listed_fillers,
+    }
+    for name, text in details.items():
+        if text:
+            say((f"    {name}: {text}", "dim"))
+    for example in pattern.examples:
+        say("      ", *cited(example.phrases, example.sent_id))

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from lexc import api
 from lexc.cli.console import progress
+from lexc.corpus.options import Reading, remembered
 
 Command = Callable[..., None]
 # These matter only where rules are run.
@@ -24,8 +24,7 @@ Lexicon = Annotated[
     str, typer.Argument(metavar="LEXICON", help="A lexicon's folder, with @v2 for a version.")
 ]
 Verb = Annotated[str, typer.Argument(metavar="VERB")]
-
-
+Limit = Annotated[int, typer.Option(min=1, help="Rows of text; tables are whole.")]
 LinesFormat = Annotated[Literal["text", "jsonl"], typer.Option(help="For people, or JSON Lines.")]
 TableFormat = Annotated[
     Literal["text", "tsv", "csv", "jsonl"], typer.Option(help="For people, or a whole table.")
@@ -49,7 +48,7 @@ OptionalCorpora = Annotated[
 
 
 def comma_parted(written: list[str] | None) -> list[str]:
-    """The values of an option that may be repeated, or list several."""
+    """Return the values of an option that may be repeated, or list several."""
     outside_brackets = r",(?![^(]*\))"
     return [part.strip() for option in written or () for part in re.split(outside_brackets, option)]
 
@@ -63,7 +62,7 @@ def reads_corpus(title: str, without: Collection[str] = ()) -> Callable[[Command
             default=None,
             annotation=Annotated[hint.__origin__, typer.Option(*option.flags, **option.settings)],
         )
-        for name, hint in api.Reading.__annotations__.items()
+        for name, hint in Reading.__annotations__.items()
         for option in getattr(hint, "__metadata__", ())
         if name not in without
     ]
@@ -76,15 +75,19 @@ def reads_corpus(title: str, without: Collection[str] = ()) -> Callable[[Command
             with progress(title) as advance:
                 command(**given, on_progress=advance)
 
-        *own, _ = signature(command).parameters.values()
-        run.__annotations__ = {option.name: option.annotation for option in (*own, *shared)}
-        run.__signature__ = Signature([*own, *shared])  # type: ignore[attr-defined]
+        *declared, _ = signature(command).parameters.values()
+        run.__annotations__ = {option.name: option.annotation for option in (*declared, *shared)}
+        run.__signature__ = Signature([*declared, *shared])  # type: ignore[attr-defined]
         return run
 
     return decorate
 
 
 def as_flags(reading: Mapping[str, object]) -> list[str]:
-    """The options that a later command needs to read the same corpus."""
-    given = {f"--{n.replace('_', '-')}": value for n, value in api.remembered(reading).items()}
-    return [w for flag, v in given.items() if v for w in ([flag] if v is True else [flag, v])]
+    """Return the options that a later command needs to read the same corpus."""
+    flags = []
+    for name, value in remembered(reading).items():
+        flag = "--" + name.replace("_", "-")
+        if value:
+            flags += [flag] if value is True else [flag, value]
+    return flags

@@ -1,31 +1,48 @@
 """The commands for writing rules."""
 
-import json
+from collections import Counter
 from dataclasses import asdict
+from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
 from lexc import api
 from lexc.cli.console import (
+    FOUND_FAILURES,
+    USER_MISTAKE,
     complain,
     counted,
     say,
     say_table,
     write_json,
+    write_records,
     write_text,
 )
-from lexc.cli.errors import USER_MISTAKE
-from lexc.cli.options import Categories, Corpora, JsonFormat, LinesFormat, Rules, reads_corpus
+from lexc.cli.options import (
+    OF_CANDIDATES,
+    Categories,
+    Corpora,
+    JsonFormat,
+    LinesFormat,
+    Rules,
+    reads_corpus,
+)
+from lexc.corpus.options import Reading
+from lexc.errors import LexcError
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from lexc.authoring.audit import Audit
+    from lexc.authoring.remarks import Remark
+    from lexc.authoring.test_run import Tested
+
 
 def packs() -> None:
-    """List the bundled packs, label schemes and correspondences."""
+    """List the bundled packs, schemes and correspondences."""
     for number, (kind, described) in enumerate(api.packs().items()):
-        say("\n" * bool(number), (kind.capitalize(), "bold"))
+        say("\n" if number else "", (kind.capitalize(), "bold"))
         for name, description in described.items():
             say((f"  {name:12}", "cyan"), description)
 
@@ -34,7 +51,7 @@ def lsp(
     # Some editors add it of themselves.
     _: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
 ) -> None:
-    """Serve an editor with errors, completion and hovers for rule files. The editor starts it."""
+    """Be the language server that a text editor starts."""
     from lexc.editor.language_server import serve
 
     serve()
@@ -48,9 +65,12 @@ def check(
     ] = None,
     categories: Categories = None,
     format: JsonFormat = "text",
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Report every error in a pack; with a corpus, also idle rules and unclaimed words."""
+    """Report every error in a pack.
+
+    With a corpus, it also reports idle rules and unclaimed words.
+    """
     diagnostics = api.check(rules)
     errors = sum(found.severity == "error" for found in diagnostics)
     record: Any = [found.record() for found in diagnostics]
@@ -64,12 +84,12 @@ def check(
         if format == "text":
             _print_audit(audit)
     if format == "json":
-        write_json(json.dumps(record, ensure_ascii=False) + "\n")
+        write_records(record)
     if errors:
         raise typer.Exit(USER_MISTAKE)
 
 
-def _print_audit(audit: "api.Audit") -> None:
+def _print_audit(audit: "Audit") -> None:
     if audit.never_fired:
         say("\n", ("Never fired", "bold"))
     for rule in audit.never_fired:
@@ -93,7 +113,7 @@ def match(
     corpora: Corpora,
     categories: Categories = None,
     format: LinesFormat = "text",
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
     """Write every clause with its frame, slots and labels."""
     for batch in api.match_batches(rules, corpora, categories=categories, **reading):
@@ -131,9 +151,9 @@ def explain(
     sentence: Annotated[str, typer.Option(metavar="ID", help="A sent_id, or file:line.")],
     rule: Annotated[str | None, typer.Option(help="Show every miss of this rule.")] = None,
     categories: Categories = None,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> None:
-    """Show what each rule made of a sentence, and what nearly matched."""
+    """Show what each rule made of a sentence, or nearly did."""
     found = api.explain(rules, corpora, sentence, rule, categories=categories, **reading)
     say(found.tree)
     if found.rewrites:
@@ -146,27 +166,76 @@ def explain(
         remarks = [remark for remark in found.remarks if remark.verb == verb]
         for remark in sorted(remarks, key=lambda remark: remark.outcome != "bound"):
             _print_remark(remark, found.forms)
-        for slot in clause["slots"] if clause else ():
-            for kind in ("type", "resolve"):
-                if name := slot[f"{kind}_rule"]:
-                    say(f"     ✓ {kind} {name}: {found.forms[slot['id'] - 1]}")
-        for left in clause["adjuncts"] if clause else ():
-            if left["dropped_by"]:
-                dropped = " ".join(filter(None, (left["type"], left["filler"])))
-                say(f"     ✓ repair {left['dropped_by']}: drops {dropped}")
-        for own in (*clause["slots"], *clause["adjuncts"]) if clause else ():
-            if own["reason"]:
-                kind = "argument" if "position" in own or own["dropped_by"] else "adjunct"
-                verdict = f"{found.forms[own['id'] - 1]} is an {kind}"
-                say("     → ", (verdict, "cyan"), f" ({own['probability']:.2f}): {own['reason']}")
+        if clause:
+            _print_decisions(clause, found.forms)
     if not clauses:
         say("\nThe rules find no predicate.")
 
 
-def _print_remark(remark: "api.Remark", forms: list[str]) -> None:
+def _print_decisions(clause: dict[str, Any], forms: list[str]) -> None:
+    for slot in clause["slots"]:
+        for kind in ("type", "resolve"):
+            if name := slot[f"{kind}_rule"]:
+                say(f"     ✓ {kind} {name}: {forms[slot['id'] - 1]}")
+    for adjunct in clause["adjuncts"]:
+        if adjunct["dropped_by"]:
+            dropped = " ".join(filter(None, (adjunct["type"], adjunct["filler"])))
+            say(f"     ✓ repair {adjunct['dropped_by']}: drops {dropped}")
+    for word in (*clause["slots"], *clause["adjuncts"]):
+        if word["reason"]:
+            kind = "argument" if "position" in word or word["dropped_by"] else "adjunct"
+            verdict = f"{forms[word['id'] - 1]} is an {kind}"
+            say("     → ", (verdict, "cyan"), f" ({word['probability']:.2f}): {word['reason']}")
+
+
+def _print_remark(remark: "Remark", forms: list[str]) -> None:
     place = (f"  ({remark.place})", "dim")
     if remark.outcome == "bound":
         say("     ", ("✓ ", "green"), f"{remark.rule}: {remark.detail}", place)
     else:
         word = f" for {forms[remark.word - 1]}" if remark.word else ""
         say("     ", ("✗ ", "red"), f"{remark.rule}{word}: {remark.detail}", place)
+
+
+@reads_corpus("Searching", without=OF_CANDIDATES)
+def test(
+    rules: Rules,
+    name: Annotated[
+        str, typer.Option("-k", "--name", help="Only tests with this in sent_id.")
+    ] = "",
+    untested: Annotated[
+        bool, typer.Option("--untested", help="List the rules that lack a test or a near miss.")
+    ] = False,
+    add: Annotated[
+        list[str] | None, typer.Option(metavar="CORPUS", help="Make a test of --sentence in it.")
+    ] = None,
+    sentence: Annotated[str | None, typer.Option(metavar="ID", help="A sent_id.")] = None,
+    **reading: Unpack[Reading],
+) -> None:
+    """Run a pack's test sentences, or add one from a corpus."""
+    if add and sentence:
+        path, expected = api.add_test(rules, add, sentence, **reading)
+        say(f"Added {sentence} to {path}. It expects what the rules give now; edit what is wrong:")
+        say(indent("\n".join(expected), "  "))
+    elif add or sentence:
+        raise LexcError("`--add CORPUS` and `--sentence ID` go together")
+    elif not print_tests(rules, api.run_tests(rules, name), untested=untested):
+        raise typer.Exit(FOUND_FAILURES)
+
+
+def print_tests(rules: str, tested: "Tested", *, untested: bool) -> bool:
+    """Print the failures and a summary, and return whether all went well."""
+    for outcome in tested.outcomes:
+        if outcome.failed:
+            say((f"{outcome.status}: {outcome.name}", "bold red"), f"  ({outcome.place})")
+            say((outcome.tree, "dim"))
+            say(indent("\n".join(outcome.problems), "  "), "\n")
+    statuses = Counter(outcome.status for outcome in tested.outcomes)
+    summary = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    say((f"{rules}: {counted(len(tested.outcomes), 'test')}", "bold"), f": {summary}")
+    for lack, titles in (("test", tested.without_test), ("near miss", tested.without_near_miss)):
+        if titles and untested:
+            say(f"No {lack}:\n", indent("\n".join(titles), "  "))
+        elif titles:
+            say((f"{counted(len(titles), 'rule')} with no {lack}; --untested lists them.", "dim"))
+    return not any(outcome.failed for outcome in tested.outcomes)
