@@ -8,6 +8,7 @@ import random
 import time
 
 from lexc import api
+from lexc.lexicon.version import open_version
 
 FREQUENT = 30
 
@@ -20,7 +21,7 @@ def main() -> None:
     parser.add_argument("--min-count", type=int, default=1, help="clauses of a sampled pattern")
     options = parser.parse_args()
     for lexicon in options.lexicons:
-        entries = api.open_lexicon(lexicon).verb_entries
+        entries = open_version(lexicon).verb_entries
         seen = dict(entries.select("lemma", "verb_count").rows())
         start = time.process_time()
         verbs = [article for article in api.articles(lexicon) if article.category == "verb"]

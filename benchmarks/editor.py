@@ -7,12 +7,13 @@ from pathlib import Path
 from statistics import median
 
 from lexc import api
+from lexc.system.process import keep_pauses_short
 
 EDITS = {"sound": "\nlabel new{} {{ v [upos=VERB] }}\n", "broken": "\nlabel new{} {{ v -["}
 
 
 def main(pack: Path) -> None:
-    api.keep_pauses_short()
+    keep_pauses_short()
     editor, times = api.Editor([Path()]), defaultdict(list)
     for file in sorted(pack.glob("*.rules")):
         text = file.read_text("utf-8")

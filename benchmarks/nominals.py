@@ -15,6 +15,7 @@ import polars as pl
 from alpino import nominal_frames
 
 from lexc import api
+from lexc.lexicon.version import open_version
 
 PAIR = ["lemma", "marker"]
 CLAUSES = {"sbar": "dat", "vp": "te"}
@@ -32,7 +33,7 @@ def score(title: str, attested: pl.DataFrame, accepted: pl.DataFrame, gold: pl.D
 def main(nouns: str, adjectives: str, *treebanks: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         api.build("ud", treebanks, folder, categories="noun,adjective", report=False)
-        entries = api.open_lexicon(folder).entries.explode("slots")
+        entries = open_version(folder).entries.explode("slots")
         seen = api.evidence.polars(folder).rename({"verb": "lemma"})
     marker = pl.col("slots").str.extract(r"\((.*)\)$").replace("om", "te")
     for category, path, frame in (("noun", nouns, "pred_pp"), ("adjective", adjectives, "pp")):

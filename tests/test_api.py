@@ -2,13 +2,14 @@
 
 import multiprocessing
 import os
+import re
 import warnings
 from pathlib import Path
 
 import pytest
 import typer.main
 
-from helpers import clause, pack, records, sentence, write
+from helpers import REPOSITORY, clause, pack, records, sentence, write
 from lexc import api
 from lexc.cli.app import app
 from lexc.errors import LexcError, LexcWarning
@@ -16,6 +17,13 @@ from lexc.model import parser
 from lexc.system import workers
 
 RULES = "import ud/scheme\npredicate verb { v [upos=VERB] }\nslot obj { v -[obj]-> arg }\n"
+
+
+def test_the_public_names_are_the_documented_ones():
+    page = (REPOSITORY / "docs/python.md").read_text("utf-8")
+    first_column = " ".join(re.findall(r"(?m)^\| (.*?) \|", page))
+    assert set(api.__all__) == set(re.findall(r"`(\w+)\(", first_column))
+    assert all(callable(getattr(api, name)) for name in api.__all__)
 
 
 def test_every_command_that_reads_a_corpus_has_the_same_options():

@@ -9,6 +9,7 @@ from helpers import clause, counts, on_page, pack, records, sentence, write
 from lexc import api
 from lexc.conllu import chunks
 from lexc.errors import LexcError, LexcWarning
+from lexc.lexicon.version import open_version
 from lexc.system import workers
 
 FORMULA = sentence("=sum/VERB/0/root x/NOUN/1/obl -ga/ADP/2/case")
@@ -256,7 +257,7 @@ def test_a_faulty_candidate_rule_is_refused(rules, message):
 )
 def test_the_cues(words, cues):
     api.build("ud", write("a.conllu", sentence(words)), "out", report=False)
-    row = api.open_lexicon("out").table("evidence.parquet").row(0, named=True)
+    row = open_version("out").table("evidence.parquet").row(0, named=True)
     assert (
         sorted(n[4:] for n, count in row.items() if n.startswith("cue_") and count) == cues.split()
     )

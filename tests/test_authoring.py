@@ -8,6 +8,7 @@ import pytest
 from helpers import REPOSITORY, clause, counts, pack, records, sentence, write
 from lexc import api
 from lexc.builds import watch
+from lexc.builds.watch import Watch
 from lexc.lexicon.version import version_numbers
 from lexc.model.parser import statement_keywords
 from lexc.report.lexer import highlighted
@@ -163,7 +164,7 @@ def test_a_save_behind_a_link_is_noticed(saved):
     built = api.build("mine", "c.conllu", "out", report=False)
     Path("out/lexicon.toml").rename("shared/recipe")
     Path("out/lexicon.toml").symlink_to("../shared/recipe")
-    saves = iter(api.Watch(built, {}))
+    saves = iter(Watch(built, {}))
     noticed = threading.Event()
     threading.Thread(target=lambda: next(saves) and noticed.set(), daemon=True).start()
     for _ in range(30):

@@ -6,6 +6,7 @@ import pytest
 
 from helpers import clause, counts, pack, records, sentence, write
 from lexc import api
+from lexc.api.dictionaries import export_bytes
 from lexc.errors import LexcError
 
 RULES = """
@@ -62,7 +63,7 @@ def test_the_noun_and_the_verb_are_two_headwords(corpus, lexc):
         *[("noun", 3, True)] * 2,
     ]
     assert "talk (noun)  3 uses" in lexc("show", "out", "talk").out
-    linked = api.export_bytes("out", "ontolex").decode()
+    linked = export_bytes("out", "ontolex").decode()
     assert "lexinfo:noun" in linked
     assert "lexinfo:verb" in linked
     api.decide("out", "talk", "N", "reject")

@@ -31,7 +31,7 @@ BUILD = ("build", "-o", "out")
 KILLED_AT = """
 import os, sys
 from lexc import api
-import scipy.special, lexc.api.versions, lexc.conllu.reader, lexc.report.site
+import scipy.special, lexc.api.lexicons, lexc.conllu.reader, lexc.report.site
 def die_at(step):
     left = [step]
     def hook(event, details):

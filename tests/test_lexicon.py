@@ -158,12 +158,20 @@ def test_checking_rules_loads_no_dataframe_library():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-def test_looking_up_a_verb_loads_no_rule_compiler():
-    program = (
-        "import sys, lexc.cli; from lexc.api import headwords;"
-        "assert not {'lark', 'lexc.model.compiler'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [
+        (["--help"], {"polars", "pandas", "numpy", "lark"}),
+        (["check", "ud"], {"polars", "pandas", "numpy"}),
+        (["show", "out", "eat"], {"pandas", "lark", "lexc.model.compiler"}),
+    ],
+)
+def test_a_quick_command_loads_no_library_that_it_does_not_need(built, arguments, unneeded):
+    command = [sys.executable, "-X", "importtime", "-m", "lexc", *arguments]
+    imports = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & unneeded
 
 
 def test_a_terminal_without_unicode_still_gets_its_output(built, monkeypatch):

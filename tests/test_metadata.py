@@ -11,6 +11,7 @@ from helpers import clause, counts, pack, records, sentence, write
 from lexc import api
 from lexc.conllu import chunks
 from lexc.errors import LexcError, LexcWarning
+from lexc.lexicon.version import open_version
 from lexc.valency import dispersion as groups
 
 RULES = "order declared\nslot obj { v -[obj]-> arg }"
@@ -70,7 +71,7 @@ def test_comments_are_read_however_they_are_saved(saved):
     corpus = write("c.conllu", saved(NEWS + BLOG + MORE_NEWS))
     assert values("genre", corpus) == {"news": 5, "blog": 2}
     api.build(pack(RULES), corpus, "out", report=False)
-    assert api.open_lexicon("out").manifest.documents == 3
+    assert open_version("out").manifest.documents == 3
 
 
 def test_a_skipped_first_sentence_does_not_lose_its_document():

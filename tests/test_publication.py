@@ -12,6 +12,7 @@ import rdflib
 
 from helpers import clause, sentence, write
 from lexc import api
+from lexc.api.dictionaries import export_bytes
 
 TERMS = 'title = "Verbs <b>"\nlicence = "CC BY 4.0"\ncredit = "The field project"\n'
 NAMES = ["d.json", "d.html", "d.ttl", "d.xlsx", "d.csv", "d.tsv", "d.jsonl"]
@@ -72,11 +73,11 @@ def test_dmlex_is_valid():
     import jsonschema
 
     schema = json.loads(Path(os.environ["DMLEX_SCHEMA"]).read_bytes())
-    jsonschema.validate(json.loads(api.export_bytes("out", "dmlex")), schema)
+    jsonschema.validate(json.loads(export_bytes("out", "dmlex")), schema)
 
 
 def test_ontolex_has_optional_arguments_and_attestations():
-    graph = rdflib.Graph().parse(data=api.export_bytes("out", "ontolex", articles=True))
+    graph = rdflib.Graph().parse(data=export_bytes("out", "ontolex", articles=True))
     found = graph.query(
         """SELECT ?slot ?text { ?frame synsem:synArg [ synsem:optional true ; rdfs:label ?slot ] ;
           frac:attestation [ dcterms:identifier "s1" ; rdf:value ?text ] }"""

@@ -14,6 +14,7 @@ from helpers import REPOSITORY, counts, on_page, report_data, write
 from lexc import api
 from lexc.analogy.spaces import open_space
 from lexc.encoder.embeddings import Encoder
+from lexc.lexicon.version import open_version
 
 VERSIONS = ["lexicon@v1", "lexicon@v2", "bilingual@v1"]
 FIRST_FORMAT = pytest.mark.parametrize("released", ["released"], indirect=True)
@@ -127,7 +128,7 @@ def test_a_rebuild_keeps_edits_disputes_answers_groups_and_nouns(lexc):
     assert "reject break NP V PP(into): its clauses went to break NP V" in printed
     assert set(counts("lexicon@v2")) - set(counts("lexicon@v3")) == {("give", "NP V RP(up)")}
     for version in ("lexicon@v2", "lexicon@v3"):
-        groups = api.open_lexicon(version).table("groups.parquet")
+        groups = open_version(version).table("groups.parquet")
         assert set(groups["group"]) == {"story", "letter"}
     assert "noun" in set(api.entries("lexicon")["category"])
 

@@ -15,7 +15,9 @@ import pytest
 
 from helpers import clause, counts, sentence, write
 from lexc import api
+from lexc.lexicon.version import open_version
 from lexc.match.solver import Solver
+from lexc.system.workers import CancelledWorkError
 from lexc.workbench.unsaved_texts import merge
 from lexc.workbench.workspace import Workspace
 from workbench_helpers import CORPUS, FILE, RULES, Served, project
@@ -301,7 +303,7 @@ def test_work_stops_when_its_page_no_longer_waits(served, monkeypatch):
             for _ in range(2000):
                 solve(*given)
                 time.sleep(0.01)
-        except api.CancelledWorkError:
+        except CancelledWorkError:
             ended.set()
             raise
 
@@ -320,7 +322,7 @@ def test_work_stops_when_its_page_no_longer_waits(served, monkeypatch):
     assert began.wait(20)
     assert "is being built" in served.failure("versions/build", message="", settings={})["message"]
     served.call("start/stop_build")
-    assert (finished(served).state, len(api.history("lexicon"))) == ("cancelled", 1)
+    assert (finished(served).state, open_version("lexicon").number) == ("cancelled", 1)
 
 
 def test_an_answer_or_a_mark_never_replaces_one_that_was_not_seen(served):

@@ -8,9 +8,11 @@ from benches import expect, press, replace, saved, search, text_of
 
 from helpers import counts, write
 from lexc import api
+from lexc.api.dictionaries import export_bytes
 from lexc.builds import preview
 from lexc.conllu import chunks
 from lexc.match.solver import Solver
+from lexc.system.workers import CancelledWorkError
 from workbench_helpers import CORPUS, FILE, MARKUP, OBJECT, RULES, Served, project
 
 pytestmark = pytest.mark.browser
@@ -99,7 +101,7 @@ def test_a_slow_pattern_is_stopped_or_superseded(bench, monkeypatch):
         try:
             while "slow" in pattern.written:
                 solve(self, pattern, bindings)
-        except api.CancelledWorkError:
+        except CancelledWorkError:
             cancelled.append(True)
             raise
         return solve(self, pattern, bindings)
@@ -310,7 +312,7 @@ def test_a_builds_settings_reach_the_recipe_only_if_it_succeeds(bench):
         page.keyboard.press("Enter")
         expect(page.locator("#build")).to_contain_text(outcome)
     assert 'where = "meta.genre = tale"' in recipe.read_text()
-    assert b"CC0" in api.export_bytes("lexicon", "html")
+    assert b"CC0" in export_bytes("lexicon", "html")
 
 
 def test_the_guards_in_a_browser(bench):

@@ -1,16 +1,22 @@
-"""Open, parse and match a corpus."""
+"""Open, parse, match and search a corpus, and try rules on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Unpack
 
 import polars as pl
 
 from lexc.api.inputs import Tabular, analysis_of, corpus_of
-from lexc.api.rules import Categories, Rules
+from lexc.api.rules import Categories, Rules, category_names, compile, pack_of
+from lexc.authoring.audit import Audit, audit_pack
+from lexc.authoring.explanation import Explanation, explain_sentence
+from lexc.authoring.new_tests import append_test
+from lexc.authoring.query import Search
+from lexc.authoring.starter import take_survey, write_starter
+from lexc.authoring.test_run import Tested, run_cases
 from lexc.corpus.corpus import Corpora, Corpus
 from lexc.corpus.options import Reading
-from lexc.corpus.treebank import Parsed, treebank_text, write_treebank
+from lexc.corpus.treebank import Parsed, write_treebank
 from lexc.valency.inventory import FrameSet, induce_frames
 
 
@@ -27,13 +33,6 @@ def parse(
     `columns`, such as `word=1,lemma=3`, converts a table of words instead of parsing.
     """
     return write_treebank(corpus_of(files, reading), Path(output).expanduser(), columns)
-
-
-def parse_batches(
-    files: Corpora, *, columns: str | None = None, **reading: Unpack[Reading]
-) -> Iterator[str]:
-    """Yield the CoNLL-U that `parse` would write."""
-    return (text for text, _ in treebank_text(corpus_of(files, reading), columns))
 
 
 @Tabular
@@ -61,3 +60,78 @@ def induce(
 ) -> FrameSet:
     """Return the fewest frames that cover this share of the clauses, or the best `frames`."""
     return induce_frames(analysis_of(rules, corpora, reading).tally().counts, coverage, frames)
+
+
+@Tabular
+def survey(corpora: Corpora, **reading: Unpack[Reading]) -> pl.DataFrame:
+    """Return what hangs under the corpus's verbs, with a `section` for each kind of thing."""
+    found = take_survey(corpus_of(corpora, reading))
+    tables = (found.tables | {"metadata": found.metadata}).items()
+    parts = (table.select(pl.lit(name).alias("section"), pl.all()) for name, table in tables)
+    return pl.concat(parts, how="diagonal")
+
+
+def init(
+    language: str,
+    corpora: Corpora,
+    output: str | Path | None = None,
+    *,
+    from_scratch: bool = False,
+    **reading: Unpack[Reading],
+) -> list[Path]:
+    """Write a pack that builds as it is, by default in a folder named for the language.
+
+    It starts from the language's bundled pack, if there is one, unless it is `from_scratch`.
+    """
+    return write_starter(language, corpus_of(corpora, reading), output, from_scratch)
+
+
+@Tabular
+def query(
+    pattern: str,
+    corpora: Corpora,
+    by: str | Sequence[str] = (),
+    rules: Rules | None = None,
+    *,
+    categories: Categories = None,
+    **reading: Unpack[Reading],
+) -> pl.DataFrame:
+    """Return a row for each match, or with `by`, such as `v.lemma`, for each value."""
+    fields = [by] if isinstance(by, str) and by else by
+    pack = pack_of(rules) if rules else None
+    corpus = corpus_of(corpora, reading)
+    found = Search.of(pattern, fields, corpus, pack, category_names(categories))
+    return found.counts() if by else pl.concat(table for _, table in found.matches())
+
+
+def explain(
+    rules: Rules,
+    corpora: Corpora,
+    sentence: str,
+    rule: str | None = None,
+    *,
+    categories: Categories = None,
+    **reading: Unpack[Reading],
+) -> Explanation:
+    """Return what the rules made of a sentence; with `rule`, every miss of those so titled."""
+    compiled = compile(rules, categories=categories)
+    return explain_sentence(compiled, corpus_of(corpora, reading), sentence, rule)
+
+
+def audit(
+    rules: Rules, corpora: Corpora, *, categories: Categories = None, **reading: Unpack[Reading]
+) -> Audit:
+    """Return the rules that never fire or are shadowed, and the words that no rule claims."""
+    return audit_pack(pack_of(rules), corpus_of(corpora, reading), category_names(categories))
+
+
+def run_tests(rules: Rules, name: str = "") -> Tested:
+    """Run the tests that have `name` in their `sent_id`."""
+    return run_cases(compile(rules), name)
+
+
+def add_test(
+    rules: Rules, corpora: Corpora, sentence: str, **reading: Unpack[Reading]
+) -> tuple[Path, list[str]]:
+    """Append a corpus sentence to the pack's tests. Return the file, and what it expects."""
+    return append_test(pack_of(rules), corpus_of(corpora, reading), sentence)

@@ -1,22 +1,32 @@
-"""Articles, and the review of the entries that they are made of."""
+"""Review a lexicon's entries, merge them into articles, and export either."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
-from lexc.api.inputs import Tabular
-from lexc.api.lookups import open_edited, open_lexicon
+from lexc import formats
+from lexc.api.inputs import Tabular, paths_of
 from lexc.api.rules import warn
 from lexc.dictionary import articles as merged
 from lexc.dictionary.articles import Article
-from lexc.dictionary.articles import ArticlePattern as ArticlePattern
+from lexc.dictionary.edition import Edition, Listing
+from lexc.errors import LexcError, listed
 from lexc.lexicon.version import open_version
 from lexc.match.entry_key import EntryKey
 from lexc.review import queue
-from lexc.review.ledger import known_key, ledger_of, record_example, record_gloss, record_merge
+from lexc.review.ledger import (
+    known_key,
+    ledger_of,
+    record_example,
+    record_gloss,
+    record_merge,
+    record_verdict,
+)
 from lexc.review.outcome import Outcome, apply_sheets, write_sheet
-from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
+from lexc.review.waiting_verdicts import current_verdicts, open_edited, waiting_verdicts
+from lexc.system.outputs import write_output
 from lexc.valency.entries import Decision
 
 Names = str | Sequence[str]
@@ -44,7 +54,7 @@ def review_queue(
 
     `waiting` marks a verdict that no build has applied. `undecided` leaves out settled entries.
     """
-    version = open_lexicon(lexicon)
+    version = open_version(lexicon)
     return queue.review_queue(version, _each(lemmas), limit, examples, undecided=undecided)
 
 
@@ -58,7 +68,8 @@ def review_sheet(
     reviewer: str | None = None,
 ) -> int:
     """Write the queue as an .xlsx or .csv sheet to mark, and return the number of its entries."""
-    version, path = open_lexicon(lexicon), Path(output).expanduser()
+    version = open_version(lexicon)
+    path = Path(output).expanduser()
     return write_sheet(version, path, _each(lemmas), limit, reviewer, undecided=undecided)
 
 
@@ -70,9 +81,26 @@ def apply_review(
     encoding: str | None = None,
 ) -> Outcome:
     """Record the marks of sheets: all of them, or if a row is bad, none."""
-    named = [sheets] if isinstance(sheets, str | Path) else sheets
     latest = open_version(open_version(lexicon).lexicon)
-    return apply_sheets(latest, [Path(sheet).expanduser() for sheet in named], reviewer, encoding)
+    return apply_sheets(latest, paths_of(sheets), reviewer, encoding)
+
+
+def decide(
+    lexicon: str | Path,
+    verb: str,
+    frame: str,
+    decision: Literal["accept", "reject"] | None,
+    note: str | None = None,
+    *,
+    new: bool = False,
+    reviewer: str | None = None,
+) -> None:
+    """Record a verdict that overrules the filter; None withdraws it.
+
+    With `new`, the entry may be one that the corpus lacks.
+    """
+    with ledger_of(open_version(lexicon), reviewer) as ledger:
+        record_verdict(ledger, EntryKey(verb, frame), decision, note, new=new)
 
 
 def edit(
@@ -110,3 +138,47 @@ def verdicts(lexicon: str | Path, *, waiting: bool = False) -> list[Decision]:
     version = open_version(lexicon)
     current = current_verdicts(version)
     return list(waiting_verdicts(version, current).values()) if waiting else current
+
+
+def export_bytes(
+    lexicon: str | Path,
+    format: str,
+    *,
+    all: bool = False,
+    base: str | None = None,
+    articles: bool = False,
+    sentences: bool = True,
+) -> bytes:
+    """Return what `export` would write."""
+    module = formats.load(format)
+    if not articles and format in formats.holding("entries"):
+        return bytes(module.write_entries(Listing.of(open_edited(lexicon, warn), base, all=all)))
+    if all:
+        raise LexcError("articles hold only accepted entries", "leave out `--all`")
+    fitting = formats.holding("articles")
+    if format not in fitting:
+        raise LexcError(f"articles cannot be `{format}`", f"their formats are {listed(fitting)}")
+    edition = Edition.of(open_edited(lexicon, warn), base, warn, sentences=sentences)
+    return bytes(module.write_articles(edition))
+
+
+def export(
+    lexicon: str | Path,
+    output: str | Path,
+    format: str | None = None,
+    *,
+    all: bool = False,
+    base: str | None = None,
+    articles: bool = False,
+    sentences: bool = True,
+) -> None:
+    """Write the entries or `articles` to a file, by default in the format that its name ends in.
+
+    `dmlex` and `html` always hold articles. Without `sentences`, articles quote none.
+    """
+    path = Path(output).expanduser()
+    format = formats.format_of(path, format)
+    content = export_bytes(
+        lexicon, format, all=all, base=base, articles=articles, sentences=sentences
+    )
+    write_output(path, "export", content)

@@ -1,7 +1,8 @@
 """What the functions that read a corpus or return a table have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import update_wrapper
+from pathlib import Path
 from typing import Generic, ParamSpec
 
 import polars as pl
@@ -26,6 +27,11 @@ class Tabular(Generic[Parameters]):
         return to_pandas(self.polars(*given, **named))
 
 
+def paths_of(named: str | Path | Sequence[str | Path]) -> list[Path]:
+    names = [named] if isinstance(named, str | Path) else named
+    return [Path(name).expanduser() for name in names]
+
+
 def checked(reading: Reading) -> Reading:
     for name in reading.keys() - Reading.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
@@ -33,12 +39,13 @@ def checked(reading: Reading) -> Reading:
 
 
 def corpus_of(corpora: Corpora, reading: Reading, *, may_repeat: bool = False) -> Corpus:
-    """Options that are given beside an open corpus overrule its own."""
+    """Open a corpus. Options that are given beside one that is open overrule its own."""
     if isinstance(corpora, Corpus):
         if not (reading or may_repeat):
             return corpora
-        own: Reading = {} if {"workers", "scheduler"} & {*reading} else {"pool": corpora.workers}
-        reading = {**corpora.reading, **own, **reading}
+        has_workers = "workers" in reading or "scheduler" in reading
+        pool: Reading = {} if has_workers else {"pool": corpora.workers}
+        reading = {**corpora.reading, **pool, **reading}
     return Corpus(corpora, checked(reading), may_repeat=may_repeat)
 
 

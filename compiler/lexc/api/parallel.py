@@ -7,7 +7,6 @@ from typing import Unpack
 import polars as pl
 
 from lexc.api.inputs import Tabular, checked, corpus_of
-from lexc.api.lookups import open_lexicon
 from lexc.api.rules import Rules, pack_of
 from lexc.bilingual.alignment import Alignment, Parallel, side_corpora
 from lexc.bilingual.contents import put_sides
@@ -19,6 +18,7 @@ from lexc.builds.build import Build, build_recipe, changed_recipe
 from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
+from lexc.lexicon.version import open_version
 from lexc.model.packs import find_pack
 
 
@@ -78,12 +78,12 @@ def build_bilingual(
     report: bool = True,
     **reading: Unpack[Reading],
 ) -> Build:
-    """`rules` and `corpora` have two members each."""
+    """Build a bilingual lexicon. `rules` and `corpora` have two members each."""
     inputs = _parallel(
         rules, corpora, dictionary, correspondences, pair_by, parsers, schemes, reading
     )
     with changed_recipe(Path(output).expanduser(), filter, is_bilingual=True) as recipe:
-        put_sides(recipe, inputs, [own.kept_in(recipe.folder) for own in inputs.corpora])
+        put_sides(recipe, inputs, [side.kept_in(recipe.folder) for side in inputs.corpora])
         return build_recipe(recipe, message, report, checked(reading))
 
 
@@ -104,5 +104,5 @@ def rerank(
     """Return the chosen parse of each sentence, with its `rank` in the parser's order."""
     corpus = corpus_of(candidates, reading, may_repeat=True)
     return reranked(
-        open_lexicon(lexicon), corpus, method, None if rules is None else pack_of(rules)
+        open_version(lexicon), corpus, method, None if rules is None else pack_of(rules)
     )

@@ -1,13 +1,15 @@
-"""Check and compile rules. This loads no dataframe library."""
+"""Check, compile and edit rules. This loads no dataframe library."""
 
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from lexc.editor.buffers import Cursor as Cursor
+from lexc.editor.buffers import Extent as Extent
+from lexc.editor.editor import Editor as Editor
 from lexc.errors import LexcWarning
 from lexc.model.compiler import compile_pack, compiled
 from lexc.model.diagnostics import Diagnostic
-from lexc.model.diagnostics import RuleError as RuleError
 from lexc.model.packs import (
     Pack,
     bundled_pack,

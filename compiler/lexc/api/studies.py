@@ -1,17 +1,34 @@
-"""Compare groups of texts, and see what a frame attracts and what fills a slot."""
+"""The studies of a corpus: groups, attraction, sketches, constructions, features and analogy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import polars as pl
 
-from lexc.api.inputs import Tabular
-from lexc.api.lookups import open_lexicon
-from lexc.api.rules import warn
+from lexc.analogy.annotation import Annotation
+from lexc.analogy.prototypes import Exemplars, Prototypes, add_exemplars
+from lexc.analogy.scores import AnalogyMethod
+from lexc.analogy.spaces import open_space
+from lexc.api.inputs import Tabular, analysis_of, corpus_of, paths_of
+from lexc.api.rules import Rules, pack_of, warn
+from lexc.constructions.heirs import SassMethod
+from lexc.constructions.lists import from_corpus, from_file
+from lexc.constructions.marks import judge_lists
+from lexc.corpus.corpus import Corpora
+from lexc.corpus.options import Reading
+from lexc.errors import LexcError
+from lexc.features.counts import Request, count_features
+from lexc.features.feature_files import check_name, join_tables, write_features
+from lexc.features.occurrences import WINDOW, Occurrences
 from lexc.lexicon.headwords import known_category, known_verb
+from lexc.lexicon.version import open_version
 from lexc.studies import attraction as attractions
 from lexc.studies.groups import MIN_CLAUSES, Groups
 from lexc.studies.sketches import Sketch
+
+if TYPE_CHECKING:
+    from lexc.features.classification import Classification
 
 
 @Tabular
@@ -27,7 +44,8 @@ def compare(
 
     The lexicon was built `by` a key of the metadata. `between` names some of its values.
     """
-    groups = Groups.of_version(version := open_lexicon(lexicon), between)
+    version = open_version(lexicon)
+    groups = Groups.of_version(version, between)
     if category or lemma is None:
         groups = groups.of_category(known_category(version, category))
     if lemma is None:
@@ -38,7 +56,7 @@ def compare(
 @Tabular
 def attraction(lexicon: str | Path, frame: str, other: str | None = None) -> pl.DataFrame:
     """Return how strongly a frame or family attracts each verb, or does so more than an `other`."""
-    return attractions.attraction(open_lexicon(lexicon), frame, other)
+    return attractions.attraction(open_version(lexicon), frame, other)
 
 
 @Tabular
@@ -53,5 +71,132 @@ def sketch(
 ) -> pl.DataFrame:
     """Return up to `limit` typical fillers of each slot; with an `other` lemma, how they differ."""
     lemmas = [lemma] if other is None else [lemma, other]
-    found = Sketch(open_lexicon(lexicon), lemmas, frame, category)
+    found = Sketch(open_version(lexicon), lemmas, frame, category)
     return found.fillers(limit, warn) if other is None else found.differences(limit, warn)
+
+
+@Tabular
+def constructions(
+    rules: Rules | None = None,
+    corpora: Corpora = (),
+    *,
+    skeletons: str | Path | None = None,
+    threshold: int = 5,
+    ranking: Literal["association", "paper"] = "association",
+    seed: int = 0,
+    **reading: Unpack[Reading],
+) -> pl.DataFrame:
+    """Return the constructions of a corpus or a file of skeletons, best first."""
+    method = SassMethod(threshold, ranking, seed)
+    if rules is not None and skeletons is None:
+        return from_corpus(analysis_of(rules, corpora, reading), method)
+    if skeletons is not None and rules is None:
+        return from_file(Path(skeletons).expanduser(), reading.get("encoding") or "utf-8", method)
+    raise LexcError("name either rules and a corpus, or `--skeletons FILE`")
+
+
+@Tabular
+def judge(marked: Sequence[str | Path], *, encoding: str | None = None) -> pl.DataFrame:
+    """Return the precision of one or two marked copies of a list, by type and n."""
+    if not 1 <= len(marked) <= 2:
+        raise LexcError("name one marked list, or two people's copies of one")
+    return judge_lists(paths_of(marked), encoding)
+
+
+@Tabular
+def features(
+    rules: Rules,
+    corpora: Corpora,
+    output: str | Path | None = None,
+    *,
+    verbs: str | Path | None = None,
+    among: str | None = None,
+    frames: bool = False,
+    tables: Mapping[str, str | Path] | None = None,
+    print_table: str | None = None,
+    translations: str | Path | None = None,
+    aligned_with: tuple[Rules, Corpora] | None = None,
+    window: int = WINDOW,
+    **reading: Unpack[Reading],
+) -> pl.DataFrame:
+    """Return a row for each verb, or the table `print_table`; and write it to any `output`."""
+    if output:
+        check_name(Path(output))
+    tokens = Occurrences(pack_of(rules), corpus_of(corpora, reading), among)
+    other = aligned_with and Occurrences(
+        pack_of(aligned_with[0]), corpus_of(aligned_with[1], reading)
+    )
+    request = Request(verbs, frames, tables or {}, translations, other, window)
+    tokens.check_tables([print_table] if print_table else [])
+    table = (
+        tokens.tables(request.tables)[print_table]
+        if print_table
+        else count_features(tokens, request)
+    )
+    if output:
+        write_features(table, Path(output).expanduser(), request.files)
+    return table
+
+
+def classify(
+    tables: str | Path | Sequence[str | Path],
+    *,
+    model: Literal["tree", "logistic", "forest"] = "tree",
+    folds: int | None = 8,
+    repeats: int = 50,
+    features: Sequence[str] = (),
+    freq: bool = False,
+    search: bool = False,
+    ablation: bool = False,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
+) -> "Classification":
+    """Classify verbs by their features. `folds=None` is leave-one-out."""
+    # These load scikit-learn, which no other study needs.
+    from lexc.features.classification import Classification
+    from lexc.features.classifier import Folds, Learner
+
+    freq = freq or "freq" in features
+    data = join_tables(paths_of(tables), warn, with_frequency=freq, encoding=encoding)
+    data = data.only(features) if features else data
+    tried = data.groups(groups or {}) if ablation or groups else None
+    learner = Learner(model, search, seed)
+    return Classification(data, learner, Folds(folds, repeats, seed), tried, warn)
+
+
+def prototypes(
+    output: str | Path,
+    rules: Rules | None = None,
+    corpora: Corpora = (),
+    *,
+    labelled: Corpora = (),
+    column: int | None = None,
+    reviewed: Sequence[str | Path] = (),
+    verbs: Sequence[str] = (),
+    roots_only: bool = False,
+    by_verb: bool | None = None,
+    model: str | None = None,
+    layer: int | None = None,
+    report: bool = True,
+    **reading: Unpack[Reading],
+) -> Prototypes:
+    """Add exemplars to the space at `output`. docs/analogy.md describes the arguments."""
+    corpus = corpus_of(corpora, reading, may_repeat=True)
+    with_labels = corpus_of(labelled, reading, may_repeat=True)
+    given = Exemplars(corpus, with_labels, column, reviewed, verbs, roots_only)
+    pack = pack_of(rules) if rules else None
+    chosen = {"rules": pack, "model": model, "layer": layer, "by_verb": by_verb}
+    return add_exemplars(Path(output).expanduser(), given, chosen, report)
+
+
+@Tabular
+def annotate(
+    space: str | Path,
+    corpora: Corpora,
+    method: AnalogyMethod = "combined",
+    top: int = 3,
+    **reading: Unpack[Reading],
+) -> pl.DataFrame:
+    """Return a row for each verb and copula, with its best `candidates`."""
+    return Annotation(open_space(space), corpus_of(corpora, reading), method, top).records

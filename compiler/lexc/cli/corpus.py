@@ -122,12 +122,15 @@ def query(
     **reading: Unpack[Reading],
 ) -> None:
     """Try a pattern: see its matches, or count them."""
-    from lexc.api.corpora import search_of
+    from lexc.api.rules import category_names, pack_of
+    from lexc.authoring.query import Search
 
     if is_conllu(Path(pattern)) or os.path.isdir(pattern):  # noqa: PTH112
         example = shell_command("lexc", "query", "v -[obj]-> o", "CORPUS")
         raise LexcError("the pattern comes first", example)
-    search = search_of(pattern, corpora, comma_parted(by), rules, categories, reading)
+    pack = pack_of(rules) if rules else None
+    corpus = api.open_corpus(corpora, **reading)
+    search = Search.of(pattern, comma_parted(by), corpus, pack, category_names(categories))
     if by:
         table = search.counts()
         total = len(table)

@@ -38,9 +38,12 @@ def show(
     examples: Annotated[int, typer.Option(min=0, help="Sentences for each frame.")] = 2,
 ) -> None:
     """Show a verb's frames, with examples."""
-    from lexc.api.lookups import headwords
+    from lexc.lexicon.headwords import look_up
+    from lexc.lexicon.version import open_version
+    from lexc.review.waiting_verdicts import verdicts_since
 
-    for number, headword in enumerate(headwords(lexicon, verb)):
+    version = open_version(lexicon)
+    for number, headword in enumerate(look_up(version, verb, verdicts_since(version))):
         if number:
             say()
         _show_headword(headword, examples, all=all)

@@ -85,7 +85,7 @@ def reads_corpus(title: str, without: Collection[str] = ()) -> Callable[[Command
 
 def as_flags(reading: Mapping[str, object]) -> list[str]:
     """Return the options that a later command needs to read the same corpus."""
-    flags = []
+    flags: list[str] = []
     for name, value in remembered(reading).items():
         flag = "--" + name.replace("_", "-")
         if value:

@@ -24,8 +24,8 @@ from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
 
 if TYPE_CHECKING:
+    from lexc.review.answers import Teacher
     from lexc.review.outcome import Outcome
-    from lexc.review.questions import Teacher
 
 Frame = Annotated[str, typer.Argument(metavar="FRAME", help='In quotes: "NP V NP PP(to)".')]
 Note = Annotated[str | None, typer.Option(help="Why; it is kept with the entry.")]

@@ -1,12 +1,14 @@
 """The verdicts of today, set against those that a version was built with."""
 
+from contextlib import suppress
 from copy import copy
+from pathlib import Path
 
 import polars as pl
 
-from lexc.errors import Warn, listed
+from lexc.errors import LexcError, Warn, listed
 from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text, is_cited
-from lexc.lexicon.version import Version, version_numbers
+from lexc.lexicon.version import Version, open_version, split_version, version_numbers
 from lexc.match.entry_key import EntryKey
 from lexc.review.clause_index import index_of
 from lexc.review.log import Log
@@ -35,7 +37,7 @@ def is_latest(version: Version) -> bool:
     return version.number == version_numbers(version.lexicon)[-1]
 
 
-def as_edited(version: Version, warn: Warn) -> Version:
+def _as_edited(version: Version, warn: Warn) -> Version:
     """Return a version with the verdicts that wait for a build, so that none goes unheeded."""
     from lexc.model.filter_reader import parse_filter
 
@@ -59,3 +61,23 @@ def _pins_not_stored(version: Version, verdicts: list[Decision]) -> list[str]:
     cited = [Decision.cited(example) for verdict in verdicts for example in verdict.pin]
     in_corpus = index_of(version).locate({key for _, key in cited if key})
     return [name for name, key in cited if key in in_corpus and key not in keys]
+
+
+def open_edited(lexicon: str | Path, warn: Warn) -> Version:
+    """Open a lexicon to publish it. Only a version that is named by its number stays as built."""
+    version = open_version(lexicon)
+    _, number = split_version(Path(lexicon).expanduser())
+    if number is None:
+        return _as_edited(version, warn)
+    if verdicts_since(version):
+        warn(f"{version} is given as it was built; {version.lexicon} has the later verdicts too")
+    return version
+
+
+def verdicts_since(version: Version) -> list[Decision]:
+    """Return those that wait for a build, if this is the latest version."""
+    # A version opens whatever has become of its recipe and its log.
+    with suppress(LexcError):
+        if is_latest(version):
+            return list(waiting_verdicts(version, current_verdicts(version)).values())
+    return []

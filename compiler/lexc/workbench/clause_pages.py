@@ -7,6 +7,7 @@ import polars as pl
 
 from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
+from lexc.lexicon.good_examples import citation
 from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.version import Version
 from lexc.match.frame_columns import CATEGORY, FRAME
@@ -14,7 +15,6 @@ from lexc.model.rule_set import RuleSet
 from lexc.report.examples import example_data
 from lexc.system.workers import stop_if_cancelled
 from lexc.valency.tally import priorities
-from lexc.workbench.marks import cited
 
 _IDEAL_LENGTH = 10
 
@@ -89,3 +89,11 @@ class ClausePages:
         words = fetch_words(self._corpus.shards(also=columns), clauses, self._rules)
         examples = example_data(clauses, words.sort("digest", "id"), "word", "priority")
         return ClausePage(cited(examples), len(found))
+
+
+def cited(examples: pl.DataFrame) -> list[dict[str, Any]]:
+    """Give each example the `citation` by which it can be pinned or banned."""
+    return [
+        {"citation": citation(example["sent_id"], example.pop("priority")), **example}
+        for example in examples.to_dicts()
+    ]

@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from lexc import api, formats
+from lexc.api.dictionaries import export_bytes
+from lexc.lexicon.version import open_version
 from lexc.workbench.calls import Download, Job, Jobs
 from lexc.workbench.desk import Desk
 
@@ -40,7 +42,7 @@ def history(desk: Desk) -> list[dict[str, Any]]:
     shown = {"created", "message", "summary", "pack"}
     return [
         {"number": number, **(manifest.model_dump(include=shown) if manifest else {})}
-        for number, manifest in api.history(desk.lexicon)
+        for number, manifest in open_version(desk.lexicon).history()
     ]
 
 
@@ -63,7 +65,7 @@ def downloads(desk: Desk) -> dict[str, str]:
 def export(desk: Desk, version: int, format: str) -> Download:
     # The latest is exported with the verdicts that wait for a build.
     named = desk.lexicon if version == desk.latest.number else f"{desk.lexicon}@v{version}"
-    content = api.export_bytes(named, format)
+    content = export_bytes(named, format)
     name = f"{desk.lexicon.name}-v{version}.{formats.load(format).ENDING}"
     return Download(name, iter([content]))
 
