@@ -8,7 +8,8 @@ import pytest
 from helpers import REPOSITORY, clause, on_page, pack, records, report_data, sentence, write
 from lexc import api
 from lexc.lexicon.version import open_version
-from lexc.report import data_files, fillers, headwords
+from lexc.report import data_files, headwords, template_values
+from lexc.valency import fillers
 
 SAMPLE = REPOSITORY / "lexicons/sample-en/corpus.conllu"
 
@@ -130,6 +131,18 @@ def test_a_template_of_the_verbs_page_gets_each_verb_and_its_pages_go_with_it(re
     own.unlink()
     api.report("out")
     assert list(report.glob("verbs/*")) == []
+
+
+def test_a_list_is_made_once_and_only_for_a_template_that_uses_it(report, monkeypatch):
+    made = []
+    monkeypatch.setattr(template_values, "_rule_examples", lambda _: made.append(1) or "shown")
+    write("out/templates/index.html", "No examples, and no link to verbs/.")
+    api.report("out")
+    assert made == [] and not (report / "verbs").exists()
+    write("out/templates/part.html", "{{ examples }}")
+    for name in ("index", "rules"):
+        write(f"out/templates/{name}.html", '{% include "part.html" %}')
+    assert api.report("out").read_text("utf-8") == "shown" and made == [1]
 
 
 def test_the_other_templates_get_their_lists(report):

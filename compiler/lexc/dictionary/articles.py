@@ -8,8 +8,15 @@ from typing import Any
 
 import polars as pl
 
-from lexc.dictionary.alternatives import Obliques, Rivalry
-from lexc.dictionary.patterns import Grounds, Merged, Texts, choice_counts, merge_entries
+from lexc.dictionary.patterns import (
+    Grounds,
+    Merged,
+    Obliques,
+    Rivalry,
+    Texts,
+    choice_counts,
+    merge_entries,
+)
 from lexc.dictionary.uses import CLAUSE, HEAD, INFINITIVE, Use, Uses
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.good_examples import citation
@@ -27,6 +34,7 @@ _TYPICAL = 0.015
 # An example that shows another frame is preferred to one with this many points fewer against it.
 _VARIETY = 4
 _COUNT = pl.col("count")
+_QUOTED = ("text", "phrases", "frame", "sent_id", "file", "priority", "pinned")
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class PatternSlot:
-    """`share` is of the pattern's clauses. The headword's own place `is_head`."""
+    """A slot of a pattern, with its `share` of the clauses. The headword's place `is_head`."""
 
     choices: list[Choice]
     optional: bool
@@ -74,7 +82,7 @@ class Quotation:
 
 @dataclass(frozen=True)
 class ArticlePattern:
-    """`frames` has the count of each entry that it covers, commonest first.
+    """A numbered pattern. `frames` has the count of each entry that it covers, commonest first.
 
     `subentry` is the headword with its particle or fixed words. `also` lists the frames that the
     lexicographer merged in, and that the slots do not spell.
@@ -97,9 +105,9 @@ class ArticlePattern:
         choices = [choice for slot in self.slots for choice in slot.choices]
         texts = Counter(choice.text for choice in choices)
         return [
-            (own.function if texts[own.text] > 1 else own.text, list(own.fillers))
-            for own in choices
-            if own.fillers
+            (choice.function if texts[choice.text] > 1 else choice.text, list(choice.fillers))
+            for choice in choices
+            if choice.fillers
         ]
 
     @property
@@ -120,7 +128,7 @@ class ArticlePattern:
 
 @dataclass(frozen=True)
 class Article:
-    """The headword's own `patterns` come first, and then each sub-entry's, the commonest first."""
+    """A headword's `patterns`: its own and then each sub-entry's, the commonest first."""
 
     lemma: str
     category: str
@@ -141,23 +149,18 @@ class Article:
     def records(self) -> Iterator[dict[str, Any]]:
         for pattern in self.patterns:
             first = {"lemma": self.lemma, "category": self.category, "pattern": str(pattern)}
-            yield (
-                first
-                | {"count": pattern.count}
-                | asdict(pattern)
-                | {"frames": list(pattern.frames), "frame_counts": list(pattern.frames.values())}
-            )
+            frames = {"frames": list(pattern.frames), "frame_counts": list(pattern.frames.values())}
+            yield first | {"count": pattern.count} | asdict(pattern) | frames
 
 
 def articles(version: Version, lemma: str | None = None, examples: int = 3) -> list[Article]:
     """Return every headword's article, or one lemma's, with so many examples for each pattern."""
-    wanted = (
-        None if lemma is None else version.headwords_with(lemma) or [known_verb(version, lemma)]
-    )
-    own = pl.lit(True) if wanted is None else pl.col("lemma").is_in(wanted)
-    found = ArticleSource(version).articles(own, by_position(version.fillers.counts(own)))
+    test = pl.lit(True)
+    if lemma is not None:
+        test = pl.col("lemma").is_in(version.headwords_with(lemma) or [known_verb(version, lemma)])
+    found = ArticleSource(version).articles(test, by_position(version.fillers.counts(test)))
     if examples:
-        _add_examples(found, version, own, examples)
+        _add_examples(found, version, test, examples)
     return found
 
 
@@ -165,7 +168,8 @@ class ArticleSource:
     """What the whole version shows of its slots. Articles can then be made a few at a time."""
 
     def __init__(self, version: Version) -> None:
-        self._version, self._uses = version, Uses(version)
+        self._version = version
+        self._uses = Uses(version)
         self._obliques = Obliques(self._uses)
 
     def articles(self, test: pl.Expr, fillers: pl.DataFrame) -> list[Article]:
@@ -173,7 +177,8 @@ class ArticleSource:
 
         `fillers` are theirs `by_position`.
         """
-        version, fillers = self._version, self._uses.marked(fillers)
+        version = self._version
+        fillers = self._uses.marked(fillers)
         words = self._uses.by_headword(test, fillers)
         alternatives = Rivalry(words, fillers, self._obliques)
         seen: dict[str, dict[Texts, int]] = defaultdict(dict)
@@ -203,7 +208,8 @@ class ArticleSource:
 
 
 def _pattern(lemma: str, merged: Merged, is_pair: bool) -> ArticlePattern:
-    counts, total = choice_counts(merged), sum(use.count for use in merged.uses)
+    counts = choice_counts(merged)
+    total = sum(use.count for use in merged.uses)
     slots = []
     for at, column in enumerate(merged.columns):
         choices = [Choice(p.text, p.function, p.role, counts[at, p.text]) for p in column.choices]
@@ -247,11 +253,12 @@ _Filled = tuple[EntryKey, int, Choice]
 def _filled_places(merged: Merged, pattern: ArticlePattern) -> Iterator[_Filled]:
     """A clause has no typical word, and a fixed word is in the title."""
     for use in merged.uses:
-        for position, (at, place) in enumerate(
-            zip(merged.layouts[use.texts], use.places, strict=True)
-        ):
+        columns = merged.layouts[use.texts]
+        for position, (at, place) in enumerate(zip(columns, use.places, strict=True)):
             if place.kind not in (HEAD, CLAUSE, INFINITIVE) and not place.word:
-                choice = next(own for own in pattern.slots[at].choices if own.text == place.text)
+                choice = next(
+                    other for other in pattern.slots[at].choices if other.text == place.text
+                )
                 if choice.function == place.function:
                     yield use.key, position, choice
 
@@ -316,15 +323,12 @@ def quoted_rows(
     return [(patterns[number][1], row) for number, row in chosen.select("number", "row").rows()]
 
 
-def _add_examples(found: Sequence[Article], version: Version, own: pl.Expr, most: int) -> None:
-    ranked, words = ranked_examples(version, own)
-    if not (chosen := quoted_rows(found, ranked, most)):
+def _add_examples(found: Sequence[Article], version: Version, test: pl.Expr, most: int) -> None:
+    ranked, words = ranked_examples(version, test)
+    chosen = quoted_rows(found, ranked, most)
+    if not chosen:
         return
     quoted = with_phrases(ranked[[row for _, row in chosen]], words)
-    quoted = quoted.select("text", "phrases", "frame", "sent_id", "file", "priority", "pinned")
-    for (pattern, _), (*parts, priority, pinned) in zip(chosen, quoted.rows(), strict=True):
-        text, phrases, frame, sent_id, file = parts
-        example = Quotation(
-            text, phrases, frame, sent_id, file, citation(sent_id, priority), pinned
-        )
-        pattern.examples.append(example)
+    for (pattern, _), row in zip(chosen, quoted.select(_QUOTED).to_dicts(), strict=True):
+        cited = citation(row["sent_id"], row.pop("priority"))
+        pattern.examples.append(Quotation(**row, citation=cited))

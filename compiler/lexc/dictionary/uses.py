@@ -13,7 +13,8 @@ from lexc.match.entry_key import ENTRY, OUTCOME, PRINTED_ENTRY, EntryKey, keys_o
 from lexc.match.frame_columns import SHAPE, slots_of
 from lexc.model.frames import HEADS, Slot
 
-HEAD, OBLIQUE = "head", "oblique"
+HEAD = "head"
+OBLIQUE = "oblique"
 # A word is of the first kind whose sign it has, and a slot of the kind of most of its words.
 PARTICLE, DUMMY, SUBJECT, CLAUSE, INFINITIVE, PREDICATIVE, OBJECT = _KINDS = (
     *("particle", "dummy", "subject", "clause"),
@@ -24,13 +25,12 @@ _SAMPLE = 400
 _PLACE = [*ENTRY, "position"]
 # A large lexicon has millions of places, so they are kept as numbers and codes.
 _PLACE_KEY = pl.struct(*ENTRY, pl.col("position").cast(pl.Int32)).hash().alias("place")
-_AS_CODES, _AS_WORDS = (
-    pl.col(pl.String).cast(pl.Categorical),
-    pl.col(pl.Categorical).cast(pl.String),
-)
+_AS_CODES = pl.col(pl.String).cast(pl.Categorical)
+_AS_WORDS = pl.col(pl.Categorical).cast(pl.String)
 _ENTRIES_AT_ONCE = 50_000
 # A fixed expression has its word in this share of at least so many clauses.
-_FIXED_SHARE, _FIXED_COUNT = 0.7, 5
+_FIXED_SHARE = 0.7
+_FIXED_COUNT = 5
 _COUNT = pl.col("count")
 
 
@@ -73,7 +73,7 @@ def _commonest(table: pl.DataFrame, key: list[str], value: str) -> pl.DataFrame:
 
 
 class Uses:
-    """What is known of slots comes from the whole version, whichever words are asked for.
+    """Tells what each slot is for, from the whole version, whichever words are asked for.
 
     `places` has the `text` and `kind` of each slot of each `entry`, which is a row of `entries`.
     """
@@ -109,7 +109,7 @@ class Uses:
         return fillers.with_columns(is_vague=pl.col("filler").is_in(self._vague.implode()))
 
     def by_headword(self, test: pl.Expr, fillers: pl.DataFrame) -> dict[tuple[str, str], list[Use]]:
-        """The commonest first. `fillers` are `marked`, and of the lemmas that pass the test."""
+        """List the entries of the lemmas that pass the test, given their `marked` fillers."""
         entries = self.entries.filter(test)
         said = {verdict.key: verdict for verdict in self._version.manifest.decisions}
         places = iter(self._with_words(entries, fillers).rows())
@@ -142,27 +142,19 @@ class Uses:
         )
         dummies = self._heads.select("type", form=pl.col("form").str.to_lowercase())
         is_head = text == pl.col("category").replace_strict(HEADS, return_dtype=pl.String)
-        kind = pl.col("kind")
+        kinds = _commonest(self._heads, ["slot", "type"], "kind")
+        usual = usual.with_columns(_AS_WORDS)
+        function = pl.when(is_head).then(text).otherwise(pl.coalesce("slot", "usual", "type"))
+        kind = pl.when(is_head).then(pl.lit(HEAD)).otherwise(pl.col("kind").fill_null(OBLIQUE))
         places = (
             places.with_columns(_PLACE_KEY)
             .join(functions, "place", "left", maintain_order="left")
             .with_columns(_AS_WORDS)
-            .join(
-                usual.with_columns(_AS_WORDS), ["type", "position"], "left", maintain_order="left"
-            )
-            .with_columns(
-                slot=pl.when(is_head).then(text).otherwise(pl.coalesce("slot", "usual", "type"))
-            )
-            .join(
-                _commonest(self._heads, ["slot", "type"], "kind"),
-                ["slot", "type"],
-                "left",
-                maintain_order="left",
-            )
+            .join(usual, ["type", "position"], "left", maintain_order="left")
+            .with_columns(slot=function)
+            .join(kinds, ["slot", "type"], "left", maintain_order="left")
             .join(_commonest(dummies, ["type"], "form"), "type", "left", maintain_order="left")
-            .with_columns(
-                kind=pl.when(is_head).then(pl.lit(HEAD)).otherwise(kind.fill_null(OBLIQUE))
-            )
+            .with_columns(kind=kind)
         )
         kept = ("entry", "place", "text", "slot", "kind", "role", "marker", "form")
         return places.select(kept).with_columns(_AS_CODES)
@@ -186,12 +178,12 @@ class Uses:
     def _fixed_words(self, entries: pl.DataFrame, fillers: pl.DataFrame) -> pl.DataFrame:
         """A word that owns a slot in one frame, while in the verb's others that slot is free."""
         is_longer = slots_of().list.len() > 3
-        own = fillers.join(entries.select(*ENTRY, total="count"), ENTRY, nulls_equal=True)
-        own = own.with_columns(text=slots_of().list.get("position"))
+        counts = fillers.join(entries.select(*ENTRY, total="count"), ENTRY, nulls_equal=True)
+        counts = counts.with_columns(text=slots_of().list.get("position"))
         slot = ["lemma", "text", "position"]
         others = _COUNT.sum().over(slot) - _COUNT.sum().over(_PLACE)
         elsewhere = _COUNT.sum().over(*slot, "filler") - _COUNT
-        return own.filter(
+        return counts.filter(
             _COUNT >= _FIXED_COUNT,
             _FIXED_SHARE * pl.col("total") <= _COUNT,
             ~pl.col("is_vague"),

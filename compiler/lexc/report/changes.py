@@ -1,6 +1,5 @@
 """The data of the page of changes."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -37,8 +36,8 @@ class Changes:
 
     def files(self) -> Iterator[DataFile]:
         sides = [
-            {"name": name, "words": own.manifest.words, "clauses": own.manifest.summary.found}
-            for name, own in zip(self.names, self.versions, strict=True)
+            {"name": name, "words": side.manifest.words, "clauses": side.manifest.summary.found}
+            for name, side in zip(self.names, self.versions, strict=True)
         ]
         yield data_file(
             "changes",
@@ -63,26 +62,12 @@ class Changes:
         return pl.concat(found).drop_nulls().unique()
 
     def _examples(self, test: pl.Expr) -> dict[str, pl.DataFrame]:
-        wanted, found = self._illustrated().filter(test), {}
+        wanted = self._illustrated().filter(test)
+        found = {}
         of_verbs = pl.col("lemma").is_in(wanted["lemma"].implode())
         for side, version in zip(("before", "after"), self.versions, strict=True):
-            own, words = ranked_examples(version, of_verbs, columns=WORD_COLUMNS)
-            own = own.join(wanted, PRINTED_LEMMA_FRAME, "semi", maintain_order="left")
-            first = own.filter(pl.int_range(pl.len()).over(PRINTED_ENTRY) < _EXAMPLES_OF_A_SIDE)
+            clauses, words = ranked_examples(version, of_verbs, columns=WORD_COLUMNS)
+            clauses = clauses.join(wanted, PRINTED_LEMMA_FRAME, "semi", maintain_order="left")
+            first = clauses.filter(pl.int_range(pl.len()).over(PRINTED_ENTRY) < _EXAMPLES_OF_A_SIDE)
             found[side] = example_data(first, words)
         return found
-
-    def template_values(self) -> dict[str, Any]:
-        return {
-            "groups": self.groups,
-            "constructions": self.constructions.to_dicts(),
-            "idle": self.idle,
-            "verbs": {
-                "gained": self.verbs.filter("gained").to_dicts(),
-                "lost": self.verbs.filter(gained=False).to_dicts(),
-            },
-            "changes": self.entries.to_dicts(),
-            "counts": Counter(self.entries["status"].to_list()),
-            "total": len(self.entries),
-            "significant": self.entries["significant"].sum(),
-        }

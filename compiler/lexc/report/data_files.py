@@ -37,11 +37,11 @@ def data_file(name: str, /, **values: object) -> DataFile:
         else:
             text.write(json.dumps(value, ensure_ascii=False).encode())
     text.write(b"}")
-    with xopen(packed := BytesIO(), "wb", compresslevel=2, threads=0, format="gz") as file:
+    packed = BytesIO()
+    with xopen(packed, "wb", compresslevel=2, threads=0, format="gz") as file:
         file.write(text.getbuffer())
-    return DataFile(
-        name, b'lexc.receive("%s","%s");\n' % (name.encode(), b64encode(packed.getvalue()))
-    )
+    encoded = b64encode(packed.getvalue())
+    return DataFile(name, b'lexc.receive("%s","%s");\n' % (name.encode(), encoded))
 
 
 def in_parts(
@@ -59,9 +59,9 @@ def in_parts(
     for start in range(0, len(ranges), _PARTS_AT_ONCE):
         batch = ranges.slice(start, _PARTS_AT_ONCE)
         test = pl.col(key).is_between(pl.lit(batch["first"][0]), pl.lit(batch["last"][-1]))
-        cut = {own: _cut(table, key, batch["first"]) for own, table in tables_of(test).items()}
+        cut = {title: _cut(rows, key, batch["first"]) for title, rows in tables_of(test).items()}
         parts = (
-            partial(data_file, f"{name}-{start + n}", **{own: cut[own][n] for own in cut})
+            partial(data_file, f"{name}-{start + n}", **{title: cut[title][n] for title in cut})
             for n in range(len(batch))
         )
         with ThreadPoolExecutor(_THREADS) as pool:

@@ -10,13 +10,13 @@ from lexc.dictionary.articles import Article, ArticleSource, quoted_rows
 from lexc.lexicon.good_examples import is_cited
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import GROUPS, LINKS, MARKERS, Version
-from lexc.match.entry_key import ENTRY, ENTRY_ID, HEADWORD
+from lexc.match.entry_key import ENTRY, ENTRY_ID, HEADWORD, PRINTED_ENTRY
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE
-from lexc.report import fillers
-from lexc.report.constructions import with_fixed_words
 from lexc.report.data_files import DataFile, data_file, in_parts
 from lexc.report.examples import WORD_COLUMNS, example_data, stored_examples
+from lexc.report.lists import with_fixed_words
 from lexc.studies.groups import Groups
+from lexc.studies.sketches import SLOT, by_log_dice
 from lexc.valency.decisions import described_pairs
 from lexc.valency.fillers import by_position
 from lexc.valency.tally import EXAMPLES_EACH
@@ -24,11 +24,16 @@ from lexc.word_forms import han_variants
 
 _EXAMPLES_IN_A_PART = 500
 _EXAMPLES_OF_A_PATTERN = 2
-_COUNT, _ACCEPTED = pl.col("count"), pl.col("accepted")
+_FILLERS_OF_AN_ENTRY = 6
+_FILLERS_OF_A_SKETCH = 10
+_COUNT = pl.col("count")
+_ACCEPTED = pl.col("accepted")
 _SHOWN_OF_ENTRIES = pl.exclude("verb_count", "certainty", "^(source|target)_.*$")
 
 
 class Headwords:
+    """Makes the tables behind the headwords' pages, a range of lemmas at a time."""
+
     def __init__(self, version: Version) -> None:
         self._version = version
         self._articles = ArticleSource(version)
@@ -38,13 +43,14 @@ class Headwords:
         self.forms: list[pl.DataFrame] = []
 
     def tables(self, test: pl.Expr) -> dict[str, pl.DataFrame]:
-        """Each table has the rows of the lemmas that pass the test."""
+        """Return each table's rows for the lemmas that pass the test."""
         counts = self._version.fillers.counts(test)
         # Articles are made in Python, and the rest by Polars, so the two can run side by side.
         with ThreadPoolExecutor(1) as pool:
             making = pool.submit(self._articles.articles, test, by_position(counts))
             ranked, words = ranked_examples(self._version, test, columns=WORD_COLUMNS)
-            examples, found = example_data(ranked, words), self._counted(test, counts)
+            examples = example_data(ranked, words)
+            found = self._counted(test, counts)
             self._gather_forms(examples)
             articles = making.result()
         examples = examples.with_columns(_quoted(articles, ranked))
@@ -59,8 +65,8 @@ class Headwords:
             **self._typical_words(entries, counts),
         }
         if self._markers is not None:
-            own = self._markers.with_columns(lemma="verb").filter(test)
-            pairs = described_pairs(own).sort("count", descending=True, maintain_order=True)
+            markers = self._markers.with_columns(lemma="verb").filter(test)
+            pairs = described_pairs(markers).sort("count", descending=True, maintain_order=True)
             found["markers"] = pairs.rename({"verb": "lemma"})
         if self._links is not None:
             found["links"] = self._links.filter(test)
@@ -85,13 +91,25 @@ class Headwords:
     ) -> dict[str, pl.DataFrame]:
         """Where the examples are all the clauses, they show the fillers."""
         common = entries.filter(_ACCEPTED, _COUNT > EXAMPLES_EACH).with_columns(SHAPE)
-        of_common = counts.join(common, ENTRY, "semi", nulls_equal=True)
-        found = {"fillers": fillers.of_entries(of_common).with_columns(ENTRY_ID)}
+        of_common = counts.join(common, ENTRY, "semi", nulls_equal=True).with_columns(FRAME)
+        best = _best(of_common, [*PRINTED_ENTRY], "position", _FILLERS_OF_AN_ENTRY)
+        found = {"fillers": best.with_columns(ENTRY_ID)}
         if not self._version.manifest.bilingual:
             words = entries.filter(pl.col("verb_count") > EXAMPLES_EACH)
-            own = counts.with_columns(CATEGORY).join(words, HEADWORD, "semi")
-            found["sketch"] = fillers.of_headwords(own)
+            of_words = counts.with_columns(CATEGORY, SLOT).join(words, HEADWORD, "semi")
+            found["sketch"] = _best(of_words, [*HEADWORD], "slot", _FILLERS_OF_A_SKETCH)
         return found
+
+
+def _best(counts: pl.DataFrame, owner: list[str], slot: str, most: int) -> pl.DataFrame:
+    """Return the best `words` of each owner's `slot`, ranked as `lexc sketch` ranks them."""
+    summed = counts.group_by(*owner, slot, "filler").agg(_COUNT.sum(), pl.first("anywhere"))
+    word = pl.struct("filler", "count", pl.col("log_dice").round(1))
+    return (
+        by_log_dice(summed, owner, slot)
+        .group_by(*owner, slot, maintain_order=True)
+        .agg(pl.first("slot_count"), kinds=pl.len(), words=word.head(most))
+    )
 
 
 def _quoted(articles: list[Article], ranked: pl.DataFrame) -> pl.Series:
@@ -106,17 +124,12 @@ def _article_table(articles: list[Article]) -> pl.DataFrame:
     encode = json.JSONEncoder(
         ensure_ascii=False, default=vars, check_circular=False, separators=(",", ":")
     ).encode
-    rows = [(own.lemma, own.category, encode(own.patterns)) for own in articles]
+    rows = [(article.lemma, article.category, encode(article.patterns)) for article in articles]
     return pl.DataFrame(rows, dict.fromkeys((*HEADWORD, "patterns"), pl.String), orient="row")
 
 
-def example_counts(entries: pl.DataFrame) -> pl.DataFrame:
-    """Roughly how much of a page's data each entry is."""
-    return entries.select("lemma", _COUNT.clip(1, EXAMPLES_EACH))
-
-
 def headword_rows(entries: pl.DataFrame) -> pl.DataFrame:
-    """The commonest first, each with its number of accepted `frames` and the `top` ones."""
+    """List the headwords, commonest first, with their number of `frames` and the `top` ones."""
     accepted = entries.filter(_ACCEPTED).group_by(HEADWORD)
     return (
         entries.select(*HEADWORD, "verb_count")
@@ -128,27 +141,21 @@ def headword_rows(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def search_file(entries: pl.DataFrame, forms: pl.DataFrame) -> DataFile:
-    """A headword is also found by its `forms`, alone or with one of its `markers`."""
+    """List the headwords for the search, which also finds one by its `forms` and `markers`."""
     marker = pl.col("slots").str.extract(r"\((.+)\)$").alias("markers")
     slots = entries.filter(_ACCEPTED).select(*HEADWORD, "slots").explode("slots")
     markers = slots.select(*HEADWORD, marker).drop_nulls().unique(maintain_order=True)
-    rows = (
-        headword_rows(entries)
-        .join(forms, on="lemma", how="left", maintain_order="left")
-        .join(
-            markers.group_by(HEADWORD).agg(pl.col("markers").str.join(" ")),
-            HEADWORD,
-            "left",
-            maintain_order="left",
-        )
-    )
+    markers = markers.group_by(HEADWORD).agg(pl.col("markers").str.join(" "))
+    rows = headword_rows(entries).join(forms, "lemma", "left", maintain_order="left")
+    rows = rows.join(markers, HEADWORD, "left", maintain_order="left")
     variants = han_variants(pl.concat(rows["lemma", "forms", "markers"].get_columns()))
     return data_file("search", headwords=rows, variants=variants)
 
 
 def headword_files(version: Version) -> Iterator[DataFile]:
     pages = Headwords(version)
-    sizes = example_counts(version.entries)
+    # Roughly how much of a page's data each entry is.
+    sizes = version.entries.select("lemma", _COUNT.clip(1, EXAMPLES_EACH))
     yield from in_parts("verbs", sizes, _EXAMPLES_IN_A_PART, pages.tables)
     none = pl.DataFrame(schema={"lemma": pl.String, "forms": pl.String})
     yield search_file(version.entries, pl.concat([none, *pages.forms]))

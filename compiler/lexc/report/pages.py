@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -17,12 +18,13 @@ from jinja2 import (
     TemplateSyntaxError,
     select_autoescape,
 )
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
 from lexc.errors import LexcError
-from lexc.report.rule_syntax import RULE_SYNTAX
-from lexc.report.sentences import sentence_html
+from lexc.report.examples import sentence_html
+from lexc.report.lexer import RULE_SYNTAX, highlighted
 from lexc.system.text import write_file
 
 
@@ -46,41 +48,49 @@ def with_code(text: str) -> Markup:
     return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(text))))
 
 
-def _highlighted(text: str) -> Markup:
-    from lexc.report.lexer import highlighted
+class Deferred:
+    """A value for templates that is worked out when one first uses it, and else costs nothing."""
 
-    return highlighted(text)
+    def __init__(self, make: Callable[[], object]) -> None:
+        self.value = cache(make)
+
+
+class _Context(Context):
+    def resolve_or_missing(self, key: str) -> object:
+        found = super().resolve_or_missing(key)
+        return found.value() if isinstance(found, Deferred) else found
 
 
 def put(path: Path, content: bytes) -> None:
-    """Never write through a link that came with someone else's lexicon."""
+    """Write a file, but never through a link that came with someone else's lexicon."""
     path.unlink(missing_ok=True)
     write_file(path, content)
 
 
 class Pages:
-    """A template in `overrides` replaces the bundled one, which it can extend as `lexc/NAME`."""
+    """Renders templates. One in `overrides` replaces the bundled one, which is `lexc/NAME`."""
 
     def __init__(self, overrides: Path | None = None) -> None:
         bundled = PackageLoader("lexc.report")
-        own = FileSystemLoader([overrides] if overrides else [], encoding="utf-8-sig")
-        self.own_templates = {
-            name: (overrides / name).read_bytes()
-            for name in own.list_templates()
-            if overrides and (overrides / name).is_file()
-        }
+        loaders = [bundled, PrefixLoader({"lexc": bundled})]
+        self.user_templates: dict[str, bytes] = {}
+        if overrides:
+            of_user = FileSystemLoader(overrides, encoding="utf-8-sig")
+            names = (name for name in of_user.list_templates() if (overrides / name).is_file())
+            self.user_templates = {name: (overrides / name).read_bytes() for name in names}
+            if self.user_templates:
+                loaders.insert(0, of_user)
         # A lexicon's own templates may come from a stranger.
-        kind = ImmutableSandboxedEnvironment if self.own_templates else Environment
+        kind = ImmutableSandboxedEnvironment if self.user_templates else Environment
         self._environment = kind(
-            loader=ChoiceLoader(
-                [*[own] * bool(self.own_templates), bundled, PrefixLoader({"lexc": bundled})]
-            ),
+            loader=ChoiceLoader(loaders),
             autoescape=select_autoescape(["html"]),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
         )
+        self._environment.context_class = _Context
         self.share(
             rule_syntax=RULE_SYNTAX,
             # The scripts are plain JavaScript, and no templates.
@@ -89,20 +99,13 @@ class Pages:
         self._environment.filters.update(
             slug=slug,
             with_code=with_code,
-            highlighted=_highlighted,
+            highlighted=highlighted,
             percent=percent,
             number="{:,}".format,
             sentence=lambda phrases: Markup(
                 pl.DataFrame([{"phrases": phrases}]).select(sentence_html()).item()
             ),
         )
-
-    def is_replaced(self, template: str) -> bool:
-        return template in self.own_templates
-
-    def mentions(self, text: str) -> bool:
-        """Whether one of the user's templates has this text."""
-        return any(text.encode() in source for source in self.own_templates.values())
 
     def share(self, **values: object) -> None:
         """Give these values to every page."""

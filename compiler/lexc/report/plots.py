@@ -17,7 +17,7 @@ _IN_INK = ("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "yt
 
 @contextmanager
 def figure_for_page(width: float, height: float) -> Iterator[Figure]:
-    """The browser sets the text, so any script shows, and `$` is no formula."""
+    """Start a plot whose text the browser sets, so that any script shows and `$` is no formula."""
     settings: Any = {
         "svg.fonttype": "none",
         "text.parse_math": False,
@@ -31,10 +31,8 @@ def figure_for_page(width: float, height: float) -> Iterator[Figure]:
 
 
 def as_svg(figure: Figure) -> Markup:
-    figure.savefig(
-        text := StringIO(),
-        format="svg",
-        metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
-    )
+    text = StringIO()
+    metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(text, format="svg", metadata=metadata)
     svg = text.getvalue()[text.getvalue().index("<svg") :]
     return Markup(svg.replace(f": {_INK}", ": currentColor"))

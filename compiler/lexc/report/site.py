@@ -12,13 +12,18 @@ from lexc.lexicon.examples import JOINT
 from lexc.lexicon.version import Version
 from lexc.model.frames import HEADS
 from lexc.report.changes import Changes
-from lexc.report.constructions import construction_file, with_fixed_words
 from lexc.report.data_files import DataFile, data_file
-from lexc.report.frames import frame_files, frame_rows, takers
 from lexc.report.headwords import headword_files, headword_rows
+from lexc.report.lists import (
+    construction_file,
+    frame_files,
+    frame_rows,
+    rule_file,
+    takers,
+    with_fixed_words,
+)
 from lexc.report.pages import Pages, put, slug
-from lexc.report.rules import rule_file
-from lexc.report.template_values import listed_values, verb_values
+from lexc.report.template_values import change_values, listed_values, verb_values
 from lexc.studies.groups import Groups
 from lexc.system.cache import code_digest, identity_of
 from lexc.system.outputs import MANIFEST, check_outside_versions, check_replaceable, note_written
@@ -26,10 +31,13 @@ from lexc.system.outputs import MANIFEST, check_outside_versions, check_replacea
 TEMPLATE_FOLDER = "templates"
 REPORT_FOLDER = "report"
 _MARK = ".lexc-report"
-_DATA_FOLDER, _VERB_FOLDER = "data", "verbs"
+_DATA_FOLDER = "data"
+_VERB_FOLDER = "verbs"
 _DATA_ENDING = ".data.js"
-_OWN_FILES = {_DATA_FOLDER: f"*{_DATA_ENDING}", _VERB_FOLDER: "*-" + "[0-9a-f]" * 10 + ".html"}
-_TOP_FRAMES, _TOP_WORDS, _SLOTS_WITH_COLOURS = 12, 40, 30
+_WRITTEN_FILES = {_DATA_FOLDER: f"*{_DATA_ENDING}", _VERB_FOLDER: "*-" + "[0-9a-f]" * 10 + ".html"}
+_TOP_FRAMES = 12
+_TOP_WORDS = 40
+_SLOTS_WITH_COLOURS = 30
 # The style sheet has the classes `c0` and so on, for users' templates.
 _NAMED_COLOURS = 7
 
@@ -42,7 +50,7 @@ def write_report(version: Version, changes: Changes | None, folder: Path | None 
     version.check()
     pages = _pages_of(version)
     # A template of the verb's page is given one verb, so each needs a file.
-    has_verb_pages = pages.is_replaced("verb.html") or pages.mentions(f"{_VERB_FOLDER}/")
+    has_verb_pages = "verb.html" in pages.user_templates
     optional = {
         "constructions": version.constructions is not None,
         "groups": version.manifest.by is not None,
@@ -69,13 +77,13 @@ def write_report(version: Version, changes: Changes | None, folder: Path | None 
         _write_verb_pages(version, pages, folder)
     pages.write(folder / "verb.html", "lexc/verb.html", lemma=None)
 
-    values = {name: made() for name, made in listed_values(version).items() if pages.mentions(name)}
+    lists = listed_values(version)
     for name in optional:
         (folder / f"{name}.html").unlink(missing_ok=True)
     for name in sections[1:]:
-        own = _change_values(pages, changes, version) if changes and name == "changes" else {}
-        pages.write(folder / f"{name}.html", f"{name}.html", **values | own)
-    pages.write(folder / "index.html", "index.html", **values, **_overview(version, frames))
+        values = _comparison(pages, changes, version) if changes and name == "changes" else {}
+        pages.write(folder / f"{name}.html", f"{name}.html", **lists | values)
+    pages.write(folder / "index.html", "index.html", **lists, **_overview(version, frames))
     put(folder / _MARK, _stamp(version, pages, folder))
     if is_elsewhere:
         note_written(folder, "report", _editable_files(folder))
@@ -86,31 +94,30 @@ def _editable_files(folder: Path) -> list[Path]:
     """The pages, style and script that writing a report would replace."""
     pages = ("index", "verbs", "verb", "frames", "rules", "constructions", "groups", "changes")
     names = ("style.css", "report.js", *(f"{page}.html" for page in pages))
-    verb_pages = sorted((folder / _VERB_FOLDER).glob(_OWN_FILES[_VERB_FOLDER]), key=str)
+    verb_pages = sorted((folder / _VERB_FOLDER).glob(_WRITTEN_FILES[_VERB_FOLDER]), key=str)
     return [file for file in (*(folder / name for name in names), *verb_pages) if file.is_file()]
 
 
 def current_report(version: Version) -> Path | None:
     """Return the first page of the lexicon's report, if writing it again would change nothing."""
     check_no_links(version.lexicon)
-    folder, pages = version.lexicon / REPORT_FOLDER, Pages(version.lexicon / TEMPLATE_FOLDER)
-    is_current = (folder / _MARK).is_file() and (folder / _MARK).read_bytes() == _stamp(
-        version, pages, folder
-    )
+    folder = version.lexicon / REPORT_FOLDER
+    mark = folder / _MARK
+    pages = Pages(version.lexicon / TEMPLATE_FOLDER)
+    is_current = mark.is_file() and mark.read_bytes() == _stamp(version, pages, folder)
     return folder / "index.html" if is_current else None
 
 
 def _stamp(version: Version, pages: Pages, folder: Path) -> bytes:
-    """Of all that a report is made from, and of its files as they now are."""
-    files = (
-        *folder.glob("[!.]*.*"),
-        *(f for name, own in _OWN_FILES.items() for f in (folder / name).glob(own)),
-    )
+    """Digest all that a report is made from, and its files as they now are."""
+    files = list(folder.glob("[!.]*.*"))
+    for name, pattern in _WRITTEN_FILES.items():
+        files += (folder / name).glob(pattern)
     sources = (
         code_digest("**/*.py", "report/templates/**/*.*"),
         version.lexicon.resolve().name,
         list(version.history(MANIFEST)),
-        pages.own_templates,
+        pages.user_templates,
     )
     return identity_of(repr(sources), files).encode()
 
@@ -119,7 +126,7 @@ def changes_alone(version: Version, changes: Changes) -> str:
     """The page of changes, with its style, script and data in it."""
     pages = _pages_of(version)
     data = Markup(b"".join(file.script for file in changes.files()).decode())
-    values = _change_values(pages, changes, None)
+    values = _comparison(pages, changes, None)
     return pages.render("changes.html", **values, data=data, rule_anchors={}, has_verb_pages=False)
 
 
@@ -130,7 +137,8 @@ def shared_views() -> dict[str, str]:
 
 def _pages_of(version: Version) -> Pages:
     pages = Pages(version.lexicon / TEMPLATE_FOLDER)
-    manifest, slots = version.manifest, _common_slots(version.entries)
+    manifest = version.manifest
+    slots = _common_slots(version.entries)
     pages.share(
         name=version.lexicon.resolve().name,
         version=version.number,
@@ -155,7 +163,8 @@ def _data_files(
     yield from headword_files(version)
     yield from frame_files(version, verbs, frames)
     yield rule_file(version)
-    if (constructions := with_fixed_words(version)) is not None:
+    constructions = with_fixed_words(version)
+    if constructions is not None:
         yield construction_file(constructions)
     if version.manifest.by:
         groups = Groups.of_version(version)
@@ -176,25 +185,26 @@ def _write_verb_pages(version: Version, pages: Pages, folder: Path) -> None:
     put(folder / _DATA_FOLDER / (file.name + _DATA_ENDING), file.script)
 
 
-def _change_values(pages: Pages, changes: Changes, report_of: Version | None) -> dict[str, object]:
+def _comparison(pages: Pages, changes: Changes, report_of: Version | None) -> dict[str, object]:
     values: dict[str, object] = {"alone": report_of is None}
     values |= {"before": changes.names[0], "after": changes.names[1]}
     values["is_of_two_corpora"] = changes.ranking is not None
-    if pages.is_replaced("changes.html"):
-        linked = set(report_of.entries["lemma"]) if report_of else set()
-        values |= changes.template_values() | {"linked": linked}
+    if "changes.html" in pages.user_templates:
+        values |= change_values(changes, report_of)
     return values
 
 
 def _overview(version: Version, frames: pl.DataFrame) -> dict[str, object]:
-    frames, words = frames.filter(pl.col("verbs") > 0), headword_rows(version.entries)
+    frames = frames.filter(pl.col("verbs") > 0)
+    words = headword_rows(version.entries)
+    by_category = {name: words.filter(category=name) for name in version.manifest.categories}
     return {
         "top_frames": frames.head(_TOP_FRAMES).to_dicts(),
         "frame_count": len(frames),
         "top_words": [
-            (category, own.head(_TOP_WORDS).to_dicts(), len(own))
-            for category in version.manifest.categories
-            if len(own := words.filter(category=category))
+            (category, rows.head(_TOP_WORDS).to_dicts(), len(rows))
+            for category, rows in by_category.items()
+            if len(rows)
         ],
         "history": list(version.history(MANIFEST)),
     }
@@ -209,9 +219,9 @@ def _prepare(folder: Path) -> None:
         )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARK).touch()
-    for name, own_files in _OWN_FILES.items():
+    for name, pattern in _WRITTEN_FILES.items():
         if (folder / name).is_symlink():
             (folder / name).unlink()
-        for file in (folder / name).glob(own_files):
+        for file in (folder / name).glob(pattern):
             file.unlink()
     (folder / _DATA_FOLDER).mkdir(exist_ok=True)

@@ -1,6 +1,11 @@
-"""What users' templates can show. The bundled pages have the same from their data files."""
+"""What users' templates can show, beyond what the bundled ones need.
 
-from collections.abc import Callable, Iterator
+The bundled pages draw all this from their data files, so it is made only on demand. The lists are
+`Deferred`, and the values of `verb.html` and `changes.html` go to a user's template of that name.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -9,25 +14,44 @@ from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import PRINTED_ENTRY
-from lexc.report.examples import WORD_COLUMNS, example_data
-from lexc.report.frames import takers
+from lexc.report.changes import Changes
+from lexc.report.examples import WORD_COLUMNS, example_data, example_html, sentence_html
 from lexc.report.headwords import Headwords, headword_rows
-from lexc.report.rules import counted_rules, rule_clauses
-from lexc.report.sentences import example_html, sentence_html
+from lexc.report.lists import counted_rules, rule_clauses, takers
+from lexc.report.pages import Deferred
 
 Record = dict[str, Any]
 _VERBS_AT_ONCE = 5000
 
 
-def listed_values(version: Version) -> dict[str, Callable[[], object]]:
-    """These are long, so they are made only for a template that names them."""
+def listed_values(version: Version) -> dict[str, Deferred]:
+    """Return the lists that the overview and the pages of verbs, frames and rules can show."""
     accepted = pl.col("accepted")
+    unclassified = ~accepted & ~pl.col("classified")
     return {
-        "verbs": lambda: headword_rows(version.entries).to_dicts(),
-        "frames": lambda: _frames(takers(version).filter(accepted)),
-        "unclassified": lambda: _frames(takers(version).filter(~accepted, ~pl.col("classified"))),
-        "rules": lambda: counted_rules(version),
-        "examples": lambda: _rule_examples(version),
+        "verbs": Deferred(lambda: headword_rows(version.entries).to_dicts()),
+        "frames": Deferred(lambda: _frames(takers(version).filter(accepted))),
+        "unclassified": Deferred(lambda: _frames(takers(version).filter(unclassified))),
+        "rules": Deferred(lambda: counted_rules(version)),
+        "examples": Deferred(lambda: _rule_examples(version)),
+    }
+
+
+def change_values(changes: Changes, report_of: Version | None) -> Record:
+    """Return the values of the page of changes. `linked` are the lemmas that have a page."""
+    return {
+        "groups": changes.groups,
+        "constructions": changes.constructions.to_dicts(),
+        "idle": changes.idle,
+        "verbs": {
+            "gained": changes.verbs.filter("gained").to_dicts(),
+            "lost": changes.verbs.filter(gained=False).to_dicts(),
+        },
+        "changes": changes.entries.to_dicts(),
+        "counts": Counter(changes.entries["status"].to_list()),
+        "total": len(changes.entries),
+        "significant": changes.entries["significant"].sum(),
+        "linked": set(report_of.entries["lemma"]) if report_of else set(),
     }
 
 
@@ -65,22 +89,21 @@ def verb_values(version: Version) -> Iterator[Record]:
         tables["entries"] = _entries(version, test, tables["fillers"])
         if "constructions" in tables:
             html = sentence_html(pl.element().struct.field("phrases"))
-            own = tables["constructions"].with_columns(pl.col("examples").list.eval(html))
-            tables["constructions"] = own
+            examples = pl.col("examples").list.eval(html)
+            tables["constructions"] = tables["constructions"].with_columns(examples)
         by_lemma = {
             name: tables[name].rows_by_key("lemma", named=True) if name in tables else {}
             for name in ("entries", "alternations", "constructions", "markers", "links")
         }
         for lemma in batch:
-            yield {"lemma": lemma} | {n: own.get(lemma, []) for n, own in by_lemma.items()}
+            yield {"lemma": lemma} | {n: rows.get(lemma, []) for n, rows in by_lemma.items()}
 
 
 def _entries(version: Version, test: pl.Expr, fillers: pl.DataFrame) -> pl.DataFrame:
     clauses, _ = ranked_examples(version, test)
     examples = _with_html(version, clauses).group_by(PRINTED_ENTRY).agg(examples="html")
-    slots = (
-        fillers.sort("position").group_by(PRINTED_ENTRY).agg(fillers=pl.struct("position", "words"))
-    )
+    slot = pl.struct("position", "words")
+    slots = fillers.sort("position").group_by(PRINTED_ENTRY).agg(fillers=slot)
     return (
         version.entries.filter(test)
         .join(examples, PRINTED_ENTRY, "left", nulls_equal=True, maintain_order="left")

@@ -29,7 +29,7 @@ def as_typed(cells: pl.Expr) -> pl.Expr:
 
 
 def as_csv(table: pl.DataFrame, separator: str = ",", *, header: bool = True) -> str:
-    """CSV starts with the byte order mark that makes Excel read UTF-8. TSV is for programs."""
+    """Write a table with no live formula. CSV starts with the mark that makes Excel read UTF-8."""
     return table.with_columns(_INERT_CELLS).write_csv(
         separator=separator,
         include_header=header,
@@ -61,14 +61,16 @@ def as_workbook(
     widths: Mapping[str, int],
     to_fill: Mapping[str, Sequence[str]] | None = None,
 ) -> bytes:
-    """All text is text. The columns `to_fill` are tinted, and offer any choices in a drop-down."""
+    """Write sheets in which all text is text. Columns `to_fill` are tinted, and offer choices."""
     from xlsxwriter import Workbook
 
     for table in sheets.values():
         check_fits_sheet(table)
-    with Workbook(buffer := io.BytesIO(), {"in_memory": True}) as workbook:
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"in_memory": True}) as workbook:
         plain = {"valign": "top", "text_wrap": True}
-        title, usual = workbook.add_format({"bold": True, "bottom": 1}), workbook.add_format(plain)
+        title = workbook.add_format({"bold": True, "bottom": 1})
+        usual = workbook.add_format(plain)
         share = workbook.add_format(plain | {"num_format": "0.0%"})
         # In a cell formatted as text, `=x` or `1/2` stays as it is typed.
         tinted = workbook.add_format(plain | {"num_format": "@", "bg_color": "#FFF8DC"})
@@ -78,9 +80,9 @@ def as_workbook(
             sheet.autofilter(0, 0, len(table), table.width - 1)
             for place, column in enumerate(table):
                 choices = (to_fill or {}).get(column.name)
-                look = (
-                    tinted if choices is not None else share if column.dtype.is_float() else usual
-                )
+                look = share if column.dtype.is_float() else usual
+                if choices is not None:
+                    look = tinted
                 sheet.set_column(place, place, widths.get(column.name, 12), look)
                 sheet.write_string(0, place, column.name, title)
                 if choices:
