@@ -280,7 +280,7 @@ def test_each_count_opens_its_own_matches(served, pattern):
         assert rows
         for row in rows:
             only = {by: None if row[by] is None else str(row[by])}
-            narrowed = served.call("search/narrowed", pattern=pattern, values=only)
+            narrowed = served.call("search/narrowed_pattern", pattern=pattern, values=only)
             given = {"pattern": narrowed, "only": only, **page}
             assert served.call("search/lines", **given)["total"] == row["count"]
             assert served.call("search/counts", by=by, **given)["rows"] == [row]

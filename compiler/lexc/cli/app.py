@@ -12,16 +12,15 @@ from typer.core import TyperGroup
 
 from lexc import __version__
 from lexc.cli import (
-    analogy,
     bilingual,
     build,
     corpus,
     diff,
     evaluation,
-    features,
     lexicons,
     rules,
     studies,
+    verb_classes,
     verdicts,
 )
 from lexc.cli.console import USER_MISTAKE, complain, report_error, say
@@ -41,7 +40,8 @@ GROUPS: dict[str, list[Command]] = {
     "Study a corpus": [studies.compare, studies.attraction, studies.sketch],
     "Find multiword verbs": [studies.constructions, studies.judge],
     "Pair languages, and choose parses": [bilingual.align, bilingual.weight, bilingual.rerank],
-    "Classify verbs": [features.features, features.classify, analogy.prototypes, analogy.annotate],
+    "Classify verbs by their features": [verb_classes.features, verb_classes.classify],
+    "Label verbs by analogy": [verb_classes.prototypes, verb_classes.annotate],
 }
 COMMANDS = {command.__name__: command for group in GROUPS.values() for command in group}
 

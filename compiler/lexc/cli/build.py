@@ -133,7 +133,8 @@ def print_summary(built: "Build") -> None:
         if groups[_CAUSES:]:
             command = shell_command("lexc", "diff", built.lexicon)
             say(f"           and {len(groups) - _CAUSES:,} more: {command}")
-        if idle := idle_rules(built.comparison, _CAUSES):
+        idle = idle_rules(built.comparison, _CAUSES)
+        if idle:
             say(f"           gave no clause another frame: {idle}")
     moved = [f"{old} → {new}" for old, new in built.moved_verdicts]
     if moved:
@@ -178,7 +179,8 @@ def _follow(watch: "Watch") -> None:
     for _ in watch:
         say((f"\n── {datetime.now():%H:%M:%S}", "dim"))
         try:
-            if pack := watch.tested_pack():
+            pack = watch.tested_pack()
+            if pack:
                 print_tests(pack.name, api.run_tests(pack.path), untested=False)
             print_diff(watch.changes(), _DIFF_ROWS)
         except (LexcError, OSError) as error:

@@ -112,7 +112,8 @@ def print_diff(comparison: "Comparison", limit: int) -> None:
         _print_group(group, limit)
     if moved[limit:]:
         say((f"\nAnd {counted(len(moved) - limit, 'smaller cause')}; --limit shows more.", "dim"))
-    if idle := idle_rules(comparison, limit):
+    idle = idle_rules(comparison, limit)
+    if idle:
         say("\n", ("Changed, but gave no clause another frame: ", "bold"), idle)
     for title, gained in (("gained", True), ("lost", False)):
         _print_headwords(
@@ -179,7 +180,8 @@ def _print_group(group: "Group", limit: int) -> None:
         say(f"  {size} {route.movement}", (f"  ({verbs})", "dim"))
         for example in route.examples[:2] if number < _ROUTES_WITH_SENTENCES else ():
             say("      ", *cited(example["phrases"], _remark(example)))
-    if rest := group.routes[limit:]:
+    rest = group.routes[limit:]
+    if rest:
         clauses = counted(sum(route.clauses for route in rest), "clause")
         say((f"  and {clauses} by {counted(len(rest), 'other route')}; --limit shows more", "dim"))
     for word, entries in (("gained", group.gained), ("lost", group.lost)):

@@ -87,11 +87,12 @@ def eval(
         "ignore_markers": ignore_markers,
         "encoding": reading.get("encoding"),
     }
+    flags = as_flags({**reading, "encoding": None})
     if is_conllu(Path(gold)):
         if filters or plot or ignore_markers or min_count > 1:
             raise LexcError("those options are for a gold lexicon, and this is a gold corpus")
         result = {"rules": api.evaluate_rules.polars(subject, gold, **reading).to_dicts()}
-    elif flags := as_flags({**reading, "encoding": None}):
+    elif flags:
         raise LexcError(f"`{flags[0]}` is for a gold corpus, and this is a gold lexicon")
     elif filters or plot:
         table = api.compare_filters.polars(subject, gold, plot=plot, **scoring)

@@ -65,7 +65,8 @@ def _show_headword(headword: "Headword", examples: int, *, all: bool) -> None:
         told = verdict.told(built=True) if verdict else None
         if told:
             say((f"  {told}", "dim"))
-        if verdict := waiting.pop(entry["frame"], None):
+        verdict = waiting.pop(entry["frame"], None)
+        if verdict:
             say((f"  waits for a build: {verdict.told()}", "yellow"))
         for example in headword.examples.filter(frame=entry["frame"]).head(examples).to_dicts():
             say("    ", *cited(example["phrases"], example["sent_id"]))

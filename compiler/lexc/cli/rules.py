@@ -175,7 +175,8 @@ def explain(
 def _print_decisions(clause: dict[str, Any], forms: list[str]) -> None:
     for slot in clause["slots"]:
         for kind in ("type", "resolve"):
-            if name := slot[f"{kind}_rule"]:
+            name = slot[f"{kind}_rule"]
+            if name:
                 say(f"     ✓ {kind} {name}: {forms[slot['id'] - 1]}")
     for adjunct in clause["adjuncts"]:
         if adjunct["dropped_by"]:

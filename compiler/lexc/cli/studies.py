@@ -97,7 +97,8 @@ def print_ranking(table: "pl.DataFrame", limit: int) -> None:
         least = f"{percent(row['other_share'])} in {row['other_group']}"
         say("  ", (row["frame"], "cyan"), f" is {most}, {least}")
         for prefix in ("", "other_"):
-            if sentence := _sentence(row, prefix):
+            sentence = _sentence(row, prefix)
+            if sentence:
                 say((f"    {row[prefix + 'group']}, {row[prefix + 'frame']}: ", "dim"), *sentence)
     if len(real) > limit:
         say((f"\nand {len(real) - limit:,} more; --limit shows them", "dim"))

@@ -87,7 +87,8 @@ class Editor:
         found: dict[Path, list[Problem]] = {file: [] for file in self._open}
         packs = {file: project.pack_of(file) for file in self._open}
         for file, pack in packs.items():
-            if failure := pack.failure:
+            failure = pack.failure
+            if failure:
                 found[file].append(
                     Problem(Extent(file), "error", None, failure.message, failure.hints)
                 )

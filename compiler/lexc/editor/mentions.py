@@ -97,20 +97,22 @@ class _StatementReader:
         if syntax.kind in _DEFINED:
             nodes = len(syntax[1].children) if syntax.kind == "pattern" else None
             yield self._mention(_DEFINED[syntax.kind], syntax[0], defines=True, nodes=nodes)
-        if file := table_file(syntax):
+        file = table_file(syntax)
+        if file:
             yield self._mention("file", file)
         match syntax.kind:
             case "import":
                 yield self._mention("import", syntax[0])
                 yield from (self._mention("rule", name) for name in syntax.find("exceptions") or ())
-            case "slot" | "rename" if slot_type := syntax.children[2]:
-                yield self._mention("type", slot_type, defines=True)
+            case "slot" | "rename" if syntax.children[2]:
+                yield self._mention("type", syntax[2], defines=True)
             case "alternation":
                 yield from (self._mention("frame", side) for side in list(syntax)[1:])
             case "link_statement" if syntax[1].kind == "NAME":
                 yield self._mention("table", syntax[1])
             case "declare" | "input":
-                if name := syntax.find("ATTRIBUTE"):
+                name = syntax.find("ATTRIBUTE")
+                if name:
                     yield self._mention("attribute", name, defines=True)
                 attribute = (name or syntax[0]).text
                 yield from self._values(attribute, syntax.find("members"), defines=True)

@@ -70,7 +70,8 @@ def _uses_in(recipe: Path) -> Iterator[RecipeUse]:
     with suppress(LexcError, OSError, ValueError):
         settings = tomllib.loads(read_text(recipe, normalize=False))
         for side, table in enumerate((settings, settings.get("target"))):
-            if isinstance(table, dict) and isinstance(rules := table.get("rules"), str):
+            rules = table.get("rules") if isinstance(table, dict) else None
+            if isinstance(rules, str):
                 yield RecipeUse(recipe.parent, find_pack(rules, recipe.parent).path.resolve(), side)
 
 
@@ -120,7 +121,8 @@ class OpenPack:
 
     def _table_stamps(self) -> Iterator[str]:
         for statement in self.loaded.statements:
-            if name := table_file(statement.syntax):
+            name = table_file(statement.syntax)
+            if name:
                 with suppress(OSError, ValueError):
                     yield stamp(statement.file.parent / name.text)
 

@@ -32,7 +32,8 @@ def usage_of(project: Project, pack: OpenPack, rule: Syntax) -> Usage | str:
             reasons.append(str(error).partition("\n")[0])
     for _, version, use in sorted(versions, key=lambda found: found[0]):
         try:
-            if record := _record(version, use, rule, file):
+            record = _record(version, use, rule, file)
+            if record:
                 has_changed = _has_changed(project.pack_at(use.pack), rule, record)
                 counted = version.lexicon, version.number, record.hits or 0, has_changed
                 return Usage(*counted, *_example(version, record))

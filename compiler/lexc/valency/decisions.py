@@ -6,13 +6,12 @@ The order of authority is: the linguist's answer, a rule, the treebank's marks, 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
 from xxhash import xxh3_128_hexdigest
 
-from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, Warn, listed
 from lexc.match.candidates import CUE_PREFIX, without_evidence
 from lexc.model.frames import VERB
@@ -29,6 +28,10 @@ from lexc.valency.argument_model import (
     sigmoid,
 )
 from lexc.valency.evidence import MARKED, PAIR, PAIR_KEY, SHAPES, Evidence, read_evidence
+
+if TYPE_CHECKING:
+    # It loads the rule compiler, for which `lexc show` should not wait.
+    from lexc.corpus.corpus import Corpus
 
 ANSWERED = "answered: "
 # Fewer candidates than this show nothing about any verb.
@@ -237,7 +240,7 @@ class Knowledge:
     warn: Warn
 
     @classmethod
-    def of(cls, corpus: Corpus, rules: RuleSet) -> Self:
+    def of(cls, corpus: "Corpus", rules: RuleSet) -> Self:
         """Read the files that the corpus's options name."""
         reading = corpus.reading
         named = reading.get("answers"), reading.get("evidence"), reading.get("argument_model")

@@ -88,7 +88,8 @@ class Desk:
 
     def state(self) -> dict[str, Any]:
         """Return what the page shows throughout, and stamps that change with the files."""
-        (recipe, settings), pack = self._recipe(), self.files.pack
+        recipe, settings = self._recipe()
+        pack = self.files.pack
         numbers = version_numbers(self.lexicon)
         language = None
         with suppress(LexcError):
@@ -114,9 +115,10 @@ class Desk:
     def unbuilt(self) -> Iterator[str]:
         """Name what has been saved since the latest version, and a build would apply."""
         latest = self.latest
-        (recipe, settings) = self._recipe()
+        recipe, settings = self._recipe()
         built = latest.manifest
-        if not built.bilingual and (rules := self._saved_rules()):
+        rules = None if built.bilingual else self._saved_rules()
+        if rules:
             if rules.digest() != built.rules_sha256:
                 yield "rules"
             chosen = str(recipe.filter() or rules.filter), settings.reading.get("where")
@@ -229,9 +231,8 @@ class Desk:
         """Return the commonest that start so, whatever their case or Chinese script."""
         entries = self.latest.entries.sort("verb_count", descending=True, maintain_order=True)
         known = entries["lemma"].unique(maintain_order=True)
-        return known.filter(folded(known).str.starts_with(folded(pl.Series([start]))[0]))[
-            :_LEMMAS
-        ].to_list()
+        typed = folded(pl.Series([start]))[0]
+        return known.filter(folded(known).str.starts_with(typed)).head(_LEMMAS).to_list()
 
     def clause_pages(self) -> ClausePages:
         return ClausePages(self.latest, self._opened().corpus, self._saved_rules())

@@ -109,7 +109,8 @@ class PackFiles:
         return list(self._listing().files.values())
 
     def named(self, name: str) -> PackFile:
-        if found := self._listing().files.get(name):
+        found = self._listing().files.get(name)
+        if found:
             return found
         pack = self.pack
         last = name.rpartition("/")[2]

@@ -8,7 +8,6 @@ from pydantic import Field
 from lexc.authoring import new_rules
 from lexc.authoring.new_rules import (
     RuleChoices,
-    RuleForm,
     WordTree,
     WrittenPattern,
     narrowed_pattern,
@@ -76,16 +75,8 @@ def from_words(
     return pattern_of_words(tree, dict(picks), in_order=in_order)
 
 
-def narrowed(pattern: str, values: Row) -> str:
-    return narrowed_pattern(pattern, values)
-
-
 def rule_choices(desk: Desk, unsaved: Unsaved, pattern: str) -> RuleChoices:
     return new_rules.rule_choices(pattern, desk.typed.rules(unsaved))
-
-
-def rule_text(pattern: str, form: RuleForm) -> str:
-    return rule_of_pattern(pattern, form)
 
 
 def rule_place(desk: Desk, unsaved: Unsaved, kind: str) -> dict[str, Any]:
@@ -93,15 +84,7 @@ def rule_place(desk: Desk, unsaved: Unsaved, kind: str) -> dict[str, Any]:
     return {"file": desk.files.name_of(extent.file), "line": extent.start.line}
 
 
-CALLS = (
-    lines,
-    counts,
-    table,
-    attributes,
-    completions,
-    from_words,
-    narrowed,
-    rule_choices,
-    rule_text,
-    rule_place,
-)
+_OF_MATCHES = (lines, counts, table, attributes)
+_OF_PATTERNS = (completions, from_words, narrowed_pattern)
+_OF_RULES = (rule_choices, rule_of_pattern, rule_place)
+CALLS = _OF_MATCHES + _OF_PATTERNS + _OF_RULES

@@ -1,5 +1,6 @@
-"""The workbench's addresses, and the server that answers them on the loopback address."""
+"""The workbench's addresses, the guard on them, and the server on the loopback address."""
 
+import mimetypes
 import os
 import secrets
 import socket
@@ -13,19 +14,38 @@ from threading import Thread
 import anyio
 import uvicorn
 from starlette.applications import Starlette
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    Response,
+)
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lexc.errors import LexcError
 from lexc.report.site import shared_views
 from lexc.system.process import keep_pauses_short
 from lexc.workbench import review, rules, search, start, teach, versions
 from lexc.workbench.calls import Jobs, RemoteCall, failure_of
-from lexc.workbench.guard import HOST, Guard
 from lexc.workbench.workspace import Workspace
+
+HOST = "127.0.0.1"
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
 
 _STATIC = Path(__file__).with_name("static")
 _PARTS = (start, search, rules, teach, review, versions)
@@ -37,6 +57,9 @@ _TYPES = {".js": "text/javascript", ".css": "text/css"}
 
 
 def workbench(workspace: Workspace, jobs: Jobs, token: str, port: int) -> ASGIApp:
+    # Windows may have another type on record for scripts, which a browser would refuse.
+    for ending, media_type in _TYPES.items():
+        mimetypes.add_type(media_type, ending)
     page = (_STATIC / "index.html").read_text("utf-8").replace("{token}", token)
 
     async def upload(request: Request) -> Response:
@@ -60,7 +83,7 @@ def workbench(workspace: Workspace, jobs: Jobs, token: str, port: int) -> ASGIAp
         *_calls(workspace, jobs),
         *_borrowed_files(),
         Route("/upload", upload, methods=["PUT"]),
-        Mount("/static", _Scripts(directory=_STATIC)),
+        Mount("/static", StaticFiles(directory=_STATIC)),
     ]
     first = Route("/", lambda _: HTMLResponse(page))
     return Guard(Starlette(routes=[first, Mount(f"/{token}", routes=routes)]), token, port)
@@ -87,12 +110,39 @@ def _borrowed_files() -> Iterator[BaseRoute]:
     yield Mount("/ace/css", StaticFiles(directory=ace / "css"))
 
 
-class _Scripts(StaticFiles):
-    """Windows may have another type on record for scripts, which a browser would refuse."""
+class Guard:
+    """Lets only the page that has the token reach the workbench.
 
-    def file_response(self, full_path: object, *_: object, **__: object) -> Response:
-        path = Path(str(full_path))
-        return FileResponse(path, media_type=_TYPES.get(path.suffix))
+    The first page has the token in its query, and all else as the first part of its path.
+    A cookie would also be sent to every other server on this machine.
+    """
+
+    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
+        self._app = app
+        self._token = token
+        self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(HTTPConnection(scope))
+        answer = PlainTextResponse(refusal, 403) if refusal else self._app
+        await answer(scope, receive, send_with_headers)
+
+    def _refusal(self, request: HTTPConnection) -> str | None:
+        host = request.headers.get("host", "").lower()
+        if host not in self._hosts:
+            return "The workbench answers only at the address that `lexc serve` printed."
+        if any(origin != f"http://{host}" for origin in request.headers.getlist("origin")):
+            return "The workbench does not answer the pages of other sites."
+        first = request.scope["path"].removeprefix("/").partition("/")[0]
+        given = first or request.query_params.get("token", "")
+        if not secrets.compare_digest(given.encode(errors="replace"), self._token.encode()):
+            return "Open the whole address that `lexc serve` printed last, with its token."
+        return None
 
 
 def serve(

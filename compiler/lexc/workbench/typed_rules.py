@@ -52,7 +52,8 @@ class TypedRules:
     def problems(self, unsaved: Unsaved) -> list[Problem]:
         if self._files.pack.bundled:
             return []
-        if outside := list(self._paths_out(unsaved)):
+        outside = list(self._paths_out(unsaved))
+        if outside:
             return outside
         # The editor looks only at the packs of open files.
         first = self._files.name_of(self._files.pack.files[0])

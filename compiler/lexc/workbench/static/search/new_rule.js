@@ -92,7 +92,7 @@ export async function askForRule(pattern) {
     const written = Object.fromEntries(
       Object.entries(controls).map(([title, control]) => [title, control.value.trim()]),
     );
-    return call("search/rule_text", { pattern, form: written }, signal);
+    return call("search/rule_of_pattern", { pattern, form: written }, signal);
   }
 
   function update() {

@@ -139,7 +139,7 @@ export function searchView() {
   }
 
   async function narrow(asked, values) {
-    const q = await call("search/narrowed", { pattern: asked.pattern, values });
+    const q = await call("search/narrowed_pattern", { pattern: asked.pattern, values });
     visit({ view: "search", q, only: JSON.stringify({ ...asked.only, ...values }) });
   }
 
