@@ -332,8 +332,15 @@ def test_an_answer_or_a_mark_never_replaces_one_that_was_not_seen(served):
     assert stale["message"] == "`sleep in` has meanwhile been called an argument"
     assert "sleep,in,argument,'=1+1" in Path("lexicon/answers.csv").read_text("utf-8")
 
-    mark = {"lemma": "eat", "frame": "NP V NP", "part": "decision", "value": "reject"}
+    queue = served.call("review/queue", lemma="eat", undecided=False, limit=9)["entries"]
+    (entry,) = (row["entry"] for row in queue if row["frame"] == "NP V NP")
+    assert served.call("review/evidence", entry=entry)["examples"][0]["entry"] == entry
+    assert served.call("review/sentences", entry=entry, start=0, size=9)["total"] > 0
+    assert "not the id of an entry" in served.failure("review/evidence", entry="eat")["message"]
+    mark = {"entry": entry, "part": "decision", "value": "reject"}
     change = served.call("review/mark", mark=mark, seen=None)
+    assert served.call("review/verdicts") == change["after"]
+    assert list(change["after"]) == [entry]
     assert (
         served.failure("review/mark", mark=mark | {"value": "accept"}, seen=None)["status"] == 409
     )

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Self
 
 import polars as pl
 
+from lexc.errors import LexcError
+
 # No lemma or printed frame has one.
 _ID_SEPARATOR = "\t"
 
@@ -25,7 +27,11 @@ class EntryKey(NamedTuple):
 
     @classmethod
     def from_id(cls, entry_id: str) -> Self:
-        return cls(*entry_id.split(_ID_SEPARATOR))
+        """Read the id that a page sends back."""
+        try:
+            return cls(*entry_id.split(_ID_SEPARATOR))
+        except TypeError:
+            raise LexcError(f"`{entry_id}` is not the id of an entry", "reload the page") from None
 
     @property
     def parts(self) -> list[str]:

@@ -10,6 +10,7 @@ from lexc.corpus.corpus import Corpus
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import EntryKey
 from lexc.match.frame_columns import CATEGORY, FRAME
 from lexc.model.rule_set import RuleSet
 from lexc.report.examples import example_data
@@ -37,9 +38,9 @@ class ClausePages:
         then = [record.digest for record in version.rules if record.kind == "rewrite"]
         self._rules = rules if rules and [*map(rules.digest_of, rules.rewrites)] == then else None
 
-    def of_entry(self, lemma: str, frame: str, start: int, size: int) -> ClausePage:
+    def of_entry(self, entry: EntryKey, start: int, size: int) -> ClausePage:
         """In corpus order."""
-        found = self._clauses(lemma, FRAME.eq(frame), pl.col("rejected_by").is_null())
+        found = self._clauses(entry.lemma, entry.test(), pl.col("rejected_by").is_null())
         return self._page(found.with_columns(word=None), start, size)
 
     def of_marker(self, pair: dict[str, str], start: int, size: int) -> ClausePage:
@@ -64,7 +65,8 @@ class ClausePages:
         parts = list[pl.DataFrame]()
         for shard in range(stored.shards):
             stop_if_cancelled()
-            clauses = stored.scan(shard, "clauses").filter(lemma=lemma).filter(*tests).collect()
+            of_lemma = stored.scan(shard, "clauses").filter(lemma=lemma)
+            clauses = of_lemma.with_columns(FRAME).filter(*tests).collect()
             if len(clauses) or not parts:
                 sentences = stored.read(shard, "sentences", ["digest", "words_digest", "length"])
                 facts = sentences[clauses["sentence"]].select("length", source="digest")

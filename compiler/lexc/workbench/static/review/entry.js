@@ -119,8 +119,7 @@ export function entryCard(entry, verdicts, actions) {
   }
 
   function showAll() {
-    const page = (start, size) =>
-      call("review/sentences", { lemma: entry.lemma, frame: entry.frame, start, size });
+    const page = (start, size) => call("review/sentences", { entry: entry.entry, start, size });
     fill(sentences, moreOnDemand(page, sentence, { first: 50, step: 200 }));
     actions.leave();
   }
@@ -129,10 +128,8 @@ export function entryCard(entry, verdicts, actions) {
     const columns = [
       {
         title: "Frame",
-        cell: (own) =>
-          button(lexc.frameText(own.frame), () => actions.show({ ...entry, frame: own.frame }), {
-            class: "link",
-          }),
+        cell: (other) =>
+          button(lexc.frameText(other.frame), () => actions.show(other), { class: "link" }),
       },
       lexc.numberColumn("Count", "count"),
       lexc.numberColumn("Share", "share", lexc.percent),
@@ -145,7 +142,7 @@ export function entryCard(entry, verdicts, actions) {
         rows,
         columns,
         first: 8,
-        rowKind: (own) => own.frame === entry.frame && "own",
+        rowKind: (other) => other.entry === entry.entry && "own",
       }),
     ];
   }
@@ -165,8 +162,8 @@ export function entryCard(entry, verdicts, actions) {
 
   // Any `renewed` is the entry in a later version. The fields stay as they are.
   async function load(signal, renewed) {
-    const found = await call("review/evidence", { lemma: entry.lemma, frame: entry.frame }, signal);
-    const figures = found.frames.find(({ frame }) => frame === entry.frame);
+    const found = await call("review/evidence", { entry: entry.entry }, signal);
+    const figures = found.frames.find((other) => other.entry === entry.entry);
     entry = { ...entry, ...renewed };
     if (figures) summarise();
     else fill(summary, "The latest version no longer has this entry.");

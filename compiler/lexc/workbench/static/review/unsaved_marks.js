@@ -1,7 +1,7 @@
 // The marks that the server has not saved: those on their way, and those that it refused.
 //
-// A mark has a `lemma`, `frame`, `part` and `value`, and a refused one the `failure`. They outlast
-// a reload, and the browser asks before it closes a tab that has any.
+// A mark has an `entry`, with its `lemma` and `frame` to show, a `part` and a `value`. A refused one
+// has the `failure`. They outlast a reload, and the browser asks before it closes a tab that has any.
 
 import { address, LEXICON, note } from "../page/address.js";
 import { status } from "../page/status.js";

@@ -1,10 +1,10 @@
 // The lexicon's verdicts, and the marks that change them.
+//
+// An entry, and a mark on it, have as `entry` the id that the server gave it.
 
 import { call, Failure, Latest } from "../page/server.js";
 import { Steps } from "../page/undo.js";
 import { unsavedMarks } from "./unsaved_marks.js";
-
-export const keyOf = ({ lemma, frame }) => JSON.stringify([lemma, frame]);
 
 export class Verdicts {
   steps = new Steps();
@@ -16,13 +16,13 @@ export class Verdicts {
     this.onChange = onChange;
   }
 
-  of(entry) {
-    return this.#all.get(keyOf(entry));
+  of({ entry }) {
+    return this.#all.get(entry);
   }
 
   // A part of the entry's verdict, as it will be once the marks on their way are saved.
   written(entry, part) {
-    const isOfPart = (mark) => !mark.failure && mark.part === part && keyOf(mark) === keyOf(entry);
+    const isOfPart = (mark) => !mark.failure && mark.part === part && mark.entry === entry.entry;
     return unsavedMarks.all.findLast(isOfPart)?.value ?? this.of(entry)?.[part] ?? "";
   }
 
@@ -33,9 +33,7 @@ export class Verdicts {
   load() {
     return this.#loading.run(
       async (signal) => {
-        this.#all = new Map(
-          (await call("review/verdicts", {}, signal)).map((verdict) => [keyOf(verdict), verdict]),
-        );
+        this.#all = new Map(Object.entries(await call("review/verdicts", {}, signal)));
         this.#forgetThoseInForce();
         this.onChange();
       },
@@ -52,13 +50,13 @@ export class Verdicts {
   // A list that was asked for before this change would bring the old verdicts back.
   #put(verdicts, undone) {
     this.#loading.cancel();
-    for (const verdict of verdicts) this.#all.set(keyOf(verdict), verdict);
+    for (const [entry, verdict] of Object.entries(verdicts)) this.#all.set(entry, verdict);
     this.onChange(undone);
   }
 
   // Any `seen` is the verdict that the reviewer had before them, if it has changed since.
-  mark({ lemma, frame }, part, value, seen) {
-    const mark = { lemma, frame, part, value };
+  mark({ entry, lemma, frame }, part, value, seen) {
+    const mark = { entry, lemma, frame, part, value };
     unsavedMarks.add(mark);
     return this.steps.take(async () => {
       try {

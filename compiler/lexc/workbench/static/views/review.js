@@ -16,7 +16,7 @@ import {
 } from "../page/widgets.js";
 import { entryCard } from "../review/entry.js";
 import { unsavedMarks } from "../review/unsaved_marks.js";
-import { keyOf, Verdicts } from "../review/verdicts.js";
+import { Verdicts } from "../review/verdicts.js";
 
 const { el, number } = lexc;
 const BATCH = 100;
@@ -98,7 +98,7 @@ export function reviewView() {
     );
   }
 
-  const indexOf = (entry) => entries.findIndex((own) => entry && keyOf(own) === keyOf(entry));
+  const indexOf = (entry) => entries.findIndex((other) => other.entry === entry?.entry);
 
   function drawList() {
     function item(entry, n) {
@@ -144,8 +144,8 @@ export function reviewView() {
     drawList();
     if (!entry) return;
     list.querySelector("[aria-selected=true]").scrollIntoView({ block: "nearest" });
-    note({ lemma, frame: lemma && entry.frame, all: null });
-    const show = (other) => visit({ view: "review", lemma: other.lemma, frame: other.frame });
+    note({ lemma, entry: lemma && entry.entry, frame: null, all: null });
+    const show = (other) => visit({ view: "review", lemma: other.lemma, entry: other.entry });
     card = entryCard(entry, verdicts, { decide, show, leave });
     fill(place, card.node);
     opening.run(card.load, (failure) => place.append(failureBox(failure)));
@@ -209,7 +209,7 @@ export function reviewView() {
     const entry = current;
     const shown = card;
     const found = await call("review/queue", given, signal).catch(() => ({ entries: [] }));
-    const renewed = found.entries.find((other) => keyOf(other) === keyOf(entry));
+    const renewed = found.entries.find((other) => other.entry === entry.entry);
     Object.assign(entry, renewed);
     drawList();
     await shown.load(signal, entry);
@@ -224,7 +224,7 @@ export function reviewView() {
   }
 
   // A longer list keeps the entries that are shown, in their order.
-  function load({ limit: wanted = BATCH, frame, isUnasked = false } = {}) {
+  function load({ limit: wanted = BATCH, entry, frame, isUnasked = false } = {}) {
     if (!status.desk.version) return close(firstBuild());
     list.ariaBusy = "true";
     const keepsCurrent = () => card && (isUnasked || card.isBeingEdited());
@@ -236,7 +236,9 @@ export function reviewView() {
           signal,
         );
         const isLonger = wanted > BATCH;
-        const chosen = frame ? { lemma, frame } : current;
+        // An address names its entry by the id, or as a person would, by the frame.
+        const isNamed = (other) => other.entry === entry || other.frame === frame;
+        const chosen = entry || frame ? found.entries.find(isNamed) : current;
         entries = isLonger
           ? [...entries, ...found.entries.filter((entry) => indexOf(entry) < 0)]
           : found.entries;
@@ -273,7 +275,7 @@ export function reviewView() {
     ),
   ];
 
-  function show({ lemma: wanted = "", frame, all }) {
+  function show({ lemma: wanted = "", entry, frame, all }) {
     const isOther = Boolean(wanted || all);
     if (isOther) {
       lemma = find.input.value = wanted;
@@ -282,7 +284,7 @@ export function reviewView() {
       drawList();
     }
     for (const own of catchUp) own();
-    if (isOther) load({ frame });
+    if (isOther) load({ entry, frame });
     if (wanted || !all) list.focus();
   }
 
