@@ -8,11 +8,15 @@ import pytest
 
 from lexc.cli.app import main
 from lexc.model import compiler
+from lexc.model.packs import named_tables
 from lexc.system.process import tune_process
 
 # Tests run side by side, and threads that wait for each other make small sums take a minute.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 tune_process()
+# Otherwise each process that a test starts compiles all that it imports again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 def pytest_addoption(parser):
@@ -25,25 +29,21 @@ def pytest_addoption(parser):
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LEXC_CACHE", str(tmp_path_factory.mktemp("cache")))
-        if sys.dont_write_bytecode:
-            # Otherwise each process that a test starts compiles every library again.
-            patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-            patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
         yield
 
 
 @pytest.fixture(autouse=True, scope="session")
 def _shared_packs():
-    """Compile each bundled pack once. Its files do not change while the tests run."""
+    """Compile the same rules only once. A user's tables may change, so their packs are left out."""
     compile_loaded = compiler.compile_loaded
     outcomes = {}
 
     def compile_once(pack, loaded, findings, questions=()):
-        if pack.texts or not pack.bundled:
+        written = [statement for statement in loaded.statements if not statement.pack.bundled]
+        if findings.found or pack.texts or any(named_tables(written)):
             return compile_loaded(pack, loaded, findings, questions)
-        # Further declarations are statements with a source of their own.
-        sources = frozenset(statement.syntax.span.source for statement in loaded.statements)
-        key = pack, sources, tuple(questions)
+        places = tuple(statement.syntax.span for statement in loaded.statements)
+        key = pack, pack.name, tuple(loaded.sources), places, tuple(questions)
         if key not in outcomes:
             outcomes[key] = compile_loaded(pack, loaded, findings, questions)
         return outcomes[key]

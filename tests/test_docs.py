@@ -6,11 +6,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 from helpers import REPOSITORY, records, write
 from lexc import api
+from lexc.cli.app import app
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
 
 
 def blocks(page, kind):
@@ -26,7 +28,17 @@ def each_block(kind):
     ]
 
 
-@pytest.fixture(autouse=True)
+def pages_with(kind):
+    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, kind)]
+
+
+def assert_page_is(page, text, request):
+    if request.config.getoption("--refresh"):
+        page.write_text(text, encoding="utf-8")
+    assert text == page.read_text("utf-8")
+
+
+@pytest.fixture
 def _samples(_own_folder):
     for sample in REPOSITORY.glob("lexicons/sample-*"):
         Path("lexicons", sample.name).mkdir(parents=True)
@@ -39,10 +51,20 @@ def test_rules_compile(block):
     assert api.check(write("snippet.rules", block)) == []
 
 
-@pytest.mark.parametrize("block", each_block("python"))
-def test_python_runs(block, capsys):
-    exec(block, {})
-    assert capsys.readouterr().out
+@pytest.mark.usefixtures("_samples")
+@pytest.mark.parametrize("page", pages_with("python"))
+def test_python_prints_what_the_page_shows(page, capsys, request):
+    """What a block prints stands in the `text` block right after it."""
+
+    def follow(block):
+        exec(block["code"], {})
+        printed = capsys.readouterr()
+        assert printed.out and not printed.err
+        lines = "".join(f"{line.rstrip()}\n" for line in printed.out.splitlines())
+        return f"```python\n{block['code']}```\n\n```text\n{lines}```"
+
+    example = r"(?ms)^```python\n(?P<code>.*?)^```$(\n\n```text\n.*?^```$)?"
+    assert_page_is(page, re.sub(example, follow, page.read_text("utf-8")), request)
 
 
 def change_file(action, name, text):
@@ -54,7 +76,17 @@ def change_file(action, name, text):
     write(name, Path(name).read_text("utf-8") if action == "append" else "", text)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.name)
+def exit_code(command, shown):
+    """A command must succeed, unless the page shows its error or its failed rule tests."""
+    if re.search(r"(?m)^error: |: error\[", shown):
+        return 2
+    if command.startswith("test ") and re.search(r"\b[1-9]\d* failed", shown):
+        return 1
+    return 0
+
+
+@pytest.mark.usefixtures("_samples")
+@pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_print_what_the_page_shows(page, lexc, request):
     def follow(block):
         action, name, kind, text = block.groups()
@@ -62,19 +94,32 @@ def test_commands_print_what_the_page_shows(page, lexc, request):
             change_file(action, name, text)
         if kind != "console":
             return block[0]
-        runs = [
-            (line, lexc(*shlex.split(line), code=None))
-            for line in re.findall(r"(?m)^\$ lexc (.*)", text)
-        ]
-        return "```console\n" + "".join(f"$ lexc {c}\n{r.err}{r.out}" for c, r in runs) + "```"
+        session = ""
+        for example in re.split(r"(?m)^\$ lexc ", text)[1:]:
+            command, shown = example.split("\n", 1)
+            run = lexc(*shlex.split(command), code=exit_code(command, shown))
+            session += f"$ lexc {command}\n{run.err}{run.out}"
+        return f"```console\n{session}```"
 
-    shown = page.read_text("utf-8")
-    actual = re.sub(r"(?ms)^(?:<!-- (\w+) (\S+) -->\n)?```(\w+)\n(.*?)^```$", follow, shown)
-    if request.config.getoption("--refresh"):
-        page.write_text(actual, encoding="utf-8")
-    assert actual == page.read_text("utf-8")
+    any_block = r"(?ms)^(?:<!-- (\w+) (\S+) -->\n)?```(\w+)\n(.*?)^```$"
+    assert_page_is(page, re.sub(any_block, follow, page.read_text("utf-8")), request)
 
 
+def test_commands_that_are_not_run_have_real_names_and_options():
+    """Those in `sh` blocks need the reader's own files."""
+    program = get_command(app)
+    text = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", " ")
+    lines = re.findall(r"(?m)^lexc (\w[^|\n]*)", text)
+    assert lines
+    for line in lines:
+        name, *words = shlex.split(line, comments=True)
+        known = {"--help"}
+        for parameter in program.commands[name].params:
+            known.update(parameter.opts, parameter.secondary_opts)
+        assert {word.split("=")[0] for word in words if re.match(r"--?[a-z]", word)} <= known, line
+
+
+@pytest.mark.usefixtures("_samples")
 def test_the_readmes_rules_give_its_entry():
     rules = write("snippet.rules", blocks(PAGES[0], "rules")[0])
     clauses = records(api.match(rules, "lexicons/sample-en/corpus.conllu"))
