@@ -197,3 +197,34 @@ def test_what_cannot_be_shared_is_stored_whole(fault, two_versions, monkeypatch)
     assert open_version("out").is_sound()
     assert {file.stat().st_nlink for file in Path("out/v2/clauses").iterdir()} == {1}
     assert len(list(Path("out/v2/clauses").iterdir())) == 5
+
+
+TO_OBJECT = "rewrite first { v -[%s]-> n } => { v -[obj]-> n }\n"
+LATER_REWRITE = "rewrite later { v -[ccomp]-> n } => { v -[xcomp]-> n }\n"
+SEEN_SLOT = "slot o { v -[%s]-> arg }\nslot s { v -[nsubj]-> arg; filled(o) }\n"
+OBJECT = "slot o { v -[obj]-> arg }\n"
+# Each is a pack with a gap, and two fillings. They change what an unchanged rule finds.
+INDIRECT_EDITS = {
+    "a rewrite": (TO_OBJECT + OBJECT, "obl", "iobj"),
+    "an earlier rewrite": (TO_OBJECT + LATER_REWRITE + OBJECT, "obl", "iobj"),
+    "a seen slot": (SEEN_SLOT, "obl", "iobj"),
+    "the predicates": ("predicate verb { v [lemma=%s] }\nslot o { v -[obl]-> arg }", "go", "give"),
+    "a pattern": ("pattern p(a, b) { a -[%s]-> b }\nslot o { p(v, arg) }", "obl", "iobj"),
+    "a set": ("set some = {%s}\nslot o { v [lemma in some] -[nsubj]-> arg }", "go", "give"),
+}
+
+
+@pytest.mark.parametrize("edit", INDIRECT_EDITS)
+def test_findings_are_not_recalled_after_an_edit_of_what_they_depend_on(edit, monkeypatch):
+    monkeypatch.setenv("LEXC_CACHE", "cache")
+    write("c.conllu", clause("go", "nsubj", "obl"), clause("give", "nsubj", "iobj"))
+    text, *fillings = INDIRECT_EDITS[edit]
+
+    def frames_after_each():
+        return [api.match(pack(text % one), "c.conllu")["frame"].tolist() for one in fillings]
+
+    afresh = frames_after_each()
+    monkeypatch.setattr(clause_cache, "MIN_WORDS", 1)
+    assert frames_after_each() == afresh
+    assert afresh[0] != afresh[1]
+    assert list(Path("cache/matches").iterdir())

@@ -181,3 +181,18 @@ def test_a_terminal_without_unicode_still_gets_its_output(built, monkeypatch):
 
 def test_the_ending_of_a_rule_file_may_be_in_capitals(built):
     assert api.build(pack(RULES, "Mine.RULES"), "corpus.conllu").lexicon == Path("lexicons/Mine")
+
+
+def test_an_edited_manifest_is_damage(built, lexc):
+    path = Path("out/v1/manifest.json")
+    manifest = json.loads(path.read_bytes())
+    write(path, json.dumps(manifest | {"filter": "none"}))
+    assert "damaged" in lexc("export", "out", code=2).err
+
+
+def test_a_stray_table_in_a_version_is_damage_but_a_note_is_not(built):
+    write("out/v1/clauses/notes.txt", "mine")
+    assert len(list(api.open_lexicon("out").clauses)) == 1
+    shutil.copy("out/v1/clauses/slots-00000.parquet", "out/v1/clauses/slots-00000.patch.parquet")
+    with pytest.raises(LexcError, match="damaged"):
+        list(api.open_lexicon("out").clauses)

@@ -224,3 +224,27 @@ def test_a_lexicon_whose_rules_are_missing_offers_its_copy(lexc):
     assert "lexc build ./out-rules/own.rules -o out" in error
     shutil.copytree("out/v1/rules", "out-rules")
     assert "up to date" in lexc("build", "./out-rules/own.rules", "-o", "out").out
+
+
+def test_an_earlier_result_that_is_now_an_input_is_not_replaced(lexc):
+    lexc("parse", "home/private", "--scheme", "ud", "-o", "a.conllu")
+    before = everything()
+    run = lexc("parse", "a.conllu", "--scheme", "ud", "-o", "a.conllu", code=2)
+    assert "input" in run.err
+    assert everything() == before
+
+
+def test_no_receipt_is_left_through_a_link(lexc):
+    Path("elsewhere").mkdir()
+    Path("sent").mkdir()
+    Path("sent/.lexc-outputs").symlink_to("../elsewhere")
+    lexc("export", "out", "-o", "sent/verbs.csv")
+    assert list(Path("elsewhere").iterdir()) == []
+
+
+def test_a_result_whose_line_ends_git_has_changed_is_replaced(lexc):
+    lexc("export", "out", "-o", "verbs.jsonl")
+    result = Path("verbs.jsonl")
+    result.write_bytes(result.read_bytes().replace(b"\n", b"\r\n"))
+    lexc("export", "out", "-o", result, "--all")
+    assert b"\r" not in result.read_bytes()

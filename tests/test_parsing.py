@@ -55,6 +55,16 @@ def test_nothing_is_parsed_twice(parsed):
     assert parsed == ["eat it", "go", "see it"]
 
 
+def test_another_parser_or_division_parses_the_same_text_again(parsed, monkeypatch):
+    write("a.txt", "go")
+    parse("a.txt")
+    parse("a.txt", one_per_line=True)
+    later = type(parses.find_parser())("first", "en", "2", frozenset({"dobj", "pobj"}))
+    monkeypatch.setattr(parses, "find_parser", lambda *_: later)
+    parse("a.txt")
+    assert parsed == ["go"] * 3
+
+
 def test_an_interrupted_run_goes_on_where_it_stopped(parsed):
     write("a.txt", "go\n\nstop\n\nrest")
     with pytest.raises(KeyboardInterrupt):

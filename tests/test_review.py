@@ -391,3 +391,24 @@ def test_a_gloss_or_pin_has_its_entry_printed(lexc):
     assert (
         "is rejected" in lexc("review", "out", "--apply", marked("a.csv", {ON: {"pin": "1"}})).out
     )
+
+
+def test_an_example_that_one_pins_and_another_bans_is_not_shown(lexc):
+    marked("anna.csv", {"eat": {"pin": "1"}})
+    marked("ben.csv", {"eat": {"ban": "1"}})
+    lexc("review", "out", "--apply", "anna.csv", "ben.csv", code=1)
+    assert (len(said("pin")["eat"]), len(said("ban")["eat"])) == (0, 1)
+
+
+def test_a_log_whose_last_line_lost_its_end_takes_more_edits():
+    api.decide("out", "eat", PLAIN, "accept")
+    write(LOG, LOG.read_text("utf-8").rstrip("\n"))
+    api.decide("out", "true", "NP V", "reject")
+    assert said() == {"eat": "accept", "true": "reject"}
+
+
+def test_two_reviewers_notes_are_both_kept(lexc):
+    marked("anna.csv", {ON: {"note": "a place"}})
+    marked("ben.csv", {ON: {"note": "a goal"}})
+    lexc("review", "out", "--apply", "anna.csv", "ben.csv")
+    assert sorted(said("note")[ON].split("; ")) == ["a goal", "a place"]

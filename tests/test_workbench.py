@@ -97,6 +97,9 @@ def test_the_page_may_load_only_its_own_scripts(served):
     assert "default-src 'none'; script-src 'self'; style-src 'self'" in policy
     assert "unsafe" not in policy and "frame-ancestors 'none'" in policy
     assert response.headers["Referrer-Policy"] == "no-referrer"
+    assert response.headers["X-Content-Type-Options"] == "nosniff"
+    assert response.headers["Cross-Origin-Resource-Policy"] == "same-origin"
+    assert response.headers["Cache-Control"] == "no-store"
     for path in re.findall(r'(?:src|href)="(?!data:)(.*?)"', response.content.decode()):
         assert served.request("GET", path).status == 200
     for path in ("static/../app.py", "static/%2e%2e/app.py", "ace/css/../mode-text.js"):
