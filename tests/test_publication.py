@@ -100,6 +100,7 @@ def test_a_script_that_runs_from_the_right_is_set_so(lexc):
 
 
 def test_a_lexicon_with_no_accepted_entry_can_be_published(lexc):
+    api.edit("out", "eat", "nsubj V obj", gloss="", unmark="s1")
     lexc("build", "-o", "out", "--filter", "frequency(min_count=9)", "--no-report")
     for name in NAMES:
         lexc("export", "out", "-o", name, "--articles")
