@@ -109,10 +109,10 @@ def test_commands_that_are_not_run_have_real_names_and_options():
     """Those in `sh` blocks need the reader's own files."""
     program = get_command(app)
     text = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", " ")
-    lines = re.findall(r"(?m)^lexc (\w[^|\n]*)", text)
+    lines = re.findall(r"(?m)^lexc (\w.*)", text)
     assert lines
     for line in lines:
-        name, *words = shlex.split(line, comments=True)
+        name, *words = shlex.split(line.split(" | ")[0], comments=True)
         known = {"--help"}
         for parameter in program.commands[name].params:
             known.update(parameter.opts, parameter.secondary_opts)
