@@ -1,6 +1,7 @@
 import gc
 import os
 import sys
+from collections import Counter
 from dataclasses import dataclass
 
 import jinja2
@@ -19,10 +20,27 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
 
+def pytest_configure(config):
+    meaning = "mostly_long(quick=1): `make test` runs the first cases, and the others are long"
+    config.addinivalue_line("markers", meaning)
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--refresh", action="store_true", help="Rewrite the snapshots; read them after."
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark all but the first cases of a `mostly_long` test as `long`."""
+    cases = Counter()
+    for item in items:
+        marker = item.get_closest_marker("mostly_long")
+        if marker:
+            cases[item.function] += 1
+            if cases[item.function] > marker.kwargs.get("quick", 1):
+                item.add_marker("long")
 
 
 @pytest.fixture(autouse=True, scope="session")

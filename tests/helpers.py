@@ -6,21 +6,9 @@ import json
 import re
 from pathlib import Path
 
-import pytest
-
 from lexc import api
 
 REPOSITORY = Path(__file__).parent.parent
-
-
-def mostly_long(cases, quick):
-    """Parameters of which `make test` runs only the `quick` ones, and `make test-long` the rest."""
-    return [case if case in quick else pytest.param(case, marks=pytest.mark.long) for case in cases]
-
-
-def seeds(count, quick=1):
-    """Seeds for a random test. `make test` runs only the first `quick` of them."""
-    return mostly_long(range(count), range(quick))
 
 
 def sentence(words, sent_id=None):

@@ -57,6 +57,7 @@ def test_an_open_corpus_keeps_its_options_sees_edits_and_warns_once():
     assert "skip_invalid = true" in Path("out/lexicon.toml").read_text("utf-8")
 
 
+@pytest.mark.long
 def test_an_open_corpus_keeps_its_processes_for_all_that_reads_it(monkeypatch):
     file = write(
         "a.conllu", clause("eat", "nsubj", "obj", times=6), sentence("go/VERB/0/root", "x")

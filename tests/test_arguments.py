@@ -130,6 +130,7 @@ def test_a_file_without_marks_follows_the_treebank_beside_it(corpus):
     assert frames("ud", [corpus, treebank], "rely") == {"nsubj V": 17}
 
 
+@pytest.mark.long
 def test_the_result_is_the_same_for_any_shards_and_workers(corpus, monkeypatch):
     def decided(**options):
         return api.match.polars("ud", corpus, **options).select("frame", "slots", "adjuncts")
@@ -141,6 +142,7 @@ def test_the_result_is_the_same_for_any_shards_and_workers(corpus, monkeypatch):
     assert decided(workers=2).equals(whole) and decided(workers=1).equals(whole)
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("name", ["big.tsv", "big.csv.gz", "big.parquet"])
 def test_saved_evidence_decides_a_small_corpus(name, corpus, lexc):
     write(corpus, text(), FORMULA, clause("stay", "obl"))

@@ -164,6 +164,7 @@ def test_any_entries_are_covered_once_and_no_rejected_frame_is_claimed(seed):
         assert 6 * len(own.layouts.keys() - frames.keys()) <= len(own.layouts)
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_corpus_is_covered(seed):
     chance = random.Random(seed)
@@ -174,6 +175,7 @@ def test_a_random_corpus_is_covered(seed):
     assert len(api.entries("out")) > sum(len(own.patterns) for own in api.articles("out"))
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("name", "tests"),
     [

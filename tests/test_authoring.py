@@ -60,6 +60,7 @@ def test_the_survey_counts_what_hangs_under_verbs():
     }
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     "sample", sorted(REPOSITORY.glob("lexicons/sample-*")), ids=lambda p: p.name
 )
@@ -71,6 +72,7 @@ def test_a_starter_pack_builds_and_passes_as_it_is(sample, lexc):
     assert "overwritten" in lexc("init", "xx", "c.conllu", code=2).err
 
 
+@pytest.mark.long
 def test_a_starter_pack_follows_its_corpus():
     api.init("de", GERMAN, "starter", from_scratch=True)
     api.build("starter", GERMAN, "out", report=False)
@@ -91,6 +93,7 @@ def test_explain_says_why_a_rule_nearly_matched(lexc):
     assert "no sentence `s9`" in lexc("explain", "ud", "c.conllu", "--sentence", "s9", code=2).err
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("language", ["en", "zh", "de"])
 def test_explain_copes_with_every_rule_of_a_pack(language):
     corpus = REPOSITORY / f"lexicons/sample-{language}/corpus.conllu"
@@ -211,6 +214,7 @@ def test_an_added_rule_that_moves_nothing_is_named(lexc):
     assert "another frame: slot late (added)" in lexc("build", "-o", "l").out
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("language", ["de", "en", "zh"])
 def test_init_starts_from_a_bundled_pack_and_the_folder_then_wins(language, lexc):
     corpus = REPOSITORY / f"lexicons/sample-{language}/corpus.conllu"

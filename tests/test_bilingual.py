@@ -59,6 +59,7 @@ def test_records_name_both_clauses(lexc):
     assert 0.9 < first["score"] <= 1
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     "text",
     [
@@ -115,6 +116,7 @@ def test_sentences_pair_by_id_or_by_order():
     assert linked() == wanted
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("ids", "message"),
     [
@@ -139,6 +141,7 @@ def commented(words, *comments):
     return "".join(f"# {comment}\n" for comment in comments) + sentence(words)
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("ids", [("x", "y"), ("1", "2")])
 def test_parallel_ids_pair_sentences_whatever_their_sent_ids(ids):
     def side(name, sentences, sent_ids, order):
@@ -171,6 +174,7 @@ def test_ids_that_differ_only_in_the_language_pair_sentences():
     assert linked() == LINKS
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("sent_id", [None, "1"])
 @pytest.mark.parametrize(
     "name", ["{side}/{text}.conllu", "{text}.{side}.conllu", "{text}/{side}.conllu"]
@@ -192,6 +196,7 @@ def test_documents_are_paired_by_name_in_any_order():
     assert linked() == LINKS
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("names", "message"),
     [
@@ -214,6 +219,7 @@ def test_either_verb_of_a_pair_finds_its_examples():
         assert api.examples("out", verb)["lemma"].tolist() == [PAIR[0]]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     "call",
     [

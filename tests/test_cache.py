@@ -34,6 +34,7 @@ def spy(monkeypatch, owner, name):
     return calls
 
 
+@pytest.mark.long
 def test_small_files_share_a_shard_and_keep_their_names_and_lines(monkeypatch):
     cold, warm = (records(api.match("ud", "many")) for _ in range(2))
     assert len(list(Path("cache").rglob("*.arrow"))) == 1
@@ -59,6 +60,7 @@ def test_adding_or_changing_a_file_reads_only_that_file(monkeypatch):
     assert records(api.examples("out")) == records(api.examples("fresh"))
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("corpus", ["many", "many/07.conllu"])
 def test_rules_that_read_other_columns_do_not_read_a_complete_file_again(corpus, monkeypatch):
     api.query("v [lemma=v7] -> o", corpus)
@@ -66,6 +68,7 @@ def test_rules_that_read_other_columns_do_not_read_a_complete_file_again(corpus,
     assert len(api.match("ud", corpus)) and not read
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("corpus", ["many", "many/07.conllu"])
 def test_an_untagged_word_is_refused_though_a_query_has_cached_it(corpus):
     write("many/07.conllu", clause("v7", "obj").replace("VERB", "_"), clause("v7"))
@@ -84,6 +87,7 @@ def test_a_file_changed_long_after_it_was_read_is_read_again():
     assert api.match("ud", corpus)["lemma"][0] == "new"
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("bad", "message"),
     [

@@ -51,18 +51,21 @@ def clauses(rules, case):
     return records(api.match(rules, corpus))
 
 
+@pytest.mark.mostly_long(quick=3)
 @pytest.mark.parametrize("case", FRAMES)
 def test_ud_gives_the_right_frames(case):
     found = [(clause["lemma"], clause["frame"]) for clause in clauses("ud", case)]
     assert found == [(lemma, frame) for lemma, frame, _ in FRAMES[case]]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("case", FRAMES)
 def test_a_starter_pack_gives_the_right_frames(case):
     found = [(clause["lemma"], clause["frame"]) for clause in clauses("starter", case)]
     assert found == [(lemma, frame) for lemma, _, frame in FRAMES[case]]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("language", "case", "frames"),
     [
@@ -86,6 +89,7 @@ def test_a_pack_started_from_a_bundled_one_gives_the_right_frames(language, case
     assert api.match("mine", CASES / f"{case}.conllu")["rejected_by"].isna().all()
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("rules", ["ud", "starter"])
 @pytest.mark.parametrize(
     ("case", "expected"),

@@ -56,6 +56,7 @@ def test_leave_one_out_names_the_odd_verb():
     assert record["classes"]["a"]["precision"] == pytest.approx(11 / 12)
 
 
+@pytest.mark.long
 def test_the_search_finds_a_signal_and_nothing_in_noise():
     noise = {f"n{number}": row for number, row in enumerate(NOISE)}
     found = api.classify(

@@ -29,6 +29,7 @@ def random_skeletons(random):
     ]
 
 
+@pytest.mark.mostly_long(quick=5)
 @pytest.mark.parametrize("ranking", RANKINGS)
 @pytest.mark.parametrize("seed", range(25))
 def test_counts_are_conserved_whatever_the_order(seed, ranking):

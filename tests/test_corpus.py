@@ -122,6 +122,7 @@ def test_a_damaged_cache_is_rebuilt(monkeypatch):
     assert read(CLEAN) == clean
 
 
+@pytest.mark.long
 def test_shards_and_workers_change_nothing(monkeypatch):
     text = "".join(clause(f"v{n % 7}", *["obj", "obl:to"][: n % 3], times=n) for n in range(20))
     corpus = write("corpus.conllu", text)

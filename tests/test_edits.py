@@ -90,6 +90,7 @@ def corpus(monkeypatch):
     return Corpus(["corpus.conllu"], {"workers": 1})
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("seed", range(3))
 def test_a_held_corpus_gives_what_a_new_one_gives(seed, corpus):
     held, memory, outcomes = HeldCorpus(corpus), Memory(), set()
@@ -101,6 +102,7 @@ def test_a_held_corpus_gives_what_a_new_one_gives(seed, corpus):
     assert len(outcomes) > 1
 
 
+@pytest.mark.long
 def test_a_build_from_cached_findings_stores_what_a_held_corpus_shows(corpus, monkeypatch):
     monkeypatch.setattr(clause_cache, "MIN_WORDS", 1)
     for number, rules in enumerate(states_of_english(3, 4)):
@@ -138,6 +140,7 @@ def test_damaged_findings_are_made_again(corpus, monkeypatch):
     assert api.match(rules, "corpus.conllu")["frame"].tolist() == frames
 
 
+@pytest.mark.long
 def test_patched_versions_read_as_whole_ones(corpus, monkeypatch):
     monkeypatch.setattr(shared_clauses, "WORTH_SHARING", 0)
     monkeypatch.setattr(shared_clauses, "_LARGEST_PATCH", 2)

@@ -74,6 +74,7 @@ def start_afresh():
     shutil.copytree("start", "out")
 
 
+@pytest.mark.long
 def test_a_build_killed_at_any_step_loses_nothing():
     shutil.copytree("out", "start")
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -88,6 +89,7 @@ def test_a_build_killed_at_any_step_loses_nothing():
     assert (ending, step > 30) == (0, True)
 
 
+@pytest.mark.long
 def test_a_disk_that_fills_at_any_write_loses_nothing(lexc, monkeypatch):
     shutil.copytree("out", "start")
     real_open = Path.open
@@ -114,6 +116,7 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(lexc, monkeypatch):
     assert step > 10
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("folder", "advice"), [("out", "can write to"), ("cache", "LEXC_CACHE")])
 def test_a_read_only_folder_is_named(folder, advice):
     shutil.rmtree("cache/tokens")
@@ -136,6 +139,7 @@ def test_a_report_that_fails_says_that_the_version_is_stored(lexc, monkeypatch):
     assert counts("out") == SECOND
 
 
+@pytest.mark.long
 def test_two_builds_at_once_make_one_version():
     options = {"stderr": subprocess.PIPE, "stdout": subprocess.DEVNULL, "text": True}
     builds = [subprocess.Popen([*LEXC, *BUILD], **options) for _ in range(2)]
@@ -153,6 +157,7 @@ DAMAGES = {
 }
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_any_damaged_file_in_the_cache_is_made_again(damage, monkeypatch):
     monkeypatch.setattr(clause_cache, "MIN_CLAUSES", 1)
@@ -165,6 +170,7 @@ def test_any_damaged_file_in_the_cache_is_made_again(damage, monkeypatch):
         assert counts(f"again{number}") == SECOND
 
 
+@pytest.mark.long
 def test_damaged_parser_tables_are_made_again():
     subprocess.run([*LEXC, "check", "ud"], check=True)
     (tables,) = Path("cache").glob("grammar-*")
@@ -172,6 +178,7 @@ def test_damaged_parser_tables_are_made_again():
     assert subprocess.run([*LEXC, "check", "ud"], capture_output=True, check=True).stderr == b""
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("damage", ["emptied", "cut short"])
 def test_any_damaged_file_of_a_version_is_reported_and_a_build_mends_it(damage, lexc):
     pack("")
@@ -196,6 +203,7 @@ def test_a_version_from_a_later_format_is_left_alone(lexc):
     assert version_numbers(Path("out")) == [1]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_a_closed_pipe_and_ctrl_c_end_quietly(unbuffered, monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
@@ -273,6 +281,7 @@ def assert_same_as_alone(lexicon):
         assert table(lexicon).equals(table("alone"))
 
 
+@pytest.mark.long
 def test_other_processes_give_the_same_lexicon(monkeypatch):
     large_corpus(monkeypatch)
     monkeypatch.setattr(pools, "WORTH_PROCESSES", 0)
@@ -287,6 +296,7 @@ def test_other_processes_give_the_same_lexicon(monkeypatch):
     assert_same_as_alone("shared")
 
 
+@pytest.mark.long
 def test_a_process_that_loads_a_large_model_is_kept():
     def load():
         sys.model = b"x" * (400 << 20)
@@ -297,6 +307,7 @@ def test_a_process_that_loads_a_large_model_is_kept():
         assert pool.submit(load).result() == pool.submit(os.getpid).result()
 
 
+@pytest.mark.long
 def test_the_command_uses_the_processes_that_it_starts_early(monkeypatch, lexc):
     large_corpus(monkeypatch)
     monkeypatch.setattr(pools, "WORTH_PROCESSES", 1)
@@ -311,6 +322,7 @@ def test_the_command_uses_the_processes_that_it_starts_early(monkeypatch, lexc):
     assert started == [1, 1] and not multiprocessing.active_children()
 
 
+@pytest.mark.long
 def test_a_cluster_gives_the_same_lexicon_though_a_worker_is_killed(monkeypatch, tmp_path, lexc):
     from distributed import Client, LocalCluster
 

@@ -21,6 +21,7 @@ def starter(*sentences):
     return api.match("xx", corpus)["frame"].tolist(), Path("xx/frames.rules").read_text("utf-8")
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize("piece", [piece for piece in PIECES if piece not in CORE])
 def test_any_piece_can_be_added_to_the_core(piece):
     imports = (f"import ud/grammar/{name}\n" for name in (piece, *CORE))
@@ -44,6 +45,7 @@ def test_rules_in_a_packs_subfolder_need_tests_too():
     assert api.run_tests("p").without_test == ["slot thing"]
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     ("pack", "names"),
     [

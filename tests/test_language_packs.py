@@ -86,6 +86,7 @@ def test_every_language_pack_is_covered():
     assert set(WORDS) == {name for name in bundled_packs() if len(name) == 2} - {"ud"}
 
 
+@pytest.mark.mostly_long(quick=2)
 # Hungarian has no passive.
 @pytest.mark.parametrize("language", sorted(WORDS.keys() - {"hu"}))
 def test_the_agent_of_a_passive_is_the_subject(language):
@@ -93,6 +94,7 @@ def test_the_agent_of_a_passive_is_the_subject(language):
     assert slots_by_relation(language)["obl:agent"] == [expected]
 
 
+@pytest.mark.mostly_long
 # English and Hungarian treebanks have no `obl:arg`, and their packs no rule for it.
 @pytest.mark.parametrize("language", sorted(WORDS.keys() - {"en", "hu"}))
 def test_an_oblique_that_the_treebank_calls_an_argument_is_one(language):
@@ -100,6 +102,7 @@ def test_an_oblique_that_the_treebank_calls_an_argument_is_one(language):
     assert (len(slots["obl"]), len(slots["obl:arg"])) == (0, 1)
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize("language", sorted(WORDS.keys() - {"en"}))
 def test_the_packs_share_one_filter(language):
     shared = api.compile(write("my.rules", "import ud/languages/filter\nimport ud")).filter

@@ -32,6 +32,7 @@ PAST_A_LIMIT = {
 }
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("name", PAST_A_LIMIT)
 def test_input_past_a_limit_is_refused_under_a_memory_cap(name):
     rules, text, message = PAST_A_LIMIT[name]
@@ -90,9 +91,11 @@ RULE_TEXTS = [
 
 
 @pytest.mark.filterwarnings("ignore::lexc.errors.LexcWarning")
-def test_mangled_rules_are_refused_or_run():
+@pytest.mark.mostly_long
+@pytest.mark.parametrize("rounds", [20, 5 * FUZZ_ROUNDS])
+def test_mangled_rules_are_refused_or_run(rounds):
     corpus, outcomes = write("c.conllu", clause("go", "nsubj", "obj", "obl:to")), set()
-    for seed in range(5 * FUZZ_ROUNDS):
+    for seed in range(rounds):
         random = Random(seed)
         Path("f.rules").write_bytes(mangled(random.choice(RULE_TEXTS).encode(), random, RULE_SIGNS))
         try:
@@ -105,17 +108,19 @@ def test_mangled_rules_are_refused_or_run():
 
 
 @pytest.mark.filterwarnings("ignore::lexc.errors.LexcWarning")
-def test_mangled_corpora_are_refused_or_read():
+@pytest.mark.mostly_long
+@pytest.mark.parametrize("rounds", [8, FUZZ_ROUNDS])
+def test_mangled_corpora_are_refused_or_read(rounds):
     clean = b"\n\n".join((REPOSITORY / "rules/ud/tests.conllu").read_bytes().split(b"\n\n")[:3])
     clean = clean.replace(b"\n2\t", b"\n2-3\tau" + b"\t_" * 8 + b"\n2\t", 1)
     rules, built = pack("slot s { v ->> arg }\nslot e { v => arg [Case] } marker arg.Gloss"), 0
-    for seed in range(FUZZ_ROUNDS):
+    for seed in range(rounds):
         Path("f.conllu").write_bytes(mangled(clean, Random(seed), CORPUS_SIGNS))
         with suppress(LexcError):
             api.build(rules, "f.conllu", f"out{seed}", skip_invalid=True, report=seed % 4 == 0)
             api.parse("f.conllu", "again.conllu", scheme="ud", skip_invalid=True)
             built += 1
-    assert FUZZ_ROUNDS / 2 < built < FUZZ_ROUNDS
+    assert rounds / 2 < built < rounds
 
 
 def test_an_import_cycle_is_the_only_error_that_it_causes():

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 import oracle
-from helpers import pack, records, seeds, write
+from helpers import pack, records, write
 from lexc import api
 
 
@@ -17,7 +17,8 @@ def expected_slots(patterns, words, verb):
 
 
 @pytest.mark.filterwarnings("ignore::lexc.errors.LexcWarning")
-@pytest.mark.parametrize("seed", seeds(150, quick=15))
+@pytest.mark.mostly_long(quick=15)
+@pytest.mark.parametrize("seed", range(150))
 def test_the_matcher_agrees_with_the_oracle(seed):
     random = Random(seed)
     trees = [oracle.random_tree(random) for _ in range(40)]

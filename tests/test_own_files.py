@@ -28,6 +28,7 @@ def everything(folder="."):
     return {path: path.read_bytes() for path in files if "cache" not in path.parts}
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     "target",
     [
@@ -62,6 +63,7 @@ def test_nothing_is_made_inside_a_version(lexc):
     assert everything() == before
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("name", ["verbs.csv", "verbs.xlsx", "verbs.jsonl"])
 def test_a_result_replaces_an_earlier_one(name, lexc):
     lexc("export", "out", "-o", name)
@@ -82,6 +84,7 @@ OUTPUTS = [
 ]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("command", OUTPUTS, ids=lambda command: f"{command[0]}-{command[-1]}")
 def test_only_an_unedited_result_is_replaced_wherever_the_project_is(command, lexc, monkeypatch):
     output = Path(command[-1])
@@ -167,6 +170,7 @@ def test_a_copy_of_a_file_counts_once(lexc):
     assert sum(counts("out", all=True).values()) == sum(counts("out@v1", all=True).values())
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     "again",
     [

@@ -15,6 +15,7 @@ def build_sample(language):
     return api.build(language, corpus, report=False)
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("name", bundled_packs())
 def test_every_rule_has_a_passing_test_and_a_near_miss(name):
     assert api.check(name) == []
@@ -23,6 +24,7 @@ def test_every_rule_has_a_passing_test_and_a_near_miss(name):
     assert (tested.without_test, tested.without_near_miss) == ([], [])
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_a_pack_classifies_its_whole_sample(sample):
     language = sample.removeprefix("sample-")
@@ -50,6 +52,7 @@ def obliques_of_many_verbs(*markers):
     ]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("language", "verb", "selected", "free", "frame"),
     [

@@ -42,6 +42,7 @@ def text_of(name):
     return Path(name).read_text("utf-8")
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("name", NAMES)
 def test_each_form_names_its_terms_and_can_leave_out_sentences(name, lexc):
     for option, is_quoted in (("--sentences", True), ("--no-sentences", False)):

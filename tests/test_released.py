@@ -47,6 +47,7 @@ def assert_has(found, released):
     assert without_new_fields(found, released) == released
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("version", VERSIONS)
 def test_export_and_report(version, lexc):
     found = lexc("export", version, "--format", "jsonl", "--all").out
@@ -146,6 +147,7 @@ def test_a_rebuild_keeps_edits_disputes_answers_groups_and_nouns(lexc):
     assert "have a meal" in lexc("articles", "bilingual").out
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     "part",
     ["alternations.jsonl", "rules.json", "clauses", "examples", "rules", "constructions.jsonl"],

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from helpers import clause, counts, pack, records, seeds, write
+from helpers import clause, counts, pack, records, write
 from lexc import api
 from lexc.errors import LexcError
 from lexc.lexicon.draft import Draft
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
+STORIES = int(os.environ.get("LEXC_STORIES", "6"))
 RULES = """
 order subject V object oblique
 filter none
@@ -274,10 +275,11 @@ class Story:
 
 
 @pytest.mark.filterwarnings("ignore:.*is rejected")
-@pytest.mark.parametrize("seed", seeds(int(os.environ.get("LEXC_STORIES", 6))))
-def test_every_edit_is_in_force_superseded_or_a_listed_conflict(seed, monkeypatch):
+@pytest.mark.mostly_long
+@pytest.mark.parametrize(("seed", "steps"), [(0, 8), *((seed, 30) for seed in range(STORIES))])
+def test_every_edit_is_in_force_superseded_or_a_listed_conflict(seed, steps, monkeypatch):
     story = Story(seed, monkeypatch)
-    for _ in range(30):
+    for _ in range(steps):
         story.step()
     anna, ben = story.people
     story.pull(anna, ben)

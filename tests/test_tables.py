@@ -209,6 +209,7 @@ def test_rows_are_added_to_a_table_in_a_code_page():
     assert cells_of(Path("a.csv")) == [("λέω", "ναι"), ("être", "x")]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("command", "table"),
     [

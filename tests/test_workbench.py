@@ -216,6 +216,7 @@ def test_two_tabs_unsaved_texts_outlive_the_server(served):
     assert [own.text for own in kept] == ["other", "one"]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("name", api.packs()["packs"])
 def test_a_pack_of_ones_own_has_the_bundled_ones_rules(name):
     write("corpus.conllu", clause("eat", "nsubj"))
