@@ -102,9 +102,13 @@ class Watch:
     def changes(self) -> Comparison:
         """Compute the lexicon as it is saved now, and compare it with the last try."""
         folder = TemporaryDirectory(prefix="lexc-")
+        try:
+            snapshot = compute_recipe(Recipe(self._lexicon), self._running, Path(folder.name))
+            comparison = Comparison(compare(self._last, snapshot))
+        except BaseException:
+            folder.cleanup()
+            raise
         self._folders.append(folder)
-        snapshot = compute_recipe(Recipe(self._lexicon), self._running, Path(folder.name))
-        comparison = Comparison(compare(self._last, snapshot))
         self._last = snapshot
         while len(self._folders) > 2:
             self._folders.pop(0).cleanup()
