@@ -9,7 +9,7 @@ from helpers import clause, counts, pack, records, write
 from lexc import api
 from lexc.conllu import token_cache
 from lexc.system import cache
-from lexc.valency import clause_cache
+from lexc.valency import analysis
 
 SLOTS = "slot s { v -[nsubj]-> arg }\nslot o { v -[obj]-> arg }\nfilter none\n"
 CANDIDATE = """import ud/grammar/cues
@@ -21,8 +21,8 @@ slot P candidate { v -[obl]-> arg -[case]-> p } marker p.lemma
 @pytest.fixture(autouse=True)
 def _all_is_cached(_own_folder, monkeypatch):
     monkeypatch.setenv("LEXC_CACHE", "cache")
-    monkeypatch.setattr(clause_cache, "MIN_CLAUSES", 1)
-    monkeypatch.setattr(clause_cache, "MIN_WORDS", 1)
+    monkeypatch.setattr(analysis, "MIN_CLAUSES", 1)
+    monkeypatch.setattr(analysis, "MIN_WORDS", 1)
     write("c.conllu", clause("eat", "nsubj", "obj"))
 
 
@@ -85,7 +85,7 @@ def test_the_scheme_that_converts_labels():
         assert built(SLOTS, scheme=scheme) == {("eat", frame): 1}
 
 
-@pytest.mark.parametrize(("module", "part"), [(token_cache, "tokens"), (clause_cache, "matches")])
+@pytest.mark.parametrize(("module", "part"), [(token_cache, "tokens"), (analysis, "matches")])
 def test_the_source_of_lexc(module, part, monkeypatch):
     first = records(api.match(pack(SLOTS), "c.conllu"))
     monkeypatch.setattr(module, "code_digest", lambda: "a later release")
