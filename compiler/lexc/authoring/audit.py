@@ -60,7 +60,7 @@ def audit_pack(pack: Pack, corpus: Corpus, categories: Sequence[str]) -> Audit:
     fired, rivals, unclaimed = zip(*analysis.map(work), strict=True)
     active = set(pl.concat(fired))
     places = {
-        rule.title: f"{rule.span.source.name}:{rule.span.line}"
+        rule.title: rule.span.place
         for rule in rule_set.matching_rules
         if not rule.span.source.name.startswith(_SHARED_GRAMMAR)
     }
@@ -81,10 +81,8 @@ def _observed(rules: RuleSet, solver: Solver) -> tuple[Claims, Rivals]:
     def observe(rule: SlotRule | AdjunctRule, claims: Claims) -> None:
         matches = solver.solve(rule.pattern, claims.clauses_for(rule))
         if FILLER in matches.nodes:
-            wanted = pl.DataFrame(
-                {"clause": matches.origin, "word": matches.nodes[FILLER]}
-            ).unique()
-            takers = wanted.join(claims.table(), on=["clause", "word"], how="left")["rule"]
+            wanted = pl.DataFrame({"clause": matches.origin, "word": matches.nodes[FILLER]})
+            takers = wanted.unique().join(claims.table(), on=["clause", "word"], how="left")["rule"]
             for number, count in takers.value_counts().rows():
                 rivals[rule.title, None if number is None else rules.claims[number].title] += count
 
@@ -93,16 +91,20 @@ def _observed(rules: RuleSet, solver: Solver) -> tuple[Claims, Rivals]:
 
 
 def _unclaimed(query: Query, rules: RuleSet, claims: Claims, solver: Solver) -> pl.DataFrame:
-    matches = find_matches(query, solver)
-    verb, word, size = matches.nodes[PREDICATE], matches.nodes[FILLER], len(solver.tokens)
+    """Count the dependents that no rule takes, and that are no part of their verb's key."""
+    # A verb and a word make one number.
+    size = len(solver.tokens)
     taken = claims.predicates[claims.clause] * size + claims.word
     known = [taken[claims.word != NO_ROW]]
+    predicates = find_predicates(Finder(rules, solver))
     for number, rule in enumerate(rules.predicates):
-        own = find_predicates(Finder(rules, solver)).filter(rule=number)["word"].to_numpy()
-        keyed = solver.solve(rule.pattern, Bindings.of({PREDICATE: own}))
-        known += (own[rows] * size + words for rows, words in _read_by(rule.text, keyed, solver))
-    free = np.isin(verb, claims.predicates) & ~np.isin(verb * size + word, np.concatenate(known))
-    return count_matches(query, matches.where(free), solver)
+        verbs = predicates.filter(rule=number)["word"].to_numpy()
+        keyed = solver.solve(rule.pattern, Bindings.of({PREDICATE: verbs}))
+        known += (verbs[rows] * size + words for rows, words in _read_by(rule.text, keyed, solver))
+    matches = find_matches(query, solver)
+    verb = matches.nodes[PREDICATE]
+    is_known = np.isin(verb * size + matches.nodes[FILLER], np.concatenate(known))
+    return count_matches(query, matches.where(np.isin(verb, claims.predicates) & ~is_known), solver)
 
 
 def _read_by(text: Text, matches: Bindings, solver: Solver) -> Iterator[tuple[Rows, Rows]]:
@@ -121,12 +123,10 @@ def _shadowed(rules: RuleSet, rivals: Rivals) -> list[dict[str, Any]]:
 
     def is_fallback(title: str, taker: str) -> bool:
         """It takes what its slot's earlier rules leave, or all that a special case of it takes."""
-        rule, earlier = by_title[title], by_title[taker]
-        slots = {getattr(own, "slot", None) for own in (rule, earlier)}
-        return (len(slots) == 1 and rivals[title, None] > 0) or (
-            _conditions(earlier) > _conditions(rule)
-            and rivals[title, taker] >= _SHADOWED * rivals[taker, None]
-        )
+        same_slot = getattr(by_title[title], "slot", None) == getattr(by_title[taker], "slot", None)
+        is_special = _conditions(by_title[taker]) > _conditions(by_title[title])
+        matches_all = rivals[title, taker] >= _SHADOWED * rivals[taker, None]
+        return (same_slot and rivals[title, None] > 0) or (is_special and matches_all)
 
     found = []
     for title in dict.fromkeys(rule for rule, _ in rivals):

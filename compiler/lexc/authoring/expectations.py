@@ -76,16 +76,14 @@ class Expectation:
     def holds(self, clause: ClauseRecord | None) -> bool:
         if clause is None or self._frame in _NO_CLAUSE:
             return clause is None and self._frame in _NO_CLAUSE
-        actual = Expectation.parse("v" + notation(clause)[len(clause["lemma"]) :], "")
+        actual = Expectation.parse(notation(clause | {"lemma": "v"}), "")
+        if self._frame != actual._frame or self.rejected_by != actual.rejected_by:
+            return False
+        pairs = zip(self.slots, actual.slots, strict=False)
         labels = {*clause["labels"], *(label.partition("=")[0] for label in clause["labels"])}
-        return (
-            [slot for slot, _ in self.slots] == [slot for slot, _ in actual.slots]
-            and all(w in (None, a) for (_, w), (_, a) in zip(self.slots, actual.slots, strict=True))
-            and all(
-                (label.replace('"', "") in labels) == wanted
-                for label, wanted in self.labels.items()
-            )
-            and self.rejected_by == actual.rejected_by
+        found = {label: label.replace('"', "") in labels for label in self.labels}
+        return found == self.labels and all(
+            wanted in (None, seen) for (_, wanted), (_, seen) in pairs
         )
 
 
@@ -165,20 +163,22 @@ class Case:
     def pairs(
         self, clauses: list[ClauseRecord]
     ) -> Iterator[tuple[Expectation, ClauseRecord | None]]:
-        """A verb's second `expect` is about its second clause."""
+        """Pair each expectation with its clause: a verb's second is about its second clause."""
         seen: Counter[tuple[str, str]] = Counter()
         for expected in self.expectations:
             headword = expected.lemma, expected.category
-            own = [c for c in clauses if (c["lemma"], c["category"]) == headword]
-            yield expected, next(iter(own[seen[headword] :]), None)
+            of_headword = [c for c in clauses if (c["lemma"], c["category"]) == headword]
+            yield expected, next(iter(of_headword[seen[headword] :]), None)
             seen[headword] += 1
 
     def problems(self, clauses: list[ClauseRecord]) -> list[str]:
-        """Each clause has `rules`, the titles of those that acted on it."""
+        """Say how the clauses differ from the test. Each has the `rules` that acted on it."""
         problems = []
         for expected, clause in self.pairs(clauses):
             if not expected.holds(clause):
-                lemmas = (own["lemma"] for own in clauses if own["category"] == expected.category)
+                lemmas = (
+                    other["lemma"] for other in clauses if other["category"] == expected.category
+                )
                 others = ", ".join(lemmas) or "there are none"
                 actual = notation(clause) if clause else f"no such predicate ({others})"
                 problems.append(f"expected  {expected.text}\nactual    {actual}")
@@ -200,7 +200,7 @@ class Case:
 
 
 def read_cases(path: Path, titles: Collection[str], labels: Collection[str]) -> list[Case]:
-    """`titles` are the rules that a near miss may name."""
+    """Read a file of tests, which may name the rules with these `titles`, and these `labels`."""
     cases: list[Case] = []
     text = read_text(path).replace("\ufeff", "")
     for block in re.finditer(r"(?m)(?:^.*\S.*(?:\n|\Z))+", text):
@@ -220,7 +220,8 @@ def read_cases(path: Path, titles: Collection[str], labels: Collection[str]) -> 
 def _read_comment(
     case: Case, comment: re.Match[str], place: str, titles: Collection[str], labels: Collection[str]
 ) -> None:
-    key, value = re.sub("[ -]", "_", comment[1].lower()), " ".join(comment[3].split())
+    key = re.sub("[ -]", "_", comment[1].lower())
+    value = " ".join(comment[3].split())
     if key == "sent_id":
         case.name = value
     elif key == "expect":
@@ -235,8 +236,6 @@ def _read_comment(
         case.candidates.append(StatedCandidate.parse(key, value, place))
     elif key == "known_gap":
         case.known_gap = value
-    elif (
-        comment[2] == "=" and key != "text" and len(key) > 4 and (near := did_you_mean(key, _KEYS))
-    ):
+    elif comment[2] == "=" and len(key) > 4 and did_you_mean(key, _KEYS):
         # A misspelt key would otherwise make a test that cannot fail.
-        raise LexcError(f"{place}: unknown comment `{comment[1]}`", *near)
+        raise LexcError(f"{place}: unknown comment `{comment[1]}`", *did_you_mean(key, _KEYS))

@@ -1,4 +1,4 @@
-"""Explain one sentence of a corpus."""
+"""Explain one sentence of a corpus: as text for `lexc explain`, and as data for a page."""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -19,25 +19,28 @@ from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError, did_you_mean
 from lexc.lexicon.sentences import words_as_seen
 from lexc.match.matcher import Matcher
-from lexc.match.rewrites import rewrite
+from lexc.match.rewrites import after_rewrites, rewrite
 from lexc.model.rule_set import RuleSet
 from lexc.report.examples import example_data, with_words
 from lexc.valency.analysis import Analysis
 
 _DEEPEST_INDENT = 30
+_PLAIN = ("lemma", "form", "upos", "xpos")
 
 
 def draw_tree(words: pl.DataFrame) -> str:
-    """A line for each word in sentence order, indented by its depth."""
+    """Draw a tree as text: a line for each word in sentence order, indented by its depth."""
     rows = words.to_dicts()
     dependents = defaultdict(list)
     for word in rows:
         dependents[word["head"]].append(word["id"])
     depth: dict[int, int] = {}
-    level, current = 0, dependents[0]
+    level = 0
+    current = dependents[0]
     while current:
         depth |= dict.fromkeys(current, min(level, _DEEPEST_INDENT))
-        level, current = level + 1, [below for word in current for below in dependents[word]]
+        current = [below for word in current for below in dependents[word]]
+        level += 1
     forms = ["· " * depth[word["id"]] + word["form"] for word in rows]
     width = max(map(cell_len, forms))
     lines = []
@@ -60,16 +63,13 @@ class Explanation:
 
 
 def find_sentence(analysis: Analysis, name: str) -> tuple[Tokens, ShardPlace]:
-    """`name` is a `sent_id`, or `file:line` as lexc prints it for a sentence with none."""
+    """Find a sentence by its `sent_id`, or by `file:line` as lexc prints one with none."""
 
     def search(tokens: Tokens, place: ShardPlace) -> tuple[list[tuple[Tokens, ShardPlace]], Any]:
         file, _, line = name.rpartition(":")
-        at_line = (pl.col("line").cast(pl.String) == line) & (
-            place.names(tokens, bare=True) == Path(file).name
-        )
-        hits = tokens.sentences.select(
-            ((pl.col("sent_id") == name) | at_line).arg_true()
-        ).to_series()
+        in_file = place.names(tokens, bare=True) == Path(file).name
+        at_line = in_file & (tokens.sentences["line"].cast(pl.String) == line)
+        hits = ((tokens.sentences["sent_id"] == name) | at_line).arg_true()
         found = [(tokens.only(n), place.of_file(tokens.sentences["file"][n])) for n in hits[:2]]
         return found, tokens.sentences["sent_id"].drop_nulls()[:1]
 
@@ -89,7 +89,7 @@ def find_sentence(analysis: Analysis, name: str) -> tuple[Tokens, ShardPlace]:
 
 def clauses_of(matcher: Matcher, sentence: Tokens, names: list[str]) -> list[ClauseRecord]:
     table = matcher(sentence, ShardPlace(0, 0, Path(names[sentence.sentences["file"][0]])))
-    return [own | {"notation": notation(own)} for own in table.nested(names).to_dicts()]
+    return [clause | {"notation": notation(clause)} for clause in table.nested(names).to_dicts()]
 
 
 def explain_sentence(
@@ -100,8 +100,9 @@ def explain_sentence(
         raise LexcError(f"no rule is called `{rule}`", *did_you_mean(rule, titles))
     analysis = Analysis(rule_set, corpus, also=ALL_COLUMNS)
     tokens, place = find_sentence(analysis, sentence)
-    seen, changes = rewrite(rule_set, tokens, place.path)
-    explainer, words = Explainer(rule_set, seen), seen.words_of(np.array([0]))
+    find, changes = after_rewrites(rule_set, tokens, place.path)
+    explainer = Explainer(rule_set, find.solver.tokens)
+    words = find.solver.tokens.words_of(np.array([0]))
     return Explanation(
         draw_tree(words),
         words["form"].to_list(),
@@ -109,9 +110,6 @@ def explain_sentence(
         clauses_of(analysis.matcher, tokens, analysis.shards.names),
         [r for r in explainer.remarks if (rule in r.rule if rule else explainer.is_telling(r))],
     )
-
-
-_PLAIN = ("lemma", "form", "upos", "xpos")
 
 
 class SentencePlace(BaseModel):
@@ -126,6 +124,7 @@ class SentencePlace(BaseModel):
 
 
 def sentence_at(shards: Shards, wanted: SentencePlace) -> tuple[Tokens, ShardPlace]:
+    """Find the sentence of this name, and of several the one that is still in its place."""
     file = wanted.file.removesuffix(" (parsed)")
     name = pl.col("sent_id")
 
@@ -134,7 +133,9 @@ def sentence_at(shards: Shards, wanted: SentencePlace) -> tuple[Tokens, ShardPla
         is_named = pl.when(name.is_null()).then(is_here).otherwise(name == str(wanted))
         found = tokens.sentences.select("file", is_here=is_here, is_named=is_named)
         found = found.with_row_index().filter("is_named").sort("is_here").tail(1)
-        return [(here, tokens.only(n), place.of_file(own)) for n, own, here, _ in found.rows()]
+        return [
+            (here, tokens.only(n), place.of_file(number)) for n, number, here, _ in found.rows()
+        ]
 
     moved = None
     for found in shards.map(search):
@@ -151,17 +152,17 @@ def sentence_page(
     matcher: Matcher, tokens: Tokens, place: ShardPlace, names: list[str]
 ) -> dict[str, Any]:
     """Return the `sentence` with its words' `attributes`, its `clauses`, and the near `misses`."""
-    rules, place = matcher.rules, ShardPlace(0, 0, place.path)
-    table = matcher(tokens, place)
-    own = table.sentences.select(sentence=0, digest="tree_digest")
-    words = words_as_seen(rules, tokens, own)
+    rules = matcher.rules
+    table = matcher(tokens, ShardPlace(0, 0, place.path))
+    sentence = table.sentences.select(sentence=0, digest="tree_digest")
+    words = words_as_seen(rules, tokens, sentence)
     clauses = table.nested(names)
     examples = example_data(clauses, words).to_dicts()
-    explainer = Explainer(rules, rewrite(rules, tokens, place.path).tokens)
+    explainer = Explainer(rules, rewrite(rules, tokens, place.path))
     misses = (r for r in explainer.remarks if r.outcome != BOUND and explainer.is_telling(r))
     attributes = list(map(_attributes, words.to_dicts()))
     return {
-        "sentence": with_words(own, words).row(0, named=True) | {"attributes": attributes},
+        "sentence": with_words(sentence, words).row(0, named=True) | {"attributes": attributes},
         "clauses": [
             example | {"notation": notation(clause)}
             for example, clause in zip(examples, clauses.to_dicts(), strict=True)

@@ -1,25 +1,28 @@
-"""Make a rule of a pattern, and find its place in a pack."""
+"""Write a pattern from the words picked in a tree, make a rule of it, and find its place."""
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
+from statistics import mode
 from typing import Literal, Self
 
 from pydantic import BaseModel, model_validator
 
 from lexc.errors import LexcError
 from lexc.model.change_reader import node_names
-from lexc.model.diagnostics import Findings, RuleError, Source
+from lexc.model.diagnostics import Source
 from lexc.model.frames import VERB
 from lexc.model.packs import Loaded, Statement
-from lexc.model.parser import is_attribute, is_name, literal, parse_piece
+from lexc.model.parser import is_attribute, is_name, literal, parse_or_raise
 from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.patterns import FILLER, META, PREDICATE
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import SlotRule
 from lexc.model.syntax_tree import Syntax
+
+_WIDTH = 100
 
 
 class WordTree(BaseModel):
@@ -58,7 +61,7 @@ class WrittenPattern(BaseModel):
 def pattern_of_words(
     tree: WordTree, picks: Mapping[int, list[str] | None], *, in_order: bool = False
 ) -> WrittenPattern:
-    """`picks` has the attributes to test of each word, or None for the usual ones.
+    """Write a pattern of `picks`: words, each with the attributes to test or None for the usual.
 
     The words that link the picked ones join them. The topmost is `v`, and the first of its
     dependents to be picked is `arg`, so that the pattern can be a rule's.
@@ -70,23 +73,22 @@ def pattern_of_words(
     if top is None:
         raise LexcError("these words are not in one tree")
     depths = {word: n for line in lines for n, word in enumerate(line[line.index(top) :: -1])}
-    names: dict[int, str] = {}
-    for word in depths:
-        usual = [PREDICATE, FILLER][len(names) :][:1] or [_name_from(tree.deprel[word - 1])]
-        names[word] = next(n for n in _numbered(usual[0]) if n not in names.values())
+    names = dict(zip(depths, (PREDICATE, FILLER), strict=False))
+    for word in list(depths)[2:]:
+        names[word] = _free_name(tree.deprel[word - 1], names.values())
     tests = {word: _tested(tree, word, picks, depths[word]) for word in depths}
 
     def node(word: int) -> str:
-        own = [_test(name, tree.attributes[word - 1][name]) for name in tests[word]]
-        return names[word] + (f" [{', '.join(own)}]" if own else "")
+        written = [_test(name, tree.attributes[word - 1][name]) for name in tests[word]]
+        return names[word] + (f" [{', '.join(written)}]" if written else "")
 
-    chains, last = [node(top)], top
-    for word in list(depths)[1:]:
-        head, relation = tree.head[word - 1], tree.deprel[word - 1]
+    chains = [node(top)]
+    for last, word in pairwise(depths):
+        head = tree.head[word - 1]
+        relation = tree.deprel[word - 1]
         if head != last:
             chains.append(names[head])
         chains[-1] += f" {f'-[{literal(relation)}]' if relation else ''}-> {node(word)}"
-        last = word
     if in_order and len(names) > 1:
         chains.append(" << ".join(names[word] for word in sorted(names)))
     return WrittenPattern(pattern="\n".join(chains), nodes=names, tests=tests)
@@ -97,17 +99,16 @@ def _tested(
 ) -> list[str]:
     """A word below a dependent is usually picked as its marker, and so for its lemma."""
     usual = ["upos"] if depth == 0 else ["lemma"] if depth > 1 and word in picks else []
-    wanted = usual if (own := picks.get(word)) is None else own
+    picked = picks.get(word)
+    wanted = usual if picked is None else picked
     return [name for name in wanted if name in tree.attributes[word - 1] and is_attribute(name)]
 
 
-def _name_from(relation: str | None) -> str:
-    name = (relation or "").partition(":")[0]
-    return name if is_name(name) else "n"
-
-
-def _numbered(name: str) -> Iterator[str]:
-    return (f"{name}{n if n > 1 else ''}" for n in count(1))
+def _free_name(relation: str | None, taken: Collection[str]) -> str:
+    base = (relation or "").partition(":")[0]
+    base = base if is_name(base) else "n"
+    numbered = chain([base], (f"{base}{number}" for number in count(2)))
+    return next(name for name in numbered if name not in taken)
 
 
 def _test(attribute: str, value: str | None) -> str:
@@ -115,7 +116,7 @@ def _test(attribute: str, value: str | None) -> str:
         return f"!{attribute}"
     # A word with `Case=Acc,Dat` passes a test for either.
     values = value.split(",") if attribute[0].isupper() else [value]
-    return ", ".join(f"{attribute}={literal(own)}" for own in values)
+    return ", ".join(f"{attribute}={literal(one)}" for one in values)
 
 
 def without_braces(pattern: str) -> str:
@@ -129,10 +130,7 @@ def narrowed_pattern(pattern: str, values: Mapping[str, str | None]) -> str:
     No pattern can test a distance, or a node that some matches lack. Those are left out, so the
     result has all the matches with these values, and perhaps others.
     """
-    findings = Findings()
-    parsed = parse_piece(Source(QUERY_SOURCE, pattern), "query", findings)
-    if parsed is None:
-        raise RuleError(findings.found)
+    parsed = _parsed(pattern)
     braced = parsed.find("block")
     plain = [part for part in braced or parsed if part.kind in ("chain", "call", "filled")]
     certain = {name for part in plain for name in node_names(part)}
@@ -147,9 +145,6 @@ def narrowed_pattern(pattern: str, values: Mapping[str, str | None]) -> str:
             in_order = [name for name in (value or "").split() if name in certain]
             clauses += (f"{a} << {b}" for a, b in pairwise(in_order))
     return "\n".join(clauses)
-
-
-_WIDTH = 100
 
 
 class RuleForm(BaseModel):
@@ -174,19 +169,17 @@ class RuleChoices:
 
 
 def rule_choices(pattern: str, rules: RuleSet) -> RuleChoices:
-    slots = [rule for rule in rules.claims if isinstance(rule, SlotRule)]
-    types = {
-        rule.slot: [own.type or "" for own in slots if own.slot == rule.slot] for rule in slots
-    }
-    return RuleChoices(
-        list(dict.fromkeys(node_names(_parsed(pattern, "query")))),
-        {slot: max(own, key=own.count) for slot, own in types.items()},
-        sorted(rules.slot_types),
-    )
+    types: dict[str, list[str]] = {}
+    for rule in rules.claims:
+        if isinstance(rule, SlotRule):
+            types.setdefault(rule.slot, []).append(rule.type or "")
+    nodes = list(dict.fromkeys(node_names(_parsed(pattern))))
+    commonest = {slot: mode(of_slot) for slot, of_slot in types.items()}
+    return RuleChoices(nodes, commonest, sorted(rules.slot_types))
 
 
 def rule_of_pattern(pattern: str, form: RuleForm) -> str:
-    """Its nodes are renamed, as a rule calls its predicate `v` and its word `arg`."""
+    """Write a pattern as a rule, which calls its predicate `v` and its word `arg`."""
     wanted = {form.predicate: PREDICATE}
     if form.kind != "label":
         if form.filler in ("", form.predicate):
@@ -196,10 +189,12 @@ def rule_of_pattern(pattern: str, form: RuleForm) -> str:
     free = [name for name in wanted if name not in wanted.values()]
     in_the_way = [name for name in wanted.values() if name not in wanted]
     names = wanted | dict(zip(in_the_way, free, strict=True))
-    body, head = _renamed(without_braces(pattern), "query", names), _head(form)
+    body = _renamed(without_braces(pattern), "query", names)
+    head = _head(form)
     marker = form.marker.strip() if form.kind in ("slot", "candidate") else ""
     tail = f" marker {_renamed(marker, 'counted_by', names)}" if marker else ""
-    if "\n" not in body and "#" not in body and len(line := f"{head} {{ {body} }}{tail}") <= _WIDTH:
+    line = f"{head} {{ {body} }}{tail}"
+    if "\n" not in body and "#" not in body and len(line) <= _WIDTH:
         return line
     return f"{head} {{\n{textwrap.indent(body, '  ')}\n}}{tail}"
 
@@ -217,20 +212,18 @@ def _head(form: RuleForm) -> str:
             what = f"`{name}` is no name" if name else "the rule needs a name"
             raise LexcError(what, "use letters, digits and hyphens")
     keyword = "label" if form.kind == "label" else "slot"
-    return " ".join(
-        [keyword, form.name, *quoted, *slot_type, *["candidate"] * (form.kind == "candidate")]
-    )
+    head = " ".join([keyword, form.name, *quoted, *slot_type])
+    return f"{head} candidate" if form.kind == "candidate" else head
 
 
-def _parsed(text: str, start: str) -> Syntax:
-    if (found := parse_piece(Source(QUERY_SOURCE, text), start, findings := Findings())) is None:
-        raise RuleError(findings.found)
-    return found
+def _parsed(text: str, start: str = "query") -> Syntax:
+    return parse_or_raise(Source(QUERY_SOURCE, text), start)
 
 
 def _renamed(text: str, start: str, names: Mapping[str, str]) -> str:
     for word in sorted(_node_words(_parsed(text, start)), key=lambda word: -word.span.start):
-        name, place = word.text.partition(".")[0], word.span.start
+        name = word.text.partition(".")[0]
+        place = word.span.start
         text = text[:place] + names.get(name, name) + text[place + len(name) :]
     return text
 
@@ -248,16 +241,16 @@ def place_for_rule(loaded: Loaded, kind: str) -> tuple[Statement | None, int]:
     The first rule to match a word takes it, so a new one goes ahead of its kind, and of any
     comment on them. Lines count from 0.
     """
-    own = [s for s in loaded.statements if s.pack == loaded.statements[0].pack]
-    own = [s for s in own if VERB in s.categories]
+    written = [s for s in loaded.statements if s.pack == loaded.statements[0].pack]
+    written = [s for s in written if VERB in s.categories]
     rivals = ("label",) if kind == "label" else ("slot", "adjunct")
-    if rival := next((s for s in own if s.syntax.kind in rivals), None):
-        span = rival.syntax.span
-        lines, line = span.source.text.split("\n"), span.line - 1
+    if rival := next((s for s in written if s.syntax.kind in rivals), None):
+        lines = rival.syntax.span.source.text.split("\n")
+        line = rival.syntax.span.line - 1
         while line and lines[line - 1].startswith("#"):
             line -= 1
         return rival, line
-    main = [s for s in own if s.file.stem == "frames"] or own
+    main = [s for s in written if s.file.stem == "frames"] or written
     if not main:
         return None, 0
     span = main[-1].syntax.span

@@ -1,6 +1,7 @@
 """Make a rule test of a corpus's sentence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -50,22 +51,14 @@ def _decided_by_corpus(
     if analysis.weighed is None or candidates.is_empty():
         return
     phrases = phrases_of(undecided.table)
-    verdicts = candidates.select(
-        "row",
-        "settled",
-        in_corpus=analysis.weighed.decider(candidates)["is_argument"],
-        alone=without_evidence(candidates)["is_argument"],
-    )
-    for row, settled, in_corpus, alone in verdicts.rows():
-        if in_corpus == alone:
-            continue
+    verdicts = analysis.weighed.decider(candidates)["is_argument"]
+    differs = verdicts.ne_missing(without_evidence(candidates)["is_argument"])
+    decided = candidates.select("row", "settled", verdicts).filter(differs)
+    for row, settled, in_corpus in decided.rows():
         phrase = phrases[row]
-        is_answer = settled is not None
-        stated = StatedCandidate(phrase.verb, phrase.word, in_corpus, is_answer)
+        stated = StatedCandidate(phrase.verb, phrase.word, in_corpus, is_answer=settled is not None)
         if sum(map(stated.is_about, phrases)) > 1:
-            stated = StatedCandidate(
-                phrase.numbered_verb, phrase.numbered_word, in_corpus, is_answer
-            )
+            stated = replace(stated, verb=phrase.numbered_verb, word=phrase.numbered_word)
         yield stated
 
 

@@ -1,8 +1,9 @@
 """A pack of one's own, in place of a bundled one that cannot be changed."""
 
+import os
 import shutil
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from lexc.authoring.query import corpus_labels
@@ -15,6 +16,8 @@ from lexc.model.parser import parse
 from lexc.model.syntax_tree import Syntax
 from lexc.system.text import read_text
 
+_CORPUS_LABELS = "corpus-labels.rules"
+
 
 def named_paths(source: Source) -> Iterator[Syntax]:
     """Yield the paths of what a rule file imports, and of its tables."""
@@ -25,20 +28,13 @@ def named_paths(source: Source) -> Iterator[Syntax]:
             yield table
 
 
-_CORPUS_LABELS = "corpus-labels.rules"
-
-
 def free_pack_folder(root: Path, lexicon: str) -> Path:
-    names = (f"{lexicon}-rules{f'-{n}' * (n > 1)}" for n in count(1))
-    return next(path for path in map(root.joinpath, names) if not _is_taken(path))
-
-
-def _is_taken(path: Path) -> bool:
-    return path.exists() or path.is_symlink()
+    names = chain([f"{lexicon}-rules"], (f"{lexicon}-rules-{number}" for number in count(2)))
+    return next(path for path in map(root.joinpath, names) if not os.path.lexists(path))
 
 
 def write_own_pack(bundled: Pack, corpus: Corpus, folder: Path, *, as_copy: bool) -> Pack:
-    """It gives the same clauses, and its rules can name any label that the corpus has.
+    """Write a pack that gives the same clauses, and can name any label that the corpus has.
 
     It imports the bundled pack, and so gains what later releases add, unless it is `as_copy`.
     """
@@ -46,7 +42,8 @@ def write_own_pack(bundled: Pack, corpus: Corpus, folder: Path, *, as_copy: bool
     folder.mkdir()
     if as_copy:
         for file in _files_of(bundled):
-            (copy := folder / file.relative_to(bundled.path)).parent.mkdir(exist_ok=True)
+            copy = folder / file.relative_to(bundled.path)
+            copy.parent.mkdir(exist_ok=True)
             shutil.copyfile(file, copy)
     else:
         text = rendered("extension.jinja", language=bundled.name)
@@ -60,7 +57,8 @@ def _files_of(pack: Pack) -> Iterator[Path]:
     yield from test_files(pack)
     waiting = pack.files
     while waiting:
-        yield (file := waiting.pop())
+        file = waiting.pop()
+        yield file
         if file.suffix == ".rules":
             for written in named_paths(Source(file.name, read_text(file))):
                 waiting += Pack(file.parent / written.text).files

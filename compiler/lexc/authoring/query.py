@@ -1,4 +1,4 @@
-"""Try a pattern on a corpus."""
+"""Try a pattern on a corpus. It may use any label that the corpus has."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,38 +32,41 @@ from lexc.valency.analysis import Analysis
 
 # Values by what a statement would declare, such as `upos` or `feature Case`.
 Labels = dict[str, set[str]]
+Result = TypeVar("Result")
+SHOWN_COLUMNS = frozenset({"form", SPACING})
+_UNDECLARED = (Code.UNKNOWN_ATTRIBUTE, Code.UNKNOWN_RELATION, Code.UNKNOWN_VALUE)
+_CONTEXT_WORDS = 6
+_PLAIN = ("upos", "xpos", "deprel")
 
 
-def corpus_labels(corpus: Corpus) -> dict[str, set[str]]:
+def corpus_labels(corpus: Corpus) -> Labels:
     """Return the corpus's values for each thing that a rule file can `declare`."""
-    plain, keyed = ("upos", "xpos", "deprel"), {"feats": "feature", "misc": "misc"}
+    columns = {*_PLAIN, "feats", "misc"}
 
     def used(tokens: Tokens, _: ShardPlace) -> dict[str, pl.Series]:
-        return {
-            name: tokens.column(name).compacted().values.drop_nulls() for name in (*plain, *keyed)
-        }
+        return {name: tokens.column(name).compacted().values.drop_nulls() for name in columns}
 
-    found: dict[str, set[str]] = defaultdict(set)
-    for shard in corpus.shards(also={*plain, *keyed}).map(used):
-        for name in plain:
+    found: Labels = defaultdict(set)
+    for shard in corpus.shards(also=columns).map(used):
+        for name in _PLAIN:
             found[name].update(shard[name])
         for key in shard["misc"].str.extract_all(r"(?:^|\|)[^=|]+").explode().drop_nulls().unique():
             found.setdefault(f"misc {key.lstrip('|')}", set())
         for item in shard["feats"].str.split("|").explode().drop_nulls().unique():
             key, _, values = item.partition("=")
             found[f"feature {key}"].update(filter(None, values.split(",")))
-    features = {name.split()[-1] for name in found if name.startswith("feature ")}
-    reserved = {*plain, "form", "lemma", "lower"}
-
-    # A name that the shared grammar has for a feature, such as `Typo`, may turn up in MISC too.
-    declared = (s.syntax for s in load(bundled_pack(UD), Findings()).of_kind("declare"))
-    kinds = dict.fromkeys(features, "feature")
-    kinds |= {own.text: s[0].text for s in declared if (own := s.find("ATTRIBUTE"))}
+    # A name can be of one kind only, but a feature such as `Typo` may turn up in MISC too.
+    kinds = {name.split()[-1]: "feature" for name in found if name.startswith("feature ")}
+    for statement in load(bundled_pack(UD), Findings()).of_kind("declare"):
+        if attribute := statement.syntax.find("ATTRIBUTE"):
+            kinds[attribute.text] = statement.syntax[0].text
 
     def is_declarable(kind: str, key: str) -> bool:
-        return is_attribute(key) and key not in reserved and kinds.get(key, kind) == kind
+        is_reserved = key in (*_PLAIN, "form", "lemma", "lower")
+        return is_attribute(key) and not is_reserved and kinds.get(key, kind) == kind
 
-    return {n: v for n, v in sorted(found.items()) if n in plain or is_declarable(*n.split(" ", 1))}
+    names = (name for name in found if name in _PLAIN or is_declarable(*name.split(" ", 1)))
+    return {name: found[name] for name in sorted(names)}
 
 
 def declarable_labels(corpus: Corpus) -> Labels:
@@ -79,15 +82,8 @@ def plus_columns(corpus: Corpus, labels: Iterable[str]) -> list[str]:
 
 
 def declaration(name: str, values: set[str]) -> str:
-    return f"declare {name}" + (
-        f" = {{{', '.join(map(literal, sorted(values)))}}}" if values else ""
-    )
-
-
-Result = TypeVar("Result")
-SHOWN_COLUMNS = frozenset({"form", SPACING})
-_UNDECLARED = (Code.UNKNOWN_ATTRIBUTE, Code.UNKNOWN_RELATION, Code.UNKNOWN_VALUE)
-_CONTEXT_WORDS = 6
+    members = ", ".join(map(literal, sorted(values)))
+    return f"declare {name} = {{{members}}}" if values else f"declare {name}"
 
 
 def each_shard(
@@ -95,7 +91,7 @@ def each_shard(
 ) -> Iterator[Result]:
     def run(tokens: Tokens, place: ShardPlace) -> Result:
         if rules.rewrites:
-            tokens = rewrite(rules, tokens, place.path).tokens
+            tokens = rewrite(rules, tokens, place.path)
         return work(Solver(Values(tokens), rules.patterns), place)
 
     if any(query.needs_slots for query in rules.queries):
@@ -108,9 +104,11 @@ def each_shard(
 def _with_slots(rules: RuleSet, table: ClauseTable, matched: Solver) -> Solver:
     """Here `filled` sees finished frames: with candidates decided, and pronouns resolved."""
     solver = Solver(matched.values, rules.patterns)
-    verbs, ids = table.verb_rows(solver.tokens.starts), table.clauses["id"].to_numpy()
-    for (slot,), own in table.slots.drop_nulls("position").group_by("slot"):
-        clause, word = own["clause"].to_numpy(), own["id"].fill_null(0).to_numpy()
+    verbs = table.verb_rows(solver.tokens.starts)
+    ids = table.clauses["id"].to_numpy()
+    for (slot,), filled in table.slots.drop_nulls("position").group_by("slot"):
+        clause = filled["clause"].to_numpy()
+        word = filled["id"].fill_null(0).to_numpy()
         fillers = np.where(word > 0, verbs[clause] - ids[clause] + word, NO_ROW)
         solver.fill(slot, verbs[clause], fillers)
     return solver
@@ -123,10 +121,12 @@ def declarations_for(mistakes: Iterable[Diagnostic], labels: Callable[[], Labels
 
 
 class Search:
-    """`rules` have the query, and `by` are its fields as they were written."""
+    """A query on a corpus. `rules` have the query, and `by` its fields as they were written."""
 
     def __init__(self, rules: RuleSet, by: Sequence[str], corpus: Corpus) -> None:
-        self._rules, self._by, self._corpus = rules, by, corpus
+        self._rules = rules
+        self._by = by
+        self._corpus = corpus
         (self.query,) = rules.queries
 
     @staticmethod
@@ -139,7 +139,8 @@ class Search:
     ) -> "Search":
         """The pattern may use any label that the pack declares or the corpus has."""
         question = Question(pattern, tuple(dict.fromkeys(by)))
-        outcome = compile_pack(pack := pack or UD_LABELS, [question])
+        pack = pack or UD_LABELS
+        outcome = compile_pack(pack, [question])
         if declared := declarations_for(outcome.diagnostics, lambda: declarable_labels(corpus)):
             outcome = compile_pack(pack, [question], declared)
         return Search(outcome.or_raise().chosen(categories), question.by, corpus)
@@ -157,7 +158,8 @@ class Search:
         query = self.query
 
         def work(solver: Solver, place: ShardPlace) -> tuple[int, pl.DataFrame]:
-            matches, tokens = find_matches(query, solver), solver.tokens
+            tokens = solver.tokens
+            matches = find_matches(query, solver)
             shown = matches.take(np.arange(len(matches))[:limit])
             files = place.names(tokens)[tokens.sentence[next(iter(shown.nodes.values()))]]
             table = match_table(query, shown, solver).with_columns(files)
@@ -175,13 +177,11 @@ class Search:
         return self.each_shard(lambda s, _: count_matches(query, find_matches(query, s), s))
 
     def merged(self, shards: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        keys = (
-            pl.col("key")
-            .list.get(place)
-            .cast(pl.Int64 if _is_distance(key) else pl.String)
-            .alias(name)
-            for place, (name, key) in enumerate(zip(self._by, self.query.by, strict=True))
-        )
+        keys = []
+        for place, (name, key) in enumerate(zip(self._by, self.query.by, strict=True)):
+            is_number = isinstance(key, Position) and key.measure == "distance"
+            column = pl.col("key").list.get(place).alias(name)
+            keys.append(column.cast(pl.Int64) if is_number else column)
         return merged_counts(shards).select(*keys, "count", "example", "sent_id")
 
     def absent_values(self) -> list[str]:
@@ -196,7 +196,3 @@ class Search:
             for t, occurs in zip(tests, np.any(list(shards), axis=0), strict=True)
             if not occurs
         ]
-
-
-def _is_distance(key: object) -> bool:
-    return isinstance(key, Position) and key.measure == "distance"

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -20,8 +19,8 @@ from lexc.match.queries import find_matches
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.diagnostics import Findings, RuleError, Source
-from lexc.model.parser import parse_piece
+from lexc.model.diagnostics import Source
+from lexc.model.parser import parse_or_raise
 from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.query_reader import Question
 from lexc.model.rule_set import RuleSet
@@ -29,6 +28,8 @@ from lexc.report.examples import with_words
 from lexc.system.sheets import as_csv
 
 _SECONDS_BETWEEN_PAGES = 0.25
+# A shard's number of matches, and a function that gives the lines of some of them.
+_ShardLines = tuple[int, Callable[[slice], list[Any]]]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class ResultPage:
 
 
 class HeldSearch(Search):
-    """It sees the trees that the `rules` see. Their pack is compiled again only if it is needed."""
+    """A search of the trees as `rules` rewrite them. Their pack is compiled only if needed."""
 
     def __init__(
         self,
@@ -57,15 +58,14 @@ class HeldSearch(Search):
         corpus: HeldCorpus,
         labels: Callable[[], Labels],
     ) -> None:
-        source, findings = Source(QUERY_SOURCE, question.pattern), Findings()
-        if parse_piece(source, "query", findings) is None:
-            raise RuleError(findings.found)
+        parse_or_raise(Source(QUERY_SOURCE, question.pattern), "query")
         plain = compile_pack(UD_LABELS, [question])
-        if (own := plain.rules) is None:
+        with_query = plain.rules
+        if with_query is None:
             declared = declarations_for(plain.diagnostics, labels)
-            own = compile_pack(rules.pack, [question], declared).or_raise()
-            own = own.chosen(rules.categories)
-        super().__init__(own, question.by, corpus)
+            with_query = compile_pack(rules.pack, [question], declared).or_raise()
+            with_query = with_query.chosen(rules.categories)
+        super().__init__(with_query, question.by, corpus)
         self._rewriter = rules
         self._held = corpus
 
@@ -86,44 +86,46 @@ class HeldSearch(Search):
 
 
 class Concordance:
-    """It remembers what it has counted, so the corpus must stay as it is, and use one thread."""
+    """The pages of a search. It keeps its counts, so the corpus must stay as it is."""
 
     def __init__(self, search: Search) -> None:
-        self._search, self._query = search, search.query
+        self._search = search
+        self._query = search.query
         self._sizes: dict[int, int] = {}
         self._counts: pl.DataFrame | None = None
 
     def lines(self, start: int, size: int) -> Iterator[ResultPage]:
         """Yield the page as it fills, and then as the total grows."""
-        rows: list[dict[str, Any]] = []
-        total, sent, pace = 0, -1, _Pace()
 
-        def work(solver: Solver, place: ShardPlace) -> tuple[int, Callable[[slice], list[Any]]]:
+        def work(solver: Solver, place: ShardPlace) -> _ShardLines:
             matches = find_matches(self._query, solver)
             self._sizes[place.number] = len(matches)
             return len(matches), lambda part: _lines(matches, part, solver, place)
 
-        def recall(place: ShardPlace) -> tuple[int, Callable[[slice], list[Any]]] | None:
-            if any(n not in self._sizes for n in range(place.number + 1)):
+        def recall(place: ShardPlace) -> _ShardLines | None:
+            """A shard that was counted before is not searched again, unless the page shows it."""
+            if any(number not in self._sizes for number in range(place.number + 1)):
                 return None
-            *_, first, end = accumulate(
-                (self._sizes[n] for n in range(place.number + 1)), initial=0
-            )
-            is_shown = max(first, start) < min(end, start + size)
-            return None if is_shown else (end - first, lambda _: [])
+            first = sum(self._sizes[number] for number in range(place.number))
+            count = self._sizes[place.number]
+            is_shown = max(first, start) < min(first + count, start + size)
+            return None if is_shown else (count, lambda _: [])
 
+        rows: list[dict[str, Any]] = []
+        total = 0
+        # How many rows the last page had; -1 before the first.
+        sent = -1
+        pace = _Pace()
         for count, lines in self._search.each_shard(work, recall):
             rows += lines(slice(max(0, start - total), max(0, start + size - total)))
             total += count
+            news = list(rows) if len(rows) > sent else None
             if (len(rows) == size > sent) or (rows and sent < 0) or pace.is_due():
-                yield ResultPage(
-                    [*rows] if len(rows) > sent else None, total, False, self._query.nodes
-                )
+                yield ResultPage(news, total, False, self._query.nodes)
                 sent = len(rows)
         absent = [] if total else self._search.absent_values()
-        yield ResultPage(
-            rows if len(rows) > sent else None, total, True, self._query.nodes, absent=absent
-        )
+        news = rows if len(rows) > sent else None
+        yield ResultPage(news, total, True, self._query.nodes, absent=absent)
 
     def counts(self, start: int, size: int) -> Iterator[ResultPage]:
         def page(table: pl.DataFrame, *, is_whole: bool) -> ResultPage:
@@ -133,8 +135,8 @@ class Concordance:
 
         if self._counts is None:
             shards, pace = [], _Pace()
-            for own in self._search.shard_counts():
-                shards.append(own)
+            for counted in self._search.shard_counts():
+                shards.append(counted)
                 if pace.is_due():
                     yield page(self._search.merged(shards), is_whole=False)
             self._counts = self._search.merged(shards)
@@ -143,7 +145,7 @@ class Concordance:
     def as_table(self, format: str) -> Iterator[bytes]:
         """Yield all matches or counts, as `lexc query --format` writes them."""
         search = self._search
-        tables = [search.counts()] if self._query.by else (own for _, own in search.matches())
+        tables = [search.counts()] if self._query.by else (found for _, found in search.matches())
         for number, table in enumerate(tables):
             if format == "jsonl":
                 yield table.write_ndjson().encode()

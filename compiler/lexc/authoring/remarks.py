@@ -49,6 +49,8 @@ class Remark:
 
 
 class Explainer:
+    """Runs the rules on one sentence, and has `remarks` on what each of them made of it."""
+
     def __init__(self, rules: RuleSet, sentence: Tokens) -> None:
         self._rules = rules
         self._tokens = sentence
@@ -80,8 +82,8 @@ class Explainer:
     def _observe(self, rule: SlotRule | AdjunctRule, claims: Claims) -> None:
         for clause in claims.clauses_for(rule).origin:
             verb = claims.predicates[clause]
-            own = claims.table().filter(clause=clause)
-            taken = {word: self._rules.claims[number].title for _, word, number in own.rows()}
+            earlier = claims.table().filter(clause=clause)
+            taken = {word: self._rules.claims[number].title for _, word, number in earlier.rows()}
             self._near_misses(rule, verb, self._record_matches(rule, verb, taken))
 
     def _solve(self, pattern: Pattern, verb: int) -> Iterator[tuple[int, Bindings]]:
@@ -91,9 +93,9 @@ class Explainer:
             yield int(word), matches.take(np.array([first]))
 
     def _add(self, rule: TreeRule, verb: int, word: int, outcome: str, detail: str) -> None:
-        place = f"{rule.span.source.name}:{rule.span.line}"
         word_id = None if word == NO_ROW else word + 1
-        self.remarks.append(Remark(int(verb) + 1, word_id, rule.title, place, outcome, detail))
+        remark = Remark(int(verb) + 1, word_id, rule.title, rule.span.place, outcome, detail)
+        self.remarks.append(remark)
 
     def _record_matches(self, rule: TreeRule, verb: int, taken: dict[int, str]) -> set[int]:
         found = dict(self._solve(rule.pattern, verb))
@@ -101,12 +103,9 @@ class Explainer:
             if word != NO_ROW and word in taken:
                 self._add(rule, verb, word, TAKEN, f"matches, but {taken[word]} comes first")
             else:
-                names = [
-                    n for n in match.nodes if not is_anonymous(n) and match.nodes[n][0] != NO_ROW
-                ]
-                self._add(
-                    rule, verb, word, BOUND, ", ".join(f"{n}={self._form(match, n)}" for n in names)
-                )
+                bound = (node for node, words in match.nodes.items() if words[0] != NO_ROW)
+                named = (f"{n}={self._form(match, n)}" for n in bound if not is_anonymous(n))
+                self._add(rule, verb, word, BOUND, ", ".join(named))
         return set(found)
 
     def _near_misses(self, rule: TreeRule, verb: int, done: set[int] | None = None) -> None:
@@ -125,22 +124,23 @@ class Explainer:
     def _is_near(
         self, clause: PatternClause, match: Bindings, is_first: bool, rule: TreeRule
     ) -> bool:
+        """Whether a rule that fails only by this clause was nearly about these words."""
         if isinstance(clause, Link) and clause.label and clause.label.values:
             actual = self._value(match, Field(node=clause.nodes[1], attribute=DEPREL))
             return actual.partition(":")[0] in {v.partition(":")[0] for v in clause.label.values}
         if isinstance(clause, Node) and clause.name == PREDICATE:
             return False
-        if isinstance(rule, SlotRule | AdjunctRule):
-            # Without a link to it, `arg` would be just any word.
-            links = (c for c in rule.pattern.clauses if isinstance(c, Link) and c is not clause)
-            if isinstance(clause, Call):
-                links = (link for link in links if link.label)
-            about_verb = not isinstance(clause, Node | FieldTest) and FILLER not in _names(clause)
-            return any(FILLER in link.nodes for link in links) and not (
-                about_verb and len(_names(clause)) == 1
-            )
-        # A rule's first condition says what it is about.
-        return not is_first
+        if not isinstance(rule, SlotRule | AdjunctRule):
+            # A rule's first condition says what it is about.
+            return not is_first
+        names = _names(clause)
+        if not isinstance(clause, Node | FieldTest) and len(names) == 1 and FILLER not in names:
+            return False
+        # Without a link to it, `arg` would be just any word.
+        links = [c for c in rule.pattern.clauses if isinstance(c, Link) and c is not clause]
+        if isinstance(clause, Call):
+            links = [link for link in links if link.label]
+        return any(FILLER in link.nodes for link in links)
 
     def _value(self, match: Bindings, field: Field) -> str:
         return str(self._solver.values.texts(field, match)[0] or "none")
@@ -150,11 +150,8 @@ class Explainer:
 
     def _actual(self, clause: PatternClause, match: Bindings) -> str:
         if isinstance(clause, Node):
-            failing = (
-                c
-                for c in clause.conditions
-                if not self._solver.values.test(c, match.nodes[clause.name])[0]
-            )
+            word = match.nodes[clause.name]
+            failing = (c for c in clause.conditions if not self._solver.values.test(c, word)[0])
             fields = [Field(node=clause.name, attribute=test.attribute) for test in failing]
         elif isinstance(clause, FieldTest):
             fields = list(clause.fields)
@@ -169,9 +166,9 @@ class Explainer:
         return f"{self._form(match, field.node)} has {name} {self._value(match, field)}"
 
 
-def _names(clause: PatternClause) -> list[str]:
-    parts = Pattern(clauses=(clause,)).plain_clauses()
-    return list(dict.fromkeys(n for part in parts for n in part.nodes if not is_anonymous(n)))
+def _names(*clauses: PatternClause) -> set[str]:
+    parts = Pattern(clauses=clauses).plain_clauses()
+    return {name for part in parts for name in part.nodes if not is_anonymous(name)}
 
 
 def _relaxed(clause: PatternClause) -> tuple[PatternClause, ...]:
@@ -181,8 +178,6 @@ def _relaxed(clause: PatternClause) -> tuple[PatternClause, ...]:
     if isinstance(clause, Link) and clause.label:
         return (clause.model_copy(update={"label": None}),)
     if isinstance(clause, Alternatives):
-        shared = set.intersection(
-            *({n for c in b.clauses for n in _names(c)} for b in clause.branches)
-        )
+        shared = set.intersection(*(_names(*branch.clauses) for branch in clause.branches))
         return tuple(Node(name=name) for name in sorted(shared))
     return ()

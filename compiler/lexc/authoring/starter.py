@@ -1,4 +1,4 @@
-"""Write a starter pack from a survey of the corpus."""
+"""Survey what hangs under a corpus's verbs, and write a starter pack from that."""
 
 import re
 import tempfile
@@ -30,6 +30,9 @@ from lexc.system.text import read_text
 from lexc.valency.analysis import Analysis
 
 _FOR_INIT = "init: "
+_TESTS = 6
+_SHORTEST_TEST = 4
+_WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ def take_survey(corpus: Corpus, *, for_init: bool = False) -> Survey:
         if name != "unclaimed" and (for_init or not name.startswith(_FOR_INIT))
     }
     pack = bundled_pack(UD) if for_init else UD_LABELS
-    rules, ud = compile_pack(pack, list(questions.values())).or_raise(), bundled_rules(UD)
+    rules = compile_pack(pack, list(questions.values())).or_raise()
+    ud = bundled_rules(UD)
 
     def work(solver: Solver, place: ShardPlace) -> list[pl.DataFrame]:
         check_labels(ud, ud.declared, solver.tokens, place.path)
@@ -83,11 +87,6 @@ def _metadata_counts(corpus: Corpus) -> pl.DataFrame:
     )
 
 
-_TESTS = 6
-_SHORTEST_TEST = 4
-_WIDTH = 100
-
-
 class _Facts:
     """What the templates can ask of the survey. A section is the name of one of its queries."""
 
@@ -97,12 +96,12 @@ class _Facts:
 
     def _rows(self, section: str, key: str | None) -> pl.DataFrame:
         """The rows whose first field is `key`. A relation ending in `:*` has any subtype."""
-        table, first = self._tables[section], pl.col("key").list.first()
         if key is None:
-            return table
+            return self._tables[section]
+        first = pl.col("key").list.first()
         if key.endswith(ANY_SUBTYPE):
-            first, key = first.str.split(":").list.first(), key.removesuffix(ANY_SUBTYPE)
-        return table.filter(first == key)
+            first = first.str.split(":").list.first()
+        return self._tables[section].filter(first == key.removesuffix(ANY_SUBTYPE))
 
     def count(self, section: str, key: str | None = None) -> int:
         return int(self._rows(section, key)["count"].sum())
@@ -125,15 +124,14 @@ class _Facts:
 def write_starter(
     language: str, corpus: Corpus, output: str | Path | None, from_scratch: bool
 ) -> list[Path]:
-    """What the survey cannot settle is a warning, and a comment at the top of the pack."""
+    """Write a pack. What the survey cannot settle is a warning, and a comment at its top."""
     if not re.fullmatch(r"\w[\w-]*", language):
         raise LexcError(f"`{language}` is no language code", "write as in `lexc init fr CORPUS`")
     folder = Path(output or language).expanduser()
     check_outside_versions(folder)
     if folder.is_file() or any(folder.glob("*.rules")) or (folder / "tests.conllu").exists():
-        raise LexcError(
-            f"{folder} is in the way, and would be overwritten", "name another with `-o`"
-        )
+        message = f"{folder} is in the way, and would be overwritten"
+        raise LexcError(message, "name another with `-o`")
     survey = take_survey(corpus, for_init=True)
     if not survey.verbs:
         raise LexcError("the corpus has no word with the tag `VERB`")
@@ -214,16 +212,16 @@ def labels_file(labels: dict[str, set[str]]) -> str:
 
 def _tests_file(rules: RuleSet, corpus: Corpus) -> str:
     """A short sentence for each of the commonest frames of the first shard."""
-    analysis, matcher = Analysis(rules, corpus, also=ALL_COLUMNS), Matcher(rules)
+    analysis = Analysis(rules, corpus, also=ALL_COLUMNS)
+    matcher = Matcher(rules)
 
     def choose(tokens: Tokens, place: ShardPlace) -> list[Tokens]:
         clauses = matcher(tokens, place).clauses
         length = pl.Series(tokens.lengths).gather(clauses["sentence"])
+        is_fragment = pl.col("length") < _SHORTEST_TEST
         chosen = (
             clauses.with_columns(length=length)
-            .sort(
-                pl.col("length") < _SHORTEST_TEST, pl.len().over("sentence"), "length", "sentence"
-            )
+            .sort(is_fragment, pl.len().over("sentence"), "length", "sentence")
             .group_by("shape")
             .agg(pl.len(), pl.first("sentence"))
             .sort("len", "shape", descending=[True, False])["sentence"]
@@ -231,8 +229,6 @@ def _tests_file(rules: RuleSet, corpus: Corpus) -> str:
         )
         return [tokens.only(n) for n in chosen[:_TESTS]]
 
-    head = (
-        "# These sentences keep their corpus's licence. Correct what they expect, then the rules.\n"
-    )
+    head = "These sentences keep their corpus's licence. Correct what they expect, then the rules."
     sentences: list[Tokens] = next(filter(None, list(analysis.shards.map(choose))), [])
-    return head + "".join(as_test(analysis, sentence)[0] for sentence in sentences)
+    return f"# {head}\n" + "".join(as_test(analysis, sentence)[0] for sentence in sentences)

@@ -1,4 +1,4 @@
-"""Run a pack's test sentences."""
+"""Run a pack's test sentences, and add a corpus's sentence to them."""
 
 import os
 from collections import defaultdict
@@ -50,9 +50,9 @@ class Tested:
 
 
 def main_test_file(pack: Pack) -> Path:
-    return (
-        pack.path / "tests.conllu" if pack.path.is_dir() else pack.path.with_suffix(".tests.conllu")
-    )
+    if pack.path.is_dir():
+        return pack.path / "tests.conllu"
+    return pack.path.with_suffix(".tests.conllu")
 
 
 def test_files(pack: Pack) -> list[Path]:
@@ -61,37 +61,44 @@ def test_files(pack: Pack) -> list[Path]:
 
 
 def run_cases(rule_set: RuleSet, name: str, files: Sequence[Path] = ()) -> Tested:
-    """Any `files` stand for the pack's own."""
-    pack, rule_set = rule_set.pack, rule_set.only(HEADS)
-    titles, labels = [r.title for r in rule_set.rules], {r.label for r in rule_set.labels}
-    outcomes, fired, missed = [], set[str](), set[str]()
+    """Run the tests that have `name` in theirs, from the pack's files or else from `files`."""
+    pack = rule_set.pack
+    rule_set = rule_set.only(HEADS)
+    titles = [rule.title for rule in rule_set.rules]
+    labels = {rule.label for rule in rule_set.labels}
+    outcomes = []
+    fired: set[str] = set()
+    missed: set[str] = set()
     for path in files or test_files(pack):
         cases = [case for case in read_cases(path, titles, labels) if name in case.name]
+        if not cases:
+            continue
         categories = {expected.category for case in cases for expected in case.expectations}
-        clauses, trees = _match(rule_set.chosen(categories), path, cases) if cases else ({}, {})
+        clauses, trees = _match(rule_set.chosen(categories), path, cases)
         for case in cases:
-            own = clauses.get(case.line, [])
-            outcomes.append(_outcome(case, own, trees[case.line]))
+            outcomes.append(_outcome(case, clauses[case.line], trees[case.line]))
             if outcomes[-1].status == "passed":
-                fired.update(rule for _, c in case.pairs(own) if c for rule in c["rules"])
+                for _, clause in case.pairs(clauses[case.line]):
+                    fired.update(clause["rules"] if clause else ())
                 missed.update(case.near_misses)
     if not outcomes:
         raise LexcError(
             f"`{pack.name}` has no test" + (f" with `{name}` in its name" if name else ""),
             f"put sentences with `# expect = VERB: FRAME` in {main_test_file(pack)}",
         )
-    # Files in a pack's subfolders are its own too, once it imports them.
+    to_test = [] if name else _titles_in_pack(rule_set)
+    without_test = [title for title in to_test if title not in fired]
+    return Tested(outcomes, without_test, [title for title in to_test if title not in missed])
+
+
+def _titles_in_pack(rule_set: RuleSet) -> list[str]:
+    """Name the rules in the pack's own files, and in those of its subfolders that it imports."""
+    pack = rule_set.pack
     inner = {pack.label(file) for file in pack.path.glob("*/*.rules")}
     # Its own files are read first. A bundled one may have the name of one of them.
-    own_files = {
-        s for n, s in enumerate(rule_set.sources) if n < len(pack.files) or s.name in inner
-    }
-    tested = [
-        rule.title for rule in rule_set.matching_rules if rule.span.source in own_files and not name
-    ]
-    return Tested(
-        outcomes, [t for t in tested if t not in fired], [t for t in tested if t not in missed]
-    )
+    sources = set(rule_set.sources[: len(pack.files)])
+    sources.update(source for source in rule_set.sources if source.name in inner)
+    return [rule.title for rule in rule_set.matching_rules if rule.span.source in sources]
 
 
 def _outcome(case: Case, clauses: list[ClauseRecord], words: pl.DataFrame) -> CaseOutcome:
@@ -101,9 +108,8 @@ def _outcome(case: Case, clauses: list[ClauseRecord], words: pl.DataFrame) -> Ca
     else:
         status = "known gap" if problems else "gap closed"
         problems = problems or ["this known gap now passes: remove its `known_gap` comment"]
-    return CaseOutcome(
-        case.name, f"{os.path.normpath(case.path)}:{case.line}", status, problems, draw_tree(words)
-    )
+    place = f"{os.path.normpath(case.path)}:{case.line}"
+    return CaseOutcome(case.name, place, status, problems, draw_tree(words))
 
 
 def _as_stated(cases: list[Case], undecided: Undecided, candidates: pl.DataFrame) -> pl.DataFrame:
@@ -128,10 +134,11 @@ def _match(
     """Return the clauses and the words of each sentence, by its first line."""
     # Unlike a corpus, the tests may lack a key that the rules ask for.
     keys = keys_among(rules.columns)
-    selection = (
-        selection_of(Metadata([path], [str(path)], None, lambda _: None), keys) if keys else None
-    )
-    matcher, shards = Matcher(rules), Shards([path], rules.columns, selection=selection)
+    selection = None
+    if keys:
+        selection = selection_of(Metadata([path], [str(path)], None, lambda _: None), keys)
+    shards = Shards([path], rules.columns, selection=selection)
+    matcher = Matcher(rules)
     clauses: dict[int, list[ClauseRecord]] = defaultdict(list)
 
     def work(tokens: Tokens, place: ShardPlace) -> pl.DataFrame:
@@ -141,12 +148,10 @@ def _match(
         return table.nested([str(path)]).join(acted, on="clause", maintain_order="left")
 
     def words(tokens: Tokens, _: int) -> pl.DataFrame:
-        found = rewrite(rules, tokens, path).tokens.words_of(np.arange(len(tokens.sentences)))
+        found = rewrite(rules, tokens, path).words_of(np.arange(len(tokens.sentences)))
         return found.with_columns(tokens.sentences["line"].gather(found["sentence"]))
 
     for clause in pl.concat(shards.map(work)).to_dicts():
         clauses[clause["line"]].append(clause)
     trees = pl.concat(shards.revisit(range(len(shards.stored)), ALL_COLUMNS, words))
-    return clauses, {
-        line: tree for (line,), tree in trees.partition_by("line", as_dict=True).items()
-    }
+    return clauses, {line: tree for (line,), tree in trees.group_by("line")}

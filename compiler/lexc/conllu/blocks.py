@@ -62,7 +62,7 @@ def cells_of(tokens: Tokens, written: Iterable[str]) -> pl.DataFrame:
 def sentence_lines(sentence: Tokens, path: Path) -> str:
     """Return one sentence of a file with the ten standard columns, and without its comments."""
     start = sentence.sentences["line"][0]
-    lines = next(filter(len, (own.filter(line=start) for own in line_chunks(path))))
+    lines = next(filter(len, (chunk.filter(line=start) for chunk in line_chunks(path))))
     edited = _edited(lines, cells_of(sentence, ANNOTATION), columns_of(path), STANDARD_COLUMNS)
     return as_text(edited.filter(~_IS_COMMENT))
 
@@ -79,9 +79,9 @@ def edited_lines(
     waiting = next(shards)
     declared = [columns_of(path) for path in paths]
     added = [name for name in STANDARD_COLUMNS if name in written]
-    names = tuple(dict.fromkeys(name for own in (*declared, added) for name in own))
+    names = tuple(dict.fromkeys(name for columns in (*declared, added) for name in columns))
     is_first = True
-    for file, (path, own) in enumerate(zip(paths, declared, strict=True)):
+    for file, (path, columns) in enumerate(zip(paths, declared, strict=True)):
         for lines in filter(len, line_chunks(path)):
             is_due = (pl.col("file") == file) & (pl.col("number") <= lines["number"][-1])
             while waiting.tail(1).select(is_due.all()).item():
@@ -91,8 +91,8 @@ def edited_lines(
             due, waiting = waiting.filter(is_due), waiting.filter(~is_due)
             if stamp(path) != marks[file]:
                 raise LexcError(f"{path} changed while it was being read", "run the command again")
-            lines = _edited(lines, due, own, names)
-            if not (is_first and own == names):
+            lines = _edited(lines, due, columns, names)
+            if not (is_first and columns == names):
                 lines = lines.filter(~_DECLARES)
             if is_first and names != STANDARD_COLUMNS and not len(lines.filter(_DECLARES)):
                 header = pl.lit(f"# global.columns = {' '.join(names).upper()}")
@@ -102,19 +102,19 @@ def edited_lines(
 
 
 def _edited(
-    lines: pl.DataFrame, words: pl.DataFrame, own: tuple[str, ...], names: tuple[str, ...]
+    lines: pl.DataFrame, words: pl.DataFrame, columns: tuple[str, ...], names: tuple[str, ...]
 ) -> pl.DataFrame:
-    """Put the words' cells into lines with the columns `own`, and give them the columns `names`."""
+    """Put the words' cells into lines with these `columns`, and give them the columns `names`."""
     old, is_word = pl.col("cells").list, pl.col("file").is_not_null()
 
     def cell(name: str) -> pl.Expr:
-        kept = old.get(own.index(name), null_on_oob=True) if name in own else pl.lit("_")
+        kept = old.get(columns.index(name), null_on_oob=True) if name in columns else pl.lit("_")
         if name not in words:
             return kept
         new = pl.col(name).cast(pl.String).fill_null("_")
         return pl.when(is_word & (new != kept.str.normalize("NFC"))).then(new).otherwise(kept)
 
-    further = pl.when(old.len() > len(own)).then(old.slice(len(own)).list.join("\t"))
+    further = pl.when(old.len() > len(columns)).then(old.slice(len(columns)).list.join("\t"))
     text = pl.concat_str(*map(cell, names), further, separator="\t", ignore_nulls=True)
     return (
         lines.join(words, on="number", how="left", maintain_order="left")

@@ -122,15 +122,20 @@ class Task(Generic[Result]):
             tokens, facts = self._read(self.source)
             stored = store_shard(self.source.store_at, tokens, facts)
         else:
-            tokens, stored = load(range_of(self.source), self.settings.columns), None
+            tokens = load(range_of(self.source), self.settings.columns)
+            stored = None
             facts = [stretch.facts for stretch in self.source]
-        for own in (own for own in facts if own.faults and not self.settings.skip_invalid):
-            fault = own.faults[0]
+        for of_file in (
+            of_file for of_file in facts if of_file.faults and not self.settings.skip_invalid
+        ):
+            fault = of_file.faults[0]
             hints = [fault.hint] if fault.hint else []
-            if own.sentences:
+            if of_file.sentences:
                 hints.append("`--skip-invalid` leaves such sentences out, and lists them")
             raise LexcError(f"{self.place.path}:{fault.line}: {fault.cause}", *hints)
-        tokens = self.settings.placed(tokens, self.place.file, [own.sentences for own in facts])
+        tokens = self.settings.placed(
+            tokens, self.place.file, [of_file.sentences for of_file in facts]
+        )
         return facts, stored, self.work(tokens, self.place)
 
     def _read(self, source: Unread) -> tuple[Tokens, list[ShardFacts]]:
@@ -139,7 +144,7 @@ class Task(Generic[Result]):
 
         chunk, *others = source.chunks
         if others:
-            chunk = Chunk(b"\n\n".join(own.read() for own in source.chunks), 1, 0)
+            chunk = Chunk(b"\n\n".join(file.read() for file in source.chunks), 1, 0)
         tokens, facts = read_chunk(chunk, self.place.path, source.names, self.settings.required)
         tokens, by_file = _apart(tokens, facts, source.chunks) if others else (tokens, [facts])
         if conversion := self.settings.conversion:
@@ -179,27 +184,16 @@ def _apart(
     before = np.array([0, *accumulate(count_line_ends(chunk.read()) + 2 for chunk in chunks)])
     lines = tokens.sentences["line"].to_numpy()
     file = before.searchsorted(lines) - 1
-    words = np.bincount(file, tokens.lengths, len(chunks)).astype(int).tolist()
+    sentence_counts = np.bincount(file, minlength=len(chunks)).tolist()
+    word_counts = np.bincount(file, tokens.lengths, len(chunks)).astype(int).tolist()
     fault_bounds = np.searchsorted([fault.line for fault in facts.faults], before, "right")
-    shared = [
-        ShardFacts(
-            sentences,
-            own,
-            facts.words_without_lemma * own // max(1, facts.words),
-            facts.filled_columns,
-            tuple(replace(f, line=f.line - int(offset)) for f in facts.faults[first:last]),
-            facts.is_complete,
-        )
-        for sentences, own, offset, (first, last) in zip(
-            np.bincount(file, minlength=len(chunks)).tolist(),
-            words,
-            before,
-            pairwise(fault_bounds),
-            strict=False,
-        )
-    ]
-    return replace(
-        tokens,
-        sentences=tokens.sentences.with_columns(line=lines - before[file]),
-        line=tokens.line - before[file][tokens.sentence],
-    ), shared
+    shared = []
+    for number, (first, end) in enumerate(pairwise(fault_bounds)):
+        words = word_counts[number]
+        faults = [replace(f, line=f.line - int(before[number])) for f in facts.faults[first:end]]
+        lacking = facts.words_without_lemma * words // max(1, facts.words)
+        sized = replace(facts, sentences=sentence_counts[number], words=words)
+        shared.append(replace(sized, words_without_lemma=lacking, faults=tuple(faults)))
+    sentences = tokens.sentences.with_columns(line=lines - before[file])
+    word_lines = tokens.line - before[file][tokens.sentence]
+    return replace(tokens, sentences=sentences, line=word_lines), shared

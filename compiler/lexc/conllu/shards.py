@@ -1,4 +1,4 @@
-"""Run a function over every shard of a corpus, in parallel and in flat memory."""
+"""Divide a corpus into shards, and run a function over each, in parallel and in flat memory."""
 
 import shutil
 import time
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lexc.conllu import chunks as corpus_files
+from lexc.conllu import chunks
 from lexc.conllu.blocks import cells_of, edited_lines
 from lexc.conllu.chunks import STANDARD_COLUMNS, Chunk, declared_columns, read_chunks
 from lexc.conllu.copies import check_distinct, fingerprints
@@ -37,7 +37,7 @@ from lexc.conllu.tokens import SPACING, ShardFacts, Tokens
 from lexc.errors import LexcError, Warn
 from lexc.model.patterns import META
 from lexc.system.cache import Stamps, prune, stamp
-from lexc.system.text import plain_name
+from lexc.system.text import is_compressed
 from lexc.system.workers import OnProgress, Shipped, Workers, stop_if_cancelled
 
 # In a corpus of this many files, the small ones share shards.
@@ -45,6 +45,8 @@ MANY_FILES = 16
 _SMALL_FILES_IN_A_CHUNK = 8
 # A chunk, and the names of its columns.
 _NamedChunk = tuple[Chunk, tuple[str, ...]]
+_REQUIRED_IF_READ = frozenset({"upos", "head", "deprel"})
+_COMPRESSION = 6
 
 
 @dataclass
@@ -97,16 +99,20 @@ class ShardPlan:
 
     def __init__(self, cache: TokenCache, required: frozenset[str], drafts: ExitStack) -> None:
         self.files: list[CorpusFile] = []
-        self._cache, self._required, self._drafts = cache, required, drafts
+        self._cache = cache
+        self._required = required
+        self._drafts = drafts
         self._cached_run: list[Stretch] = []
         self._small: list[Chunk] = []
         self._small_bytes = self._bytes_done = 0
 
     def steps(self, paths: Sequence[Path], names: Sequence[str]) -> Iterator[Step]:
-        stamps, are_many = Stamps(), len(paths) >= MANY_FILES
+        stamps = Stamps()
+        are_many = len(paths) >= MANY_FILES
         for number, (path, name) in enumerate(zip(paths, names, strict=True)):
             mark = stamp(path)
-            size, digest = int(mark.partition(" ")[0]), stamps.digest(path, mark)
+            size = int(mark.partition(" ")[0])
+            digest = stamps.digest(path, mark)
             self.files.append(CorpusFile(Path(name), digest))
             last = self._cached_run[-1] if self._cached_run else None
             cached = (
@@ -115,9 +121,8 @@ class ShardPlan:
             if cached:
                 yield from self._from_cache(number, cached, size)
             else:
-                yield from self._from_file(
-                    number, self._chunks(path, mark), size, may_share=are_many
-                )
+                unread = self._chunks(path, mark)
+                yield from self._from_file(number, unread, size, may_share=are_many)
             self._bytes_done += size
         yield from self._flush(len(paths))
         stamps.save()
@@ -131,35 +136,37 @@ class ShardPlan:
         self._cached_run.append(cached[-1])
 
     def _from_file(
-        self, file: int, chunks: Iterator[_NamedChunk], size: int, *, may_share: bool
+        self, file: int, unread: Iterator[_NamedChunk], size: int, *, may_share: bool
     ) -> Iterator[Step]:
-        start = list(islice(chunks, 1))
+        start = list(islice(unread, 1))
         if may_share and start and _is_small(*start[0]):
-            start += islice(chunks, 1)
+            start += islice(unread, 1)
             if len(start) == 1:
-                if self._cached_run or self._small_bytes > corpus_files.CHUNK_BYTES:
+                if self._cached_run or self._small_bytes > chunks.CHUNK_BYTES:
                     yield from self._flush(file)
                 self._small.append(start[0][0])
                 self._small_bytes += len(start[0][0].content)
                 return
         yield from self._flush(file)
         entry = self._new_entry(file, 1)
-        for place, (chunk, names) in enumerate(chain(start, chunks)):
+        for place, (chunk, names) in enumerate(chain(start, unread)):
             source = Unread([chunk], names, shard_path(entry.draft, place))
             yield Step(file, source, self._bytes_done + chunk.end, entry, place)
         yield Step(file, None, self._bytes_done + size, entry)
 
     def _flush(self, end: int) -> Iterator[Step]:
         """Yield the shard that the files up to `end` share."""
-        run, small, done = self._cached_run, self._small, self._bytes_done
-        self._cached_run, self._small, self._small_bytes = [], [], 0
-        if run:
-            yield Step(end - len(run), run, done)
-        if small:
-            entry = self._new_entry(first := end - len(small), len(small))
-            source = Unread(small, STANDARD_COLUMNS, shard_path(entry.draft, 0))
-            yield Step(first, source, done, entry)
-            yield Step(first, None, done, entry)
+        if self._cached_run:
+            yield Step(end - len(self._cached_run), self._cached_run, self._bytes_done)
+            self._cached_run = []
+        if self._small:
+            first = end - len(self._small)
+            entry = self._new_entry(first, len(self._small))
+            source = Unread(self._small, STANDARD_COLUMNS, shard_path(entry.draft, 0))
+            yield Step(first, source, self._bytes_done, entry)
+            yield Step(first, None, self._bytes_done, entry)
+            self._small = []
+            self._small_bytes = 0
 
     def _new_entry(self, first: int, count: int) -> CacheEntry:
         digests = [file.digest for file in self.files[first : first + count]]
@@ -181,12 +188,8 @@ def _follows(earlier: Stretch, later: Stretch) -> bool:
 
 
 def _is_small(chunk: Chunk, names: tuple[str, ...]) -> bool:
-    limit = corpus_files.CHUNK_BYTES // _SMALL_FILES_IN_A_CHUNK
+    limit = chunks.CHUNK_BYTES // _SMALL_FILES_IN_A_CHUNK
     return names == STANDARD_COLUMNS and len(chunk.content) < limit
-
-
-_REQUIRED_IF_READ = frozenset({"upos", "head", "deprel"})
-_COMPRESSION = 6
 
 
 class Shards:
@@ -211,8 +214,11 @@ class Shards:
         on_progress: OnProgress | None = None,
         warn: Warn = lambda _: None,
     ) -> None:
-        self.paths, self.names = paths, list(names or map(str, paths))
-        self.conversion, self.selection = conversion, selection
+        self.paths = paths
+        self.names = list(names or map(str, paths))
+        self.conversion = conversion
+        self.selection = selection
+        self._written = conversion.writes if conversion else frozenset()
         self._may_hold_copies = not may_repeat
         self._needed = {name for name in columns if not name.startswith(META)}
         loaded = frozenset({*columns, *also})
@@ -222,7 +228,9 @@ class Shards:
         self._settings = ShardSettings(
             loaded | {"lemma"}, required, conversion, skip_invalid, selection
         )
-        self._workers, self._on_progress, self._warn = workers or Workers(), on_progress, warn
+        self._workers = workers or Workers()
+        self._on_progress = on_progress
+        self._warn = warn
         self.files: list[CorpusFile] = []
         self.stored: list[StoredRange] = []
         # The first file of each shard, and the sentences that each of its files has in it.
@@ -262,9 +270,9 @@ class Shards:
             yield work(tokens, place) if known is None else known
         if self._held:
             return
-        cache = TokenCache(
-            self._settings.required, self.conversion.digest if self.conversion else ""
-        )
+        conversion = self.conversion.digest if self.conversion else ""
+        cache = TokenCache(self._settings.required, conversion)
+        advance = on_progress or self._on_progress
         began = time.time()
         total = max(1, sum(path.stat().st_size for path in self.paths))
         pending: deque[tuple[int, float, CacheEntry | None, Future[Any] | None]] = deque()
@@ -274,30 +282,36 @@ class Shards:
                 first, done, entry, future = pending.popleft()
                 if future:
                     facts, stored, result = future.result()
-                    self._shares.append((first, [own.sentences for own in facts]))
-                    for number, own in enumerate(facts, first):
-                        self.files[number].facts.append(own)
+                    self._shares.append((first, [of_file.sentences for of_file in facts]))
+                    for number, of_file in enumerate(facts, first):
+                        self.files[number].facts.append(of_file)
                     if entry:
                         entry.shards.append(stored)
-                    if advance := on_progress or self._on_progress:
+                    if advance:
                         advance(done / total)
                     yield result
                 elif entry:
                     self._check_not_empty(self.files[first : first + len(entry.digests)])
                     cache.publish(entry.draft, entry.digests, entry.shards)
 
-        size = total * (1 if plain_name(self.paths[0]).name == self.paths[0].name else _COMPRESSION)
-        has_grown, executor, work = False, None, Shipped(work)
+        size = total * _COMPRESSION if is_compressed(self.paths[0]) else total
+        work = Shipped(work)
+        has_grown = False
+        # Workers are only started once there is a shard that is not recalled.
+        executor = None
         width: Callable[[], int] | None = None
         with ExitStack() as drafts, ExitStack() as running:
             plan = ShardPlan(cache, self._settings.required, drafts)
-            self.files, self.stored, self._shares = plan.files, [], []
+            self.files = plan.files
+            self.stored = []
+            self._shares = []
             for step in plan.steps(self.paths, self.names):
                 stop_if_cancelled()
                 future = None
                 if step.source is not None:
                     place = self._place(step, step.source)
-                    if not (future := recall and self._recalled(step.source, place, recall)):
+                    future = recall and self._recalled(step.source, place, recall)
+                    if not future:
                         if executor is None:
                             pool = self._workers.for_shards(size, work)
                             executor, width = running.enter_context(pool)
@@ -325,7 +339,8 @@ class Shards:
 
     def lines(self) -> Iterator[pl.DataFrame]:
         """Yield the corpus's lines as they are written, but for what its conversion changes."""
-        written = self.conversion.writes if self.conversion else frozenset()
+        # The work is sent to other processes, and must not take `self` with it.
+        written = self._written
         shards = self.map(lambda tokens, _: cells_of(tokens, written))
         return edited_lines(self.paths, shards, written)
 
@@ -333,12 +348,12 @@ class Shards:
         """Also note where the shard can be found again."""
         if isinstance(source, Unread):
             assert step.entry
-            path, start, end = shard_path(step.entry.folder, step.place_in_entry), 0, None
+            self.stored.append((shard_path(step.entry.folder, step.place_in_entry), 0, None))
         else:
-            path, start, end = range_of(source)
+            self.stored.append(range_of(source))
+        path, start, _ = self.stored[-1]
         count = len(source.chunks if isinstance(source, Unread) else source)
-        first, *further = (own.path for own in self.files[step.file : step.file + count])
-        self.stored.append((path, start, end))
+        first, *further = (file.path for file in self.files[step.file : step.file + count])
         identity = f"{path.parent.name}/{path.name} {start} {count}"
         identity += f" {self.selection.digest}" if self.selection else ""
         return ShardPlace(len(self.stored) - 1, step.file, first, tuple(further), identity)
@@ -349,8 +364,9 @@ class Shards:
         if isinstance(source, Unread):
             return None
         facts = [stretch.facts for stretch in source]
-        is_allowed = self._settings.skip_invalid or not any(own.faults for own in facts)
-        if not is_allowed or (result := recall(place)) is None:
+        is_allowed = self._settings.skip_invalid or not any(of_file.faults for of_file in facts)
+        result = recall(place) if is_allowed else None
+        if result is None:
             return None
         future: Future[Any] = Future()
         future.set_result((facts, None, result))
@@ -373,21 +389,22 @@ class Shards:
     def _warn_of_gaps(self) -> None:
         """What the files lack, beside what would have stopped the reading."""
         lacking: dict[str, list[Path]] = {}
-        written = self.conversion.writes if self.conversion else frozenset()
         # An empty MISC is ordinary, and the shared grammar reads it for the few that have more.
-        wanted = self._needed - written - _REQUIRED_IF_READ - {"form", "lemma", "misc", SPACING}
+        wanted = (
+            self._needed - self._written - {*_REQUIRED_IF_READ, "form", "lemma", "misc", SPACING}
+        )
         for file in self.files:
-            for name in sorted(wanted.difference(*(own.filled_columns for own in file.facts))):
+            for name in sorted(wanted.difference(*(part.filled_columns for part in file.facts))):
                 problem = f"the rules read {name.upper()}, but no word has any"
                 lacking.setdefault(problem, []).append(file.path)
             without_lemma = sum(facts.words_without_lemma for facts in file.facts)
-            if without_lemma > file.words / 100 and self._needed and "lemma" not in written:
+            if without_lemma > file.words / 100 and self._needed and "lemma" not in self._written:
                 problem = "lemmas are missing, so lower-cased forms stand in for them"
                 lacking.setdefault(problem, []).append(file.path)
         for problem, (first, *others) in lacking.items():
             self._warn(f"{first}{f' and {len(others)} more' if others else ''}: {problem}")
         if skipped := [fault for file in self.files for fault in file.skipped()]:
-            count = f"{len(skipped):,} invalid sentence{'s' * (len(skipped) > 1)}"
+            count = f"{len(skipped):,} invalid sentence{'s' if skipped[1:] else ''}"
             self._warn("\n  ".join([f"skipped {count}:", *skipped]))
 
     @staticmethod

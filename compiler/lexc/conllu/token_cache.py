@@ -61,7 +61,7 @@ def store_shard(path: Path, tokens: Tokens, facts: list[ShardFacts]) -> StoredSh
 
 
 class TokenCache:
-    """An entry appears whole or not at all. One that is damaged counts as missing."""
+    """The stored shards. An entry appears whole or not at all; a damaged one is missing."""
 
     def __init__(self, required: frozenset[str], conversion: str) -> None:
         self._key = xxh3_64_hexdigest(f"{code_digest()} {conversion}".encode())
@@ -71,17 +71,15 @@ class TokenCache:
         self._by_start: dict[tuple[Path, int], Stretch] = {}
 
     def folder(self, digests: list[str]) -> Path:
-        name = (
-            f"{_BUNDLE}-{xxh3_128_hexdigest(' '.join(digests).encode())}"
-            if digests[1:]
-            else digests[0]
-        )
+        name = digests[0]
+        if len(digests) > 1:
+            name = f"{_BUNDLE}-{xxh3_128_hexdigest(' '.join(digests).encode())}"
         return cache_path("tokens", f"{name}{self._ending}")
 
     def find(self, digest: str) -> list[Stretch]:
-        own = self.folder([digest])
+        exact = self.folder([digest])
         others = (folder for folder in self._folders.get(digest, []) if self._serves(folder))
-        return _stretches(own) or next(filter(None, map(_stretches, others)), [])
+        return _stretches(exact) or next(filter(None, map(_stretches, others)), [])
 
     def find_among_many(self, digest: str, after: Stretch | None) -> list[Stretch]:
         """Also look in bundles. Of several copies of a file, prefer the one that comes `after`."""
@@ -116,13 +114,14 @@ class TokenCache:
     def _open(self, bundle: Path) -> dict[str, Stretch]:
         if bundle not in self._opened:
             found = _stretches(bundle)
-            self._opened[bundle] = {own.digest: own for own in reversed(found)}
-            self._by_start |= {(own.path, own.start): own for own in found}
+            self._opened[bundle] = {stretch.digest: stretch for stretch in reversed(found)}
+            self._by_start |= {(stretch.path, stretch.start): stretch for stretch in found}
         return self._opened[bundle]
 
     def start_draft(self) -> Path:
+        draft = cache_path("tokens", f"draft-{secrets.token_hex(8)}")
         try:
-            (draft := cache_path("tokens", f"draft-{secrets.token_hex(8)}")).mkdir(parents=True)
+            draft.mkdir(parents=True)
             return draft
         except OSError as error:
             raise LexcError(
@@ -131,10 +130,8 @@ class TokenCache:
             ) from None
 
     def publish(self, draft: Path, digests: list[str], shards: list[StoredShard]) -> None:
-        folder, content = (
-            self.folder(digests),
-            _Index(digests=digests, shards=shards).model_dump_json(),
-        )
+        folder = self.folder(digests)
+        content = _Index(digests=digests, shards=shards).model_dump_json()
         write_file(draft / _INDEX, f"{xxh3_64_hexdigest(content.encode())}\n{content}".encode())
         if not _stretches(folder):
             shutil.rmtree(folder, ignore_errors=True)
@@ -155,7 +152,8 @@ def _index(folder: Path) -> _Index:
 
 
 def _stretches(folder: Path) -> list[Stretch]:
-    index, found = _index(folder), []
+    index = _index(folder)
+    found = []
     try:
         for number, shard in enumerate(index.shards):
             path = shard_path(folder, number)

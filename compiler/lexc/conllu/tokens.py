@@ -131,7 +131,7 @@ class Tokens:
         return self.among(np.arange(first, end))
 
     def among(self, sentences: Rows) -> "Tokens":
-        """`sentences` are in order, and each is there once."""
+        """Return just these sentences, which are given in order, and each once."""
         if len(sentences) == len(self.sentences):
             return self
         _, rows = ranges(self.starts[sentences], self.lengths[sentences])
@@ -154,8 +154,7 @@ class Tokens:
         """Write an Arrow file of one row, with a list for each array."""
         parts = {f"sentence.{name}": self.sentences[name] for name in _SENTENCE_COLUMNS}
         # Counted from the word's own row, these need fewer bytes.
-        own = np.arange(len(self))
-        head = np.where(self.head == NO_ROW, 0, self.head - own)
+        head = np.where(self.head == NO_ROW, 0, self.head - np.arange(len(self)))
         parts |= {"head": _narrowed(head), "line": _narrowed(np.diff(self.line, prepend=0))}
         for name, column in self.columns.items():
             parts |= {f"codes.{name}": _narrowed(column.codes), f"values.{name}": column.values}
@@ -220,6 +219,8 @@ class Fault:
 
 @dataclass(frozen=True)
 class ShardFacts:
+    """What reading finds out about a file's part of a shard, beside its tokens."""
+
     sentences: int
     words: int
     words_without_lemma: int

@@ -24,7 +24,7 @@ Corpora: TypeAlias = "str | Path | Iterable[Any] | Corpus"
 
 
 class Corpus:
-    """Each use sees the files as they are then. Within `with`, it keeps its worker processes.
+    """Files to read, as they are at each use. Within `with`, it keeps its worker processes.
 
     Paths start from `root`. Unless the text `may_repeat`, a copy of a file counts once.
     """
@@ -38,7 +38,9 @@ class Corpus:
         may_repeat: bool = False,
     ) -> None:
         self.named: list[str | Path] = _as_paths(corpora)
-        self.reading, self.root, self.may_repeat = reading, root, may_repeat
+        self.reading = reading
+        self.root = root
+        self.may_repeat = may_repeat
         self.workers = reading.get("pool") or Workers(
             reading.get("workers"), reading.get("scheduler")
         )
@@ -68,9 +70,10 @@ class Corpus:
         kept = list(self.named)
         for place, path in enumerate(kept):
             if isinstance(path, Path) and path.parent == cache_folder() / "documents":
-                (folder := lexicon / "corpora").mkdir(exist_ok=True)
-                kept[place] = copy = folder / f"{path.name.partition('~')[0]}.conllu"
+                copy = lexicon / "corpora" / f"{path.name.partition('~')[0]}.conllu"
+                copy.parent.mkdir(exist_ok=True)
                 replace_file(copy, path.read_bytes())
+                kept[place] = copy
         return kept
 
     def shards(
@@ -81,10 +84,12 @@ class Corpus:
         also: Collection[str] = (),
         needs_trees: bool = True,
     ) -> Shards:
-        """With a parser, this parses all that has not been parsed before."""
+        """Prepare to read the corpus for these columns. A parser parses what it has not before."""
         paths, names, conversion = self._treebanks(language)
-        where, keys = self.reading.get("where"), keys_among({*columns, *also})
-        test, selection = compiled_test(where) if where else None, None
+        where = self.reading.get("where")
+        keys = keys_among({*columns, *also})
+        test = compiled_test(where) if where else None
+        selection = None
         if test or keys or self.reading.get("metadata"):
             metadata = self._metadata_of(paths, names)
             metadata.require(keys)

@@ -32,7 +32,8 @@ def save_documents(documents: Sequence[Any]) -> Path:
 def _origin(numbered: tuple[int, Any]) -> tuple[str, str]:
     number, document = numbered
     if hasattr(document, "has_annotation"):
-        is_parsed, origin = document.has_annotation("DEP"), ("spaCy", document.lang_)
+        is_parsed = document.has_annotation("DEP")
+        origin = "spaCy", document.lang_
     elif hasattr(document, "sentences"):
         is_parsed = all(sentence.words[0].deprel for sentence in document.sentences)
         origin = "Stanza", document.lang or ""
@@ -48,8 +49,8 @@ def _origin(numbered: tuple[int, Any]) -> tuple[str, str]:
 
 def _converted(documents: Sequence[Any]) -> Iterator[str]:
     for (library, language), group in groupby(enumerate(documents, 1), _origin):
-        numbers, own = zip(*group, strict=True)
-        parsed = spacy_sentences(own) if library == "spaCy" else stanza_sentences(own)
+        numbers, alike = zip(*group, strict=True)
+        parsed = spacy_sentences(alike) if library == "spaCy" else stanza_sentences(alike)
         text = "".join(
             f"# sent_id = {number}.{place}\n{sentence}\n\n"
             for number, sentences in zip(numbers, parsed, strict=True)

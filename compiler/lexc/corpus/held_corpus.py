@@ -56,7 +56,7 @@ class HeldCorpus(Corpus):
         known = self._rewritten.get(place.identity)
         if known and known[0] == rewrites:
             return known[1]
-        trees = rewrite(rules, tokens, place.path).tokens
+        trees = rewrite(rules, tokens, place.path)
         if self._held and self._held.is_whole:
             self._rewritten[place.identity] = rewrites, trees
         return trees

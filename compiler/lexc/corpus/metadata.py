@@ -1,4 +1,4 @@
-"""What is known of each sentence and its document: from comments, and from the user's table."""
+"""What comments and the user's table say of each sentence, and the subcorpus of `--where`."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -16,14 +16,13 @@ from lexc.conllu.comments import DOCUMENT, folded_key, folded_keys, read_comment
 from lexc.conllu.shard_tasks import Selection
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.metadata_table import GivenMetadata, given_metadata
-from lexc.errors import LexcError, Warn, did_you_mean, listed
+from lexc.errors import LexcError, Warn, choices_for, did_you_mean, listed
 from lexc.match.bindings import Bindings
 from lexc.match.label_schemes import UD_LABELS
 from lexc.match.limits import DOUBT
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.diagnostics import RuleError
 from lexc.model.patterns import META, Node, Pattern
 from lexc.model.query_reader import SENTENCE, WHERE, Question
 from lexc.system.cache import Stamps, cache_path, code_digest, stamp
@@ -37,7 +36,7 @@ _KEY = pl.col("key")
 
 
 class Metadata:
-    """`names` are the files as the user named them. Keys lack `meta.`, and are in any case."""
+    """The metadata of files, which the user calls `names`. Keys lack `meta.`, in any case."""
 
     def __init__(
         self,
@@ -47,7 +46,8 @@ class Metadata:
         warn: Warn,
         encoding: str | None = None,
     ) -> None:
-        self._path, self._names = _cached_comments(paths), names
+        self._path = _cached_comments(paths)
+        self._names = names
         self._documents = self._found_documents()
         self._given = GivenMetadata(pl.DataFrame(), {})
         if table:
@@ -57,15 +57,15 @@ class Metadata:
     def keys(self) -> list[str]:
         commented = _scan(self._path).select(_KEY.unique()).collect()["key"]
         written = [*_OF_ANY_CORPUS, *commented.sort(), *self._given.values.columns]
-        spellings: dict[str, str] = {}
+        first_spellings: dict[str, str] = {}
         for folded, key in zip(folded_keys(written), written, strict=True):
-            spellings.setdefault(folded, key)
-        return [*_OF_ANY_CORPUS, *sorted({*spellings.values()} - {*_OF_ANY_CORPUS})]
+            first_spellings.setdefault(folded, key)
+        return [*_OF_ANY_CORPUS, *sorted({*first_spellings.values()} - {*_OF_ANY_CORPUS})]
 
     def require(self, keys: Collection[str]) -> None:
         present = folded_keys(self.keys)
         for key in sorted(key for key, folded in _folded(keys).items() if folded not in present):
-            known = [META + own for own in self.keys]
+            known = [META + other for other in self.keys]
             raise LexcError(
                 f"the corpus has no `{META}{key}`",
                 *did_you_mean(META + key, known) or [f"it has {listed(known, 30)}"],
@@ -73,10 +73,10 @@ class Metadata:
             )
 
     def values(self, key: str) -> pl.Series:
-        own = _comments_on(self._path, [key]).select("value").unique().collect().to_series()
+        commented = _comments_on(self._path, [key]).select("value").unique().collect().to_series()
         columns = self.columns([key])
-        given = columns.given.get_column(key, default=own.clear())
-        return pl.concat([own, given, columns.documents[key]]).drop_nulls().unique().sort()
+        given = columns.given.get_column(key, default=commented.clear())
+        return pl.concat([commented, given, columns.documents[key]]).drop_nulls().unique().sort()
 
     def columns(self, keys: Sequence[str]) -> "MetadataColumns":
         comments = _comments_on(self._path, keys)
@@ -91,8 +91,8 @@ class Metadata:
         given = {}
         doubts = {}
         for key, folded in _folded(keys).items():
-            own = shared.filter(key=folded).unique("index", keep="first").sort("index")
-            documents[key] = usual.get(folded, none).clone().scatter(own["index"], own["value"])
+            said = shared.filter(key=folded).unique("index", keep="first").sort("index")
+            documents[key] = usual.get(folded, none).clone().scatter(said["index"], said["value"])
             if folded in self._given.values:
                 given[key] = self._given.values[folded]
             if folded in self._given.doubts:
@@ -107,12 +107,10 @@ class Metadata:
         opened = _scan(self._path).filter("opens").group_by(_SENTENCE)
         name = pl.col("value").filter(key=DOCUMENT).first()
         names = pl.Series([Path(name).name for name in self._names])
-        tops = pl.DataFrame(
-            {"file": np.arange(len(names), dtype=np.int32), "line": 0, "value": names}
-        )
-        found = pl.concat([tops, opened.agg(name).collect()], how="vertical_relaxed").sort(
-            _SENTENCE
-        )
+        files = np.arange(len(names), dtype=np.int32)
+        tops = pl.DataFrame({"file": files, "line": 0, "value": names})
+        found = pl.concat([tops, opened.agg(name).collect()], how="vertical_relaxed")
+        found = found.sort(_SENTENCE)
         unnamed = pl.format("{}:{}", pl.lit(names).gather("file"), "line")
         return found.select(*_SENTENCE, pl.col("value").fill_null(unnamed).alias(DOCUMENT))
 
@@ -138,14 +136,15 @@ class MetadataColumns:
         return xxh3_128_hexdigest("".join([*tables, *self.doubts]).encode())
 
     def __call__(self, tokens: Tokens) -> Tokens:
-        sentences, keys = tokens.sentences, self.documents.columns
+        sentences = tokens.sentences
+        keys = self.documents.columns
         rows = _documents_of(self.starts, sentences)
         ranges = (pl.col(n).is_between(sentences[n].min(), sentences[n].max()) for n in _SENTENCE)
         comments = _comments_on(self.comments, keys).filter(*ranges).collect()
         columns = {"document": self.starts["line"][rows]}
         for key, folded in _folded(keys).items():
-            own = comments.filter(key=folded).unique(_SENTENCE, keep="last")
-            found = sentences[_SENTENCE].join(own, _SENTENCE, "left", maintain_order="left")
+            said = comments.filter(key=folded).unique(_SENTENCE, keep="last")
+            found = sentences[_SENTENCE].join(said, _SENTENCE, "left", maintain_order="left")
             values = found["value"].fill_null(self.documents[key][rows])
             values = sentences["sent_id"] if folded == "sent_id" else values
             columns[META + key] = (
@@ -206,9 +205,7 @@ def compiled_test(where: str) -> Pattern:
             f"`{where}` is no test of metadata",
             "write as in 'meta.genre = news', or 'meta.genre = news|blog; meta.year >= 1900'",
         )
-    if outcome.rules is None:
-        raise RuleError(outcome.diagnostics)
-    return outcome.rules.queries[0].pattern
+    return outcome.or_raise().queries[0].pattern
 
 
 def selection_of(
@@ -233,11 +230,10 @@ def absent_values(metadata: Metadata, test: Pattern) -> list[str]:
     """Say which values that the test names no sentence has."""
     doubts = []
     nodes = (clause for clause in test.plain_clauses() if isinstance(clause, Node))
-    for condition in (own for node in nodes for own in node.conditions if own.values):
+    for condition in (tested for node in nodes for tested in node.conditions if tested.values):
         (key,) = keys_among([condition.attribute.column])
         known = metadata.values(key).to_list()
         absent = [value for value in condition.values or () if spellings(value).isdisjoint(known)]
         for value in sorted(absent) if key.lower() != "sent_id" else ():
-            hints = did_you_mean(value, known) or [f"there are {listed(known, 20)}"]
-            doubts.append(f"no `{META}{key}` is `{value}`; {hints[0]}")
+            doubts.append(f"no `{META}{key}` is `{value}`; {choices_for(value, known)[0]}")
     return doubts

@@ -15,22 +15,9 @@ from lexc.system.numbers import MIDNIGHT, respelled_column, without_zero_decimal
 from lexc.system.tables import MissingHeaderError, Row, read_table
 from lexc.system.text import plain_name
 
-_SYNONYMS = {
-    **dict.fromkeys(("filename", "file name", "file_name", "file-name", "meta.file"), "file"),
-    **dict.fromkeys(
-        (
-            "document",
-            "doc_id",
-            "doc id",
-            "docid",
-            "document id",
-            "document_id",
-            "newdoc id",
-            "meta.doc",
-        ),
-        DOCUMENT,
-    ),
-}
+_OF_FILE = ("filename", "file name", "file_name", "file-name", "meta.file")
+_OF_DOCUMENT = ("document", "doc_id", "doc id", "docid", "document id", "document_id", "newdoc id")
+_SYNONYMS = dict.fromkeys(_OF_FILE, "file") | dict.fromkeys((*_OF_DOCUMENT, "meta.doc"), DOCUMENT)
 _PREFIX = r"(?i)^meta(?:\.|::)"
 _OF_DATES = re.compile(r"(?:^|_)date")
 
@@ -103,9 +90,8 @@ def given_metadata(
 
 def _keys_by_title(path: Path, row: Row) -> dict[str, str]:
     """A title with no letter or digit, such as `#`, names no key."""
-    titles = pl.Series(
-        [name for name in row.cells if name not in ("file", DOCUMENT)], dtype=pl.String
-    )
+    names = [name for name in row.cells if name not in ("file", DOCUMENT)]
+    titles = pl.Series(names, dtype=pl.String)
     keys = folded_keys(pl.select(as_key(pl.lit(titles).str.replace(_PREFIX, ""))).to_series())
     first_titles: dict[str, str] = {}
     for title, key in zip(titles, keys, strict=True):
@@ -143,7 +129,9 @@ def _spellings(name: str) -> set[str]:
     """A file may be named with any of its folders, and without its endings."""
     path = Path(name).resolve() if ".." in name else Path(name).absolute()
     folders = ["/".join(path.parts[start:-1]) for start in range(1, len(path.parts))]
-    own = (path.name, plain_name(path).name, plain_name(path).stem)
+    bare_names = (path.name, plain_name(path).name, plain_name(path).stem)
     return {
-        _plain(str(Path(folder, one))) for folder in (*folders, str(path.parent)) for one in own
+        _plain(str(Path(folder, one)))
+        for folder in (*folders, str(path.parent))
+        for one in bare_names
     }

@@ -16,7 +16,8 @@ class Option:
     """`settings` are those of `typer.Option`."""
 
     def __init__(self, help: str, *flags: str, **settings: str | int) -> None:
-        self.flags, self.settings = flags, {"help": help, **settings}
+        self.flags = flags
+        self.settings = {"help": help, **settings}
 
 
 class Remembered(TypedDict, total=False):

@@ -1,4 +1,4 @@
-"""Parse text files, or the words of CoNLL-U files, on all cores."""
+"""Parse a corpus on all cores, or take the documents that spaCy or Stanza has parsed."""
 
 import os
 from collections import deque
@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -32,8 +35,16 @@ _PARSING_CODE = ("corpus/*_parser.py", "conllu/tokens.py")
 # Enhanced dependencies belong to the old tree, so they go with it.
 _PARSED_COLUMNS = STANDARD_COLUMNS[2:9]
 
-# Passages under their keys in the store.
-Batch = tuple[Mode, dict[bytes, str]]
+
+class Batch(NamedTuple):
+    """Passages to parse, under their keys in the store."""
+
+    mode: Mode
+    passages: dict[bytes, str]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.passages.values()))
 
 
 def find_parser(name: str, root: Path = Path()) -> Parser:
@@ -73,7 +84,8 @@ class _Input:
             )
 
     def parse_of(self, passage: str, store: KeyStore) -> str:
-        if not store.has(key := _key(passage, self.mode)):
+        key = _key(passage, self.mode)
+        if not store.has(key):
             self.check_unchanged()
         return store.get(key).decode()
 
@@ -118,13 +130,13 @@ def parse_files(
     missing = {target: source for target, source in missing.items() if not _is_whole(target)}
     with open_store("parses", parser.identity) as store:
         # This first pass also finds any unreadable file before hours are spent on the others.
-        total = sum(_size(batch) for batch in _new_batches(missing.values(), store))
+        total = sum(batch.size for batch in _new_batches(missing.values(), store))
         done = 0
         is_long = total > 2 * BATCH_CHARACTERS
         pool = workers.for_parser(is_long=is_long, claims_gpu=parser.claims_gpu) if total else None
         for batch, parses in _run(parser, _new_batches(missing.values(), store), pool):
-            store.add(zip(batch[1], ("\n\n".join(p).encode() for p in parses), strict=True))
-            done += _size(batch)
+            store.add(zip(batch.passages, ("\n\n".join(p).encode() for p in parses), strict=True))
+            done += batch.size
             if on_progress:
                 on_progress(done / max(done, total))
         for target, source in missing.items():
@@ -134,10 +146,6 @@ def parse_files(
 
 def _key(passage: str, mode: Mode) -> bytes:
     return xxh3_128_digest(f"{code_digest(*_PARSING_CODE)} {mode} {passage}".encode())
-
-
-def _size(batch: Batch) -> int:
-    return sum(map(len, batch[1].values()))
 
 
 def _new_batches(inputs: Iterable[_Input], store: KeyStore) -> Iterator[Batch]:
@@ -153,23 +161,25 @@ def _new_batches(inputs: Iterable[_Input], store: KeyStore) -> Iterator[Batch]:
                 open_batches[source.mode][key] = passage
                 sizes[source.mode] += len(passage)
             if sizes[source.mode] >= BATCH_CHARACTERS:
-                yield source.mode, open_batches[source.mode]
-                open_batches[source.mode], sizes[source.mode] = {}, 0
+                yield Batch(source.mode, open_batches[source.mode])
+                open_batches[source.mode] = {}
+                sizes[source.mode] = 0
         if key is None:
             raise LexcError(f"{source.path}: the file has no text")
-    yield from ((mode, passages) for mode, passages in open_batches.items() if passages)
+    yield from (Batch(mode, passages) for mode, passages in open_batches.items() if passages)
 
 
 def _run(
     parser: Parser, batches: Iterable[Batch], others: AbstractContextManager[Pool] | None
 ) -> Iterator[tuple[Batch, list[list[str]]]]:
     if others is None:
-        yield from ((b, parser.parse(list(b[1].values()), b[0])) for b in batches)
+        yield from ((b, parser.parse(list(b.passages.values()), b.mode)) for b in batches)
         return
     pending: deque[tuple[Batch, Future[list[list[str]]]]] = deque()
     with others as (pool, width):
         for batch in batches:
-            pending.append((batch, pool.submit(parser.parse, list(batch[1].values()), batch[0])))
+            passages = list(batch.passages.values())
+            pending.append((batch, pool.submit(parser.parse, passages, batch.mode)))
             while len(pending) > width():
                 oldest, future = pending.popleft()
                 yield oldest, future.result()
@@ -178,8 +188,9 @@ def _run(
 
 def _is_whole(target: Path) -> bool:
     """Also mark it as used, so that it is not pruned."""
+    seal = target.with_suffix(".digest")
     try:
-        os.utime(seal := target.with_suffix(".digest"))
+        os.utime(seal)
         os.utime(target)
         return seal.read_bytes() == file_digest(target).encode()
     except OSError:
@@ -196,10 +207,10 @@ def _assemble(source: _Input, store: KeyStore, target: Path) -> None:
 
 
 def _named(source: _Input, store: KeyStore) -> Iterator[str]:
-    last_place, number = None, 0
-    for place, passage in source.passages():
-        for sentence in filter(None, source.parse_of(passage, store).split("\n\n")):
-            number, last_place = number + 1 if place == last_place else 1, place
+    """Yield a text's sentences, each with a `sent_id`. A long paragraph is several passages."""
+    for place, passages in groupby(source.passages(), itemgetter(0)):
+        parses = (source.parse_of(passage, store).split("\n\n") for _, passage in passages)
+        for number, sentence in enumerate(filter(None, chain.from_iterable(parses)), 1):
             name = f"{place}.{number}" if source.mode is Mode.PROSE else place
             yield f"# sent_id = {name}\n{sentence}\n\n"
 
@@ -208,9 +219,8 @@ def _reparsed(source: _Input, store: KeyStore) -> Iterator[str]:
     """Yield the file's own lines, with the parser's tags and trees in them."""
 
     def cells(given: pl.DataFrame) -> pl.DataFrame:
-        parses = pl.Series(
-            [source.parse_of(own, store) for own in given["passage"]], dtype=pl.String
-        )
+        texts = [source.parse_of(passage, store) for passage in given["passage"]]
+        parses = pl.Series(texts, dtype=pl.String)
         words = given.select("number", line=parses.str.extract_all(r"(?m)^\d+\t.*"))
         fields = pl.col("line").str.split("\t").list.to_struct(fields=STANDARD_COLUMNS).struct
         return words.explode("number", "line").select(

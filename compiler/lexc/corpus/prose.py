@@ -82,13 +82,14 @@ def paragraphs(path: Path, encoding: str) -> Iterator[Passage]:
 
 def _runs_on(line: str, following: str, width: int) -> bool:
     """Whether the break between two lines is only there to keep them under `width`."""
-    if not line or not following or (own := cell_len(line[:MAX_PASSAGE])) > _WIDEST_WRAP:
+    length = cell_len(line[:MAX_PASSAGE])
+    if not line or not following or length > _WIDEST_WRAP:
         return False
     if _ENDS_SENTENCE.search(line):
         next_word = 2 if regex.match(_UNSPACED, following) else cell_len(following.split()[0])
-        return width <= _WIDEST_WRAP and own + 1 + next_word > width
+        return width <= _WIDEST_WRAP and length + 1 + next_word > width
     # A short line with no stop is a heading, unless its sentence plainly goes on.
-    return following[0].islower() or own > min(width, _WIDEST_WRAP) / 2
+    return following[0].islower() or length > min(width, _WIDEST_WRAP) / 2
 
 
 def _lines(path: Path, encoding: str) -> Iterator[Passage]:

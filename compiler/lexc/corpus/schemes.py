@@ -40,7 +40,7 @@ def find_conversion(scheme: str | None, root: Path, warn: Warn) -> Conversion | 
 
 
 def _converted(rules: RuleSet, tokens: Tokens, path: Path) -> Tokens:
-    return rewrite(rules, tokens, path).tokens.with_new_digests()
+    return rewrite(rules, tokens, path).with_new_digests()
 
 
 def scheme_of_parser(name: str, language: str, relations: Iterable[str]) -> str:

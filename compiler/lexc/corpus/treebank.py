@@ -1,4 +1,4 @@
-"""Write a corpus that was parsed or converted as one file of UD trees."""
+"""Write a corpus that was parsed, or converted from a table of words, as one file of trees."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -88,9 +88,8 @@ def _as_conllu(
         cells["lemma"] = cells["lemma"].str.replace("-[a-z]$", "")
     number = pl.int_range(1, pl.len() + 1).over("sentence")
     fields = (cells.get(name or "", pl.lit("_")) for name in _FIELDS)
-    end = (
-        pl.when(pl.col("sentence").is_last_distinct()).then(pl.lit("\n\n")).otherwise(pl.lit("\n"))
-    )
+    is_last = pl.col("sentence").is_last_distinct()
+    end = pl.when(is_last).then(pl.lit("\n\n")).otherwise(pl.lit("\n"))
     return words.select("sentence", text=pl.concat_str(number, *fields, separator="\t") + end)
 
 
@@ -101,7 +100,7 @@ class Parsed:
 
 
 def treebank_text(corpus: Corpus, columns: str | None = None) -> Iterator[tuple[str, Parsed]]:
-    """With `columns`, the corpus is a table of words in another format."""
+    """Yield the corpus as CoNLL-U. With `columns`, it is a table of words in another format."""
     if columns:
         yield from _converted(corpus, columns)
         return
@@ -131,5 +130,6 @@ def write_treebank(corpus: Corpus, target: Path, columns: str | None = None) -> 
     with guarded(target, "parse", corpus.files) as draft, xopen(draft, "wb", threads=0) as file:
         for text, size in treebank_text(corpus, columns):
             file.write(text.encode())
-            sentences, words = sentences + size.sentences, words + size.words
+            sentences += size.sentences
+            words += size.words
     return Parsed(sentences, words)

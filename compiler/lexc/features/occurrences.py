@@ -51,7 +51,7 @@ class Occurrences:
         rules = self.rules
 
         def run(tokens: Tokens, place: ShardPlace) -> Result:
-            rewritten = rewrite(rules, tokens, place.path).tokens
+            rewritten = rewrite(rules, tokens, place.path)
             return work(Solver(Values(rewritten), rules.patterns), place)
 
         return self.analysis.shards.map(run)

@@ -71,7 +71,7 @@ def words_as_seen(rules: RuleSet | None, tokens: Tokens, wanted: pl.DataFrame) -
     rows = wanted["sentence"].to_numpy().astype(np.intp)
     words = tokens.words_of(rows)
     if rules and rules.rewrites and len(rows):
-        after = rewrite(rules, tokens.among(rows), Path()).tokens
+        after = rewrite(rules, tokens.among(rows), Path())
         words = _with_original(after.words_of(np.arange(len(rows))), words)
     return words.with_columns(wanted["digest"].gather(words["sentence"])).drop("sentence")
 

@@ -41,7 +41,7 @@ class Bindings:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Bindings"]) -> Self:
-        """A node that a part lacks is `NO_ROW` in its rows."""
+        """Put matches one below another. A node that a part lacks is `NO_ROW` in its rows."""
         if sum(map(len, parts)) > MAX_MATCHES:
             raise TooManyMatchesError
         names = dict.fromkeys(name for part in parts for name in part.nodes)
@@ -84,10 +84,9 @@ class Relation:
         """Return the relation with further tuples, each once, and those that are new."""
         both = list(map(np.concatenate, zip(self.columns, columns, strict=True)))
         rows = first_of_each(*both)
-        whole, new = (
-            Relation((column.take(own) for column in both), self._word_count)
-            for own in (rows, rows[rows >= len(self)])
-        )
+        whole = Relation((column.take(rows) for column in both), self._word_count)
+        new_rows = rows[rows >= len(self)]
+        new = Relation((column.take(new_rows) for column in both), self._word_count)
         return whole, new
 
     def holds(self, position: int, words: Rows) -> Mask:

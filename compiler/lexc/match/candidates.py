@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from lexc.arrays import NO_ROW, Rows, marked
+from lexc.arrays import NO_ROW, Mask, Rows, marked
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import Finder
 from lexc.match.slots import Claims
 from lexc.model.patterns import FILLER, PREDICATE
+from lexc.model.rules import CueRule
 
 CUE_PREFIX = "cue_"
 # A candidate is an argument above this probability, unless its rule asks for more. Most obliques
@@ -40,7 +41,7 @@ Judge = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def without_evidence(candidates: pl.DataFrame) -> pl.DataFrame:
-    """A few sentences show nothing, so a marked candidate gets the benefit of the doubt."""
+    """Decide candidates where the corpus shows nothing: a marked one has an even chance."""
     is_open = pl.col("settled").is_null()
     chance = pl.when(is_open).then((pl.col("marker") != "") / 2)
     return candidates.select(
@@ -51,42 +52,49 @@ def without_evidence(candidates: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_cues(find: Finder, table: ClauseTable, claims: Claims) -> Undecided:
-    rules, tokens = find.rules, find.solver.tokens
-    found, verbs = claims.candidates, claims.predicates
+    """Describe each candidate, and each clause, for the evidence to weigh."""
+    rules = find.rules
+    tokens = find.solver.tokens
+    found = claims.candidates
     rows = found["row"].to_numpy()
-    clause, words = claims.clause[rows], claims.word[rows]
-    category = pl.Series(rules.categories).gather(claims.category)
-    of_clause, own = {}, {}
-    clauses = Bindings.of({PREDICATE: verbs})
-    pairs = Bindings.of({PREDICATE: verbs[clause], FILLER: words})
+    clause = claims.clause[rows]
+    verbs = claims.predicates[clause]
+    words = claims.word[rows]
+    of_clause = {}
+    of_candidate = {}
     for cue in rules.cues:
-        name, given = CUE_PREFIX + cue.cue, clauses if cue.is_of_clause else pairs
-        own[name] = marked(find(cue, given).matches.origin, len(given))
-        if given is clauses:
-            of_clause[name], own[name] = own[name], own[name][clause]
-    slots, earlier = table.slots[rows], found["earlier"]
+        name = CUE_PREFIX + cue.cue
+        if cue.is_of_clause:
+            of_clause[name] = _holds(find, cue, {PREDICATE: claims.predicates})
+            of_candidate[name] = of_clause[name][clause]
+        else:
+            of_candidate[name] = _holds(find, cue, {PREDICATE: verbs, FILLER: words})
+    category = pl.Series(rules.categories).gather(claims.category)
+    slots = table.slots[rows]
     bars = [getattr(rule, "over", None) or USUAL_BAR for rule in rules.claims]
+    gives_slot = [rule.kind == "slot" for rule in rules.claims]
     names = pl.Series([rule.name for rule in rules.claims], dtype=slots["rule"].dtype)
-    candidates = pl.DataFrame(
-        {
-            "row": rows,
-            "file": table.sentences["file"][tokens.sentence[words]],
-            "clause": slots["clause"],
-            "category": category[clause],
-            "verb": table.clauses["lemma"][clause],
-            "marker": found["marker"].fill_null(slots["marker"]).fill_null(""),
-            "noun": slots["filler"],
-            "bar": pl.Series(bars, dtype=pl.Float64).gather(found["rule"]),
-            "settled": pl.Series([r.kind == "slot" for r in rules.claims], dtype=pl.Boolean).gather(
-                earlier
-            ),
-            "settled_by": names.gather(earlier),
-            **_extents(tokens.head, verbs[clause], words),
-            **own,
-        }
-    )
-    predicates = pl.DataFrame({"category": category, "verb": table.clauses["lemma"], **of_clause})
-    return Undecided(table, candidates, predicates)
+    candidates = {
+        "row": rows,
+        "file": table.sentences["file"][tokens.sentence[words]],
+        "clause": slots["clause"],
+        "category": category[clause],
+        "verb": table.clauses["lemma"][clause],
+        "marker": found["marker"].fill_null(slots["marker"]).fill_null(""),
+        "noun": slots["filler"],
+        "bar": pl.Series(bars, dtype=pl.Float64).gather(found["rule"]),
+        "settled": pl.Series(gives_slot, dtype=pl.Boolean).gather(found["earlier"]),
+        "settled_by": names.gather(found["earlier"]),
+        **_extents(tokens.head, verbs, words),
+        **of_candidate,
+    }
+    predicates = {"category": category, "verb": table.clauses["lemma"], **of_clause}
+    return Undecided(table, pl.DataFrame(candidates), pl.DataFrame(predicates))
+
+
+def _holds(find: Finder, cue: CueRule, nodes: dict[str, Rows]) -> Mask:
+    given = Bindings.of(nodes)
+    return marked(find(cue, given).matches.origin, len(given))
 
 
 def _extents(head: Rows, verbs: Rows, words: Rows) -> dict[str, Rows]:
@@ -105,9 +113,9 @@ def _extents(head: Rows, verbs: Rows, words: Rows) -> dict[str, Rows]:
         size += np.bincount(phrase, minlength=len(size))
         np.minimum.at(first, phrase, below)
         np.maximum.at(last, phrase, below)
-    own = place.take(words)
-    gap = np.where(words > verbs, first[own] - verbs, verbs - last[own]) - 1
-    return {"size": size[own], "gap": gap.clip(0)}
+    phrases = place.take(words)
+    gap = np.where(words > verbs, first[phrases] - verbs, verbs - last[phrases]) - 1
+    return {"size": size[phrases], "gap": gap.clip(0)}
 
 
 def decided(undecided: Undecided, judge: Judge) -> ClauseTable:
@@ -120,13 +128,13 @@ def decided(undecided: Undecided, judge: Judge) -> ClauseTable:
     place[candidates["row"].to_numpy()] = np.arange(len(verdicts))
     # A slot that is no candidate gets nulls.
     places = pl.Series(place).set(pl.Series(place == NO_ROW), None)
-    own = verdicts.select(pl.exclude("row", "clause").gather(places))
-    is_adjunct = own["is_argument"].eq_missing(False)
-    by_rule = is_adjunct & own["settled"].eq_missing(False)
+    of_slots = verdicts.select(pl.exclude("row", "clause").gather(places))
+    is_adjunct = of_slots["is_argument"].eq_missing(False)
+    by_rule = is_adjunct & of_slots["settled"].eq_missing(False)
     slots = table.slots.with_columns(
-        *own.select("probability", "reason"),
+        *of_slots.select("probability", "reason"),
         *(pl.when(~by_rule).then(name).alias(name) for name in _ONLY_OF_SLOTS),
-        rule=pl.when(by_rule).then(own["settled_by"]).otherwise("rule"),
+        rule=pl.when(by_rule).then(of_slots["settled_by"]).otherwise("rule"),
     )
     return replace(table, slots=slots).without(is_adjunct)
 

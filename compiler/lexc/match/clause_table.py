@@ -14,36 +14,6 @@ from lexc.model.rules import STAGES
 from lexc.system.text import file_digest, write_file
 
 _REMOVED = "removed"
-
-
-def patch_between(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """Return all the new rows of each clause that differs, or one that says it was `removed`."""
-    size = 1 + max(int(table["clause"].to_numpy().max(initial=0)) for table in (old, new))
-    before, after = (_clause_digests(table, size) for table in (old, new))
-    differs = before != after
-    kept = new.filter(differs[new["clause"].to_numpy()]).with_columns(**{_REMOVED: False})
-    gone = pl.DataFrame({"clause": np.flatnonzero(differs & (after == 0)), _REMOVED: True})
-    return pl.concat([kept, gone.cast({"clause": new["clause"].dtype})], how="diagonal")
-
-
-def patched(old: pl.LazyFrame, patch: pl.LazyFrame) -> pl.LazyFrame:
-    """The rows come by `clause`, and those of one clause in their own order."""
-    kept = old.join(patch, on="clause", how="anti", maintain_order="left")
-    new = patch.filter(~pl.col(_REMOVED)).drop(_REMOVED)
-    return pl.concat([kept, new]).sort("clause", maintain_order=True)
-
-
-def _clause_digests(table: pl.DataFrame, size: int) -> Digests:
-    """A clause without rows has 0."""
-    order = table["clause"].to_numpy().argsort(kind="stable")
-    clause, place = table["clause"].to_numpy()[order], np.arange(len(order))
-    rank = place - np.maximum.accumulate(place * run_starts(clause))
-    digests = np.zeros(size, np.uint64)
-    rows = table.hash_rows().to_numpy()[order]
-    np.add.at(digests, clause, scramble(rows + rank.astype(np.uint64)))
-    return digests
-
-
 NOT_IN_DOUBT = (
     pl.lit(None, pl.Float64).alias("probability"),
     pl.lit(None, pl.String).alias("reason"),
@@ -60,6 +30,35 @@ _NAMING_RULES = {
     ("slots", "dropped_by"): ["repair"],
     ("clauses", "rejected_by"): ["constraint"],
 }
+
+
+def patch_between(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Return all the new rows of each clause that differs, or one that says it was `removed`."""
+    size = 1 + max(int(table["clause"].to_numpy().max(initial=0)) for table in (old, new))
+    before, after = (_clause_digests(table, size) for table in (old, new))
+    differs = before != after
+    kept = new.filter(differs[new["clause"].to_numpy()]).with_columns(**{_REMOVED: False})
+    gone = pl.DataFrame({"clause": np.flatnonzero(differs & (after == 0)), _REMOVED: True})
+    return pl.concat([kept, gone.cast({"clause": new["clause"].dtype})], how="diagonal")
+
+
+def patched(old: pl.LazyFrame, patch: pl.LazyFrame) -> pl.LazyFrame:
+    """Apply a patch. The rows come by `clause`, and those of one clause in their own order."""
+    kept = old.join(patch, on="clause", how="anti", maintain_order="left")
+    new = patch.filter(~pl.col(_REMOVED)).drop(_REMOVED)
+    return pl.concat([kept, new]).sort("clause", maintain_order=True)
+
+
+def _clause_digests(table: pl.DataFrame, size: int) -> Digests:
+    """A clause without rows has 0."""
+    order = table["clause"].to_numpy().argsort(kind="stable")
+    clause = table["clause"].to_numpy()[order]
+    place = np.arange(len(order))
+    rank = place - np.maximum.accumulate(place * run_starts(clause))
+    digests = np.zeros(size, np.uint64)
+    rows = table.hash_rows().to_numpy()[order]
+    np.add.at(digests, clause, scramble(rows + rank.astype(np.uint64)))
+    return digests
 
 
 @dataclass(frozen=True)
@@ -102,26 +101,29 @@ class ClauseTable:
 
     def without(self, is_gone: pl.Series) -> "ClauseTable":
         """Take the marked slots out of their frames."""
-        gone, slots = is_gone.to_numpy(), self.slots
+        gone = is_gone.to_numpy()
         if not gone.any():
             return self
-        clause, position = slots["clause"].to_numpy(), slots["position"].fill_null(0).to_numpy()
+        clause = self.slots["clause"].to_numpy()
         touched = marked(clause[gone], len(self.clauses)).nonzero()[0]
         frames = self.clauses.select("clause", "shape")[touched].select("clause", slot=slots_of())
+        # With these frames laid end to end, each slot has a place after its frame's `start`.
         lengths = frames["slot"].list.len().to_numpy().astype(np.intp)
-        start = np.full(len(self.clauses), NO_ROW)
-        start[touched] = lengths.cumsum() - lengths
-        lost = marked(start[clause[gone]] + position[gone], int(lengths.sum()))
+        starts = np.full(len(self.clauses), NO_ROW)
+        starts[touched] = lengths.cumsum() - lengths
+        start = starts[clause]
+        place = start + self.slots["position"].fill_null(0).to_numpy()
+        lost = marked(place[gone], int(lengths.sum()))
         rest = frames.explode("slot").filter(~lost).group_by("clause", maintain_order=True)
         keys = rest.agg("slot").select(key_of(pl.col("slot"))).to_series()
-        before, rows = lost.cumsum() - lost, np.flatnonzero(start[clause] != NO_ROW)
-        shift = np.zeros(len(slots), np.int32)
-        shift[rows] = before[start[clause[rows]] + position[rows]] - before[start[clause[rows]]]
-        return replace(
-            self,
-            clauses=self.clauses.with_columns(self.clauses["shape"].clone().scatter(touched, keys)),
-            slots=slots.with_columns(position=pl.when(~is_gone).then(pl.col("position") - shift)),
-        )
+        clauses = self.clauses.with_columns(self.clauses["shape"].clone().scatter(touched, keys))
+        # A slot moves up by one for each that its frame has lost before it.
+        lost_before = lost.cumsum() - lost
+        rows = np.flatnonzero(start != NO_ROW)
+        shift = np.zeros(len(self.slots), np.int32)
+        shift[rows] = lost_before[place[rows]] - lost_before[start[rows]]
+        position = pl.when(~is_gone).then(pl.col("position") - shift)
+        return replace(self, clauses=clauses, slots=self.slots.with_columns(position=position))
 
     def touches(self) -> pl.DataFrame:
         """Return `clause`, `kind` and `name` each time that a rule acted, and any slot's `word`."""
@@ -196,8 +198,8 @@ class StoredClauses:
         wanted = pl.col("clause").is_in(clauses.implode())
         return pl.concat(
             _touches(self.scan(shard, part).filter(wanted), part, name)
-            for (part, name), own in _NAMING_RULES.items()
-            if set(own) & set(kinds) or name == "predicate"
+            for (part, name), named in _NAMING_RULES.items()
+            if set(named) & set(kinds) or name == "predicate"
         )
 
     def scan(self, shard: int, part: str) -> pl.LazyFrame:

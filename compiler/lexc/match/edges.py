@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lexc.arrays import NO_ROW, Rows
+from lexc.arrays import NO_ROW, Mask, Rows
 from lexc.conllu.tokens import Tokens
 from lexc.match.bindings import MAX_MATCHES, Bindings, Relation, TooManyMatchesError
 from lexc.match.values import ValueIndex, Values
@@ -28,38 +28,42 @@ def link_relation(link: Link, tokens: Tokens, values: Values) -> Relation:
 
 def follow(link: Link, bindings: Bindings, values: Values) -> tuple[str, Rows, Rows] | None:
     """Where a bound word leads straight to its partners, return their node, rows and words."""
-    tokens, (left, right) = values.tokens, link.nodes
-    if right in bindings.nodes and link.kind != "enhanced":
-        name, known = left, bindings.nodes[right]
-        if link.kind == "descendant":
-            return name, *ancestors(tokens.head, known)
-        if link.kind == "adjacent":
-            words, exists = known - 1, tokens.word_id.take(known) > 1
-        else:
-            words = tokens.head.take(known)
-            exists = words != NO_ROW
-            if link.label:
-                exists &= values.test(link.label, known)
-    elif left in bindings.nodes and link.kind == "adjacent":
-        name, words = right, bindings.nodes[left] + 1
-        exists = tokens.word_id.take(words, mode="wrap") > 1
-    else:
-        return None
+    tokens = values.tokens
+    left, right = link.nodes
+    known = bindings.nodes.get(right)
+    if known is not None and link.kind == "descendant":
+        return left, *ancestors(tokens.head, known)
+    if known is not None and link.kind == "child":
+        heads = tokens.head.take(known)
+        fits = values.test(link.label, known) if link.label else True
+        return left, *_where(heads, (heads != NO_ROW) & fits)
+    if known is not None and link.kind == "adjacent":
+        return left, *_where(known - 1, tokens.word_id.take(known) > 1)
+    if left in bindings.nodes and link.kind == "adjacent":
+        following = bindings.nodes[left] + 1
+        return right, *_where(following, tokens.word_id.take(following, mode="wrap") > 1)
+    return None
+
+
+def _where(words: Rows, exists: Mask) -> tuple[Rows, Rows]:
     rows = exists.nonzero()[0]
-    return name, rows, words.take(rows)
+    return rows, words.take(rows)
 
 
 def ancestors(head: Rows, words: Rows) -> tuple[Rows, Rows]:
     """Return a position in `words` and an ancestor, for each of their ancestors."""
-    rows, above, count = [np.arange(len(words))], [words], 0
+    rows = [np.arange(len(words))]
+    above = [words]
+    count = 0
     while True:
         higher = head.take(above[-1])
         kept = (higher != NO_ROW).nonzero()[0]
         rows.append(rows[-1].take(kept))
         above.append(higher.take(kept))
+        count += len(kept)
         if not len(kept):
             return np.concatenate(rows[1:]), np.concatenate(above[1:])
-        if (count := count + len(kept)) > MAX_MATCHES:
+        if count > MAX_MATCHES:
             raise TooManyMatchesError
 
 

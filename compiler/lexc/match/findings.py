@@ -55,7 +55,7 @@ class Found:
 
 
 class ShardFindings:
-    """Each is kept under a digest of all that it depends on, the latest last."""
+    """What the rules found, each under a digest of all that it depends on, the latest last."""
 
     PARTS = ("index", "numbers", "texts")
 
@@ -67,11 +67,10 @@ class ShardFindings:
         self.solvers: dict[str, Solver] = {}
 
     def get(self, key: str, find: Callable[[], Found]) -> Found:
-        if (found := self._found.pop(key, None)) is None:
-            found, self.has_news = find(), True
-        self._found[key] = found
+        self.has_news |= key not in self._found
+        self._found[key] = self._found.pop(key) if key in self._found else find()
         self._used.add(key)
-        return found
+        return self._found[key]
 
     def forget_old(self) -> None:
         """Call this once all the rules have run."""
@@ -98,16 +97,14 @@ class ShardFindings:
     @classmethod
     def from_parts(cls, index: bytes, numbers: bytes, texts: bytes) -> Self:
         findings = cls()
-        left, values = (
-            np.frombuffer(numbers, np.int32).astype(np.intp),
-            pl.read_ipc_stream(texts)[:, 0],
-        )
+        unread = np.frombuffer(numbers, np.int32).astype(np.intp)
+        values = pl.read_ipc_stream(texts)[:, 0]
         for key, count, nodes, value_count in json.loads(index):
             width = 1 + len(nodes) + (value_count is not None)
-            origin, *rest = left[: width * count].reshape(width, count)
-            left, spelled = left[width * count :], None
-            if value_count is not None:
-                spelled, values = Column(rest.pop(), values[:value_count]), values[value_count:]
+            origin, *rest = unread[: width * count].reshape(width, count)
+            unread = unread[width * count :]
+            spelled = None if value_count is None else Column(rest.pop(), values[:value_count])
+            values = values[value_count:] if value_count else values
             matches = Bindings(origin, dict(zip(nodes, rest, strict=True)))
             findings._found[key] = Found(matches, spelled)
         return findings
@@ -140,7 +137,7 @@ class Finder:
         return Found(Bindings(origin, found.matches.nodes), found.spelled)
 
     def recall(self, rule: TreeRule, given: Bindings, find: Callable[[], Found]) -> Found:
-        """A rule's matches depend on the trees, on what is given, and on the slots that it sees."""
+        """Return what `find` gave for the same rule, trees, given words and slots, or run it."""
         stop_if_cancelled()
         with blaming(rule):
             if self.findings is None:

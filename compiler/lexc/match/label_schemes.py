@@ -65,7 +65,7 @@ def labels_of(tokens: Tokens) -> Labels:
 
 
 def check_labels(rules: RuleSet, known: Labels, tokens: Tokens, path: Path) -> None:
-    """`known` is the pack's `input` or its `declared` labels."""
+    """Refuse a label that is not `known`: the pack's `input`, or its `declared` labels."""
     for name, what, allowed in (
         ("deprel", "relation", _bases(known.relations, known)),
         ("upos", "tag", known.tags),
@@ -77,7 +77,8 @@ def check_labels(rules: RuleSet, known: Labels, tokens: Tokens, path: Path) -> N
         if name == "deprel":
             labels = labels.str.replace(_subtype(known), "")
         is_odd = ~labels.is_in(list(allowed))
-        if is_odd.any() and len(odd := np.flatnonzero(column.where(is_odd))):
+        odd = np.flatnonzero(column.where(is_odd) if is_odd.any() else [])
+        if len(odd):
             first, *others = labels.gather(column.codes[odd]).unique(maintain_order=True)
             word = "input" if known is rules.input else "declare"
             raise LexcError(
@@ -90,8 +91,14 @@ def check_labels(rules: RuleSet, known: Labels, tokens: Tokens, path: Path) -> N
 def _advice(found: Labels, language: str | None, statement: str) -> list[str]:
     if not strangers(found, bundled_rules(UD).declared):
         return [f"these are labels of UD v2, which need no conversion: `--scheme {UD}`"]
-    own = f"if the label is meant, add `{statement}` to your rules"
+    declaring = f"if the label is meant, add `{statement}` to your rules"
     if fitting := fitting_schemes(found, language):
         also = f"; they also fit {listed(fitting[1:])}" if fitting[1:] else ""
-        return [f"the labels are another scheme's: convert with `--scheme {fitting[0]}`{also}", own]
-    return [f"`--scheme` converts {listed(bundled_schemes())}, or runs your own rewrites", own]
+        return [
+            f"the labels are another scheme's: convert with `--scheme {fitting[0]}`{also}",
+            declaring,
+        ]
+    return [
+        f"`--scheme` converts {listed(bundled_schemes())}, or runs your own rewrites",
+        declaring,
+    ]

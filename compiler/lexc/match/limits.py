@@ -26,12 +26,12 @@ _comparable = lru_cache(maxsize=1 << 16)(comparable)
 
 @lru_cache(maxsize=256)
 def with_table_spellings(values: frozenset[str]) -> frozenset[str]:
-    """A test may name a date or a number as the user's table has it typed."""
+    """Add to a test's dates and numbers the spellings that a table's column gives them."""
     return frozenset(spelling for value in values for spelling in spellings(value))
 
 
 def without_doubts(sentences: pl.DataFrame) -> pl.DataFrame:
-    """A doubt names the user's file, and has no place in a version."""
+    """Drop the doubts, which name the user's file and so have no place in a version."""
     return sentences.drop(name for name in sentences.columns if name.startswith(DOUBT))
 
 

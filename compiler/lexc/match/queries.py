@@ -23,11 +23,9 @@ _CONTEXT_WORDS = 3
 
 def ud_questions(file: str) -> dict[str, Question]:
     """Read one of the tables of queries in the `ud` pack."""
-    rows = read_table(UD_LABELS.path.with_name(file), ["name", "by", "pattern"])
-    return {
-        c["name"]: Question(c["pattern"], tuple(c["by"].split()), c["name"])
-        for c in (r.cells for r in rows)
-    }
+    table = read_table(UD_LABELS.path.with_name(file), ["name", "by", "pattern"])
+    rows = (row.cells.values() for row in table)
+    return {name: Question(pattern, tuple(by.split()), name) for name, by, pattern in rows}
 
 
 def find_matches(query: Query, solver: Solver) -> Bindings:
@@ -54,9 +52,8 @@ def match_table(query: Query, matches: Bindings, solver: Solver) -> pl.DataFrame
     sentences = tokens.sentences[tokens.sentence[matches.nodes[query.nodes[0]]]]
     columns = {}
     for name, words in matches.nodes.items():
-        columns[f"{name}.id"] = pl.Series(tokens.word_id[words]).set(
-            pl.Series(words == NO_ROW), None
-        )
+        is_unbound = pl.Series(words == NO_ROW)
+        columns[f"{name}.id"] = pl.Series(tokens.word_id[words]).set(is_unbound, None)
         for attribute in (_FORM, LEMMA):
             field = Field(node=name, attribute=attribute)
             columns[f"{name}.{attribute.column}"] = solver.values.texts(field, matches)
@@ -109,7 +106,7 @@ def _measured(position: Position, matches: Bindings) -> pl.Series:
     order = words.argsort(axis=1)
     order[np.sort(words, axis=1) == NO_ROW] = len(position.nodes)
     names = pl.Series([*position.nodes, None])
-    places = pl.DataFrame({str(place): names.gather(own) for place, own in enumerate(order.T)})
+    places = pl.DataFrame({str(place): names.gather(nodes) for place, nodes in enumerate(order.T)})
     return places.select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)).to_series()
 
 

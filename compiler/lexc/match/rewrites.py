@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,22 +23,15 @@ MAX_PASSES = 200
 _USUAL_DEPTH = 40
 
 
-class Rewritten(NamedTuple):
-    """`changes` has a row for each `sentence` and the number of each `rule` that changed it."""
-
-    tokens: Tokens
-    changes: pl.DataFrame
-
-
-def rewrite(rules: RuleSet, tokens: Tokens, path: Path) -> Rewritten:
-    find, changes = after_rewrites(rules, tokens, path)
-    return Rewritten(find.solver.tokens, changes)
+def rewrite(rules: RuleSet, tokens: Tokens, path: Path) -> Tokens:
+    """Return a shard's trees as the pack's rules see them."""
+    return after_rewrites(rules, tokens, path)[0].solver.tokens
 
 
 def after_rewrites(
     rules: RuleSet, tokens: Tokens, path: Path, findings: ShardFindings | None = None
 ) -> tuple[Finder, pl.DataFrame]:
-    """Each rule sees the trees as those before it left them. Also return the `changes`."""
+    """Run the rewrites in order. Also return each `sentence` and `rule` that changed it."""
     check_labels(rules, rules.input, tokens, path)
     find = Finder(rules, Solver(Values(tokens), rules.patterns), findings)
     sentences = [np.empty(0, dtype=np.intp)]
@@ -63,18 +55,19 @@ def after_rewrites(
 
 def _apply(rule: RewriteRule, find: Finder, path: Path) -> tuple[Finder, Rows]:
     """Apply every match at once. Return a finder for the new words, and those that differ."""
-    solver, before, nothing = find.solver, find.solver.tokens, Bindings.of({})
+    solver = find.solver
+    before = solver.tokens
 
     def search() -> Found:
-        found = solver.solve(rule.pattern, nothing)
+        found = solver.solve(rule.pattern, Bindings.of({}))
         return Found(_without_conflicts(found, rule.changed_nodes, len(before)))
 
-    if not len(matches := find.recall(rule, nothing, search).matches):
+    matches = find.recall(rule, Bindings.of({}), search).matches
+    if not len(matches):
         return find, matches.origin
     edit = _Edit(before)
     for replacement in rule.replacements:
-        new, old = matches.nodes[replacement.new], matches.nodes[replacement.old]
-        edit.replace(new, old)
+        edit.replace(matches.nodes[replacement.new], matches.nodes[replacement.old])
     for attachment in rule.attachments:
         dependents = matches.nodes[attachment.dependent]
         edit.head[dependents] = matches.nodes[attachment.head]
@@ -85,9 +78,8 @@ def _apply(rule: RewriteRule, find: Finder, path: Path) -> tuple[Finder, Rows]:
         texts = solver.values.texts(value, matches) if isinstance(value, Field) else value
         edit.assign(change.target.attribute, matches.nodes[change.target.node], texts)
     moved = np.flatnonzero(edit.head != before.head)
-    if _may_have_cycle(edit.head, moved) and len(
-        cyclic := words_in_cycles(edit.head, int(before.lengths.max()))
-    ):
+    cyclic = _new_cycles(edit.head, moved, before)
+    if len(cyclic):
         word = f"word {before.word_id[cyclic[0]]} (`{before.column('form').texts(cyclic)[0]}`)"
         hint = "to turn an edge round, write `n replaces h` beside `n -> h`"
         raise _broken(rule, before, cyclic[0], path, f"would make {word} its own ancestor", hint)
@@ -97,13 +89,14 @@ def _apply(rule: RewriteRule, find: Finder, path: Path) -> tuple[Finder, Rows]:
     return replace(find, solver=later, trees=trees), np.concatenate([moved, *edit.changed])
 
 
-def _may_have_cycle(head: Rows, moved: Rows) -> bool:
-    """A new cycle has a word that moved, and from nearly all of those the root is near."""
+def _new_cycles(head: Rows, moved: Rows, tokens: Tokens) -> Rows:
+    """Return the words in cycles. One must have moved, and mostly all those soon reach the root."""
     for _ in range(_USUAL_DEPTH):
         above = head.take(moved)
-        if not len(moved := above[above != NO_ROW]):
-            return False
-    return True
+        moved = above[above != NO_ROW]
+        if not len(moved):
+            return np.empty(0, dtype=np.intp)
+    return words_in_cycles(head, int(tokens.lengths.max()))
 
 
 def _without_conflicts(matches: Bindings, changed: tuple[str, ...], size: int) -> Bindings:

@@ -1,4 +1,4 @@
-"""Find a shard's predicates, and fill their slots."""
+"""Find a shard's predicates, fill their slots, and put those in the order of a frame."""
 
 from collections.abc import Callable
 
@@ -50,8 +50,8 @@ def find_predicates(find: Finder) -> pl.DataFrame:
         found = find(rule, Bindings.of({}), PREDICATE)
         words = found.matches.words(PREDICATE)
         keys = found.texts.fill_null(find.solver.tokens.column("lemma").texts(words))
-        own = {"word": words, "lemma": keys, "rule": np.full(len(words), number, np.int32)}
-        parts.append(pl.DataFrame(own))
+        columns = {"word": words, "lemma": keys, "rule": np.full(len(words), number, np.int32)}
+        parts.append(pl.DataFrame(columns))
     table = pl.concat(parts)
     return table[first_of_each(table["word"].to_numpy())] if len(parts) > 1 else table
 
@@ -60,16 +60,16 @@ class Claims:
     """The words that slot and adjunct rules take, as parallel arrays.
 
     `clause` is a position in `predicates`, and in `category`, which counts the rule set's. `word`
-    is the word that a rule matched, and `filler`
-    the one that stands for it after `resolve`. Rules are positions in their lists.
+    is the word that a rule matched, and `filler` the one that stands for it after `resolve`.
+    Rules are positions in their lists.
 
     `candidates` has the `row` of each claim that a candidate `rule` matched, with that rule's
     `marker`, and any `earlier` rule that has settled it.
     """
 
     def __init__(self, find: Finder, found: pl.DataFrame, observer: Observer | None = None) -> None:
-        rules, self._find = find.rules, find
-        self._rules = rules
+        rules = self._rules = find.rules
+        self._find = find
         self.predicates: Rows = found["word"].to_numpy()
         of_rules = [rules.categories.index(rule.categories[0]) for rule in rules.predicates]
         self.category: Rows = np.array(of_rules).take(found["rule"].to_numpy())
@@ -104,7 +104,7 @@ class Claims:
         return rows.compress(is_for[self.category[clause[rows]]])
 
     def markers(self) -> pl.Series:
-        """A slot rule's own marker wins over that of a type rule."""
+        """Return each claim's marker. A slot rule's own wins over that of a type rule."""
         none = pl.Series([None], dtype=pl.String)
         source = np.zeros(len(self.word), dtype=np.intp)
         offset = 1
@@ -125,7 +125,8 @@ class Claims:
             found = found.take(np.flatnonzero(self._earlier_rows(found.matches) == NO_ROW))
         if not len(found):
             return
-        clause, word = found.matches.origin, found.matches.words(FILLER)
+        clause = found.matches.origin
+        word = found.matches.words(FILLER)
         if found.spelled:
             self._markers.append((len(self.word) + np.arange(len(word)), found.texts))
         self._add(number, clause, word)
@@ -147,15 +148,16 @@ class Claims:
         is_open = np.append(np.array(settles).take(self.rule), True)
         is_open[self.candidates["row"].to_numpy()] = False
         kept = np.flatnonzero(is_open[rows])
-        found, rows = found.take(kept), rows[kept]
+        found = found.take(kept)
+        rows = rows[kept]
         is_new = rows == NO_ROW
-        own = {
+        proposed = {
             "row": np.where(is_new, len(self.word) + is_new.cumsum() - 1, rows),
             "marker": found.texts,
             "rule": np.full(len(rows), number),
             "earlier": pl.Series(np.append(self.rule, NO_RULE)[rows]).set(pl.Series(is_new), None),
         }
-        self.candidates = pl.concat([self.candidates, pl.DataFrame(own, _CANDIDATES)])
+        self.candidates = pl.concat([self.candidates, pl.DataFrame(proposed, _CANDIDATES)])
         new = found.matches.where(is_new)
         self._add(number, new.origin, new.words(FILLER))
 
@@ -163,21 +165,23 @@ class Claims:
         """An answer can overrule an adjunct rule, so its word needs a type and a place as well."""
         claims = enumerate(self._rules.claims)
         adjuncts = [number for number, rule in claims if isinstance(rule, AdjunctRule)]
-        own = self.candidates.filter(pl.col("earlier").is_in(adjuncts).fill_null(True))
-        self.rule[own["row"].to_numpy()] = own["rule"].to_numpy()
-        marked = own.drop_nulls("marker")
+        unsettled = self.candidates.filter(pl.col("earlier").is_in(adjuncts).fill_null(True))
+        self.rule[unsettled["row"].to_numpy()] = unsettled["rule"].to_numpy()
+        marked = unsettled.drop_nulls("marker")
         self._markers.append((marked["row"].to_numpy(), marked["marker"]))
 
     def _earlier_rows(self, matches: Bindings) -> Rows:
         """Return the claim that has given each match's word to the same clause, or `NO_ROW`."""
-        clause, word = matches.origin, matches.words(FILLER)
+        word = matches.words(FILLER)
         rows = np.full(len(word), NO_ROW)
         suspects = self._taken.take(word).nonzero()[0]
         if len(suspects):
+            # A clause and a word make one number, which is looked up among those of the claims.
             size = len(self._taken)
+            wanted = matches.origin[suspects] * size + word[suspects]
             rivals = marked(word[suspects], size).take(self.word).nonzero()[0]
             keys = self.clause[rivals] * size + self.word[rivals]
-            order, wanted = keys.argsort(kind="stable"), clause[suspects] * size + word[suspects]
+            order = keys.argsort(kind="stable")
             nearest = order.take(keys[order].searchsorted(wanted), mode="clip")
             rows[suspects] = np.where(keys[nearest] == wanted, rivals[nearest], NO_ROW)
         return rows
@@ -202,7 +206,8 @@ class Claims:
         if self._rules.types:
             open_rows = self._expressed_slots(untyped_only=True)
         for number, rule in enumerate(self._rules.types):
-            if len(found := self._find_for(rule, open_rows)):
+            found = self._find_for(rule, open_rows)
+            if len(found):
                 if found.spelled:
                     self._markers.append((found.matches.origin, found.texts))
                 assigned[found.matches.origin] = number
@@ -210,14 +215,17 @@ class Claims:
         return assigned
 
     def _resolve(self) -> tuple[Rows, Rows]:
-        filler, assigned = self.word.copy(), np.full(len(self.word), NO_RULE)
+        filler = self.word.copy()
+        assigned = np.full(len(self.word), NO_RULE)
         if self._rules.resolutions:
             open_rows = self._expressed_slots(untyped_only=False)
         for number, rule in enumerate(self._rules.resolutions):
             target = rule.target or FILLER
-            if len(matches := self._find_for(rule, open_rows, target).matches):
+            matches = self._find_for(rule, open_rows, target).matches
+            if len(matches):
                 leftmost = matches.where(run_starts(matches.origin))
-                filler[leftmost.origin], assigned[leftmost.origin] = leftmost.words(target), number
+                filler[leftmost.origin] = leftmost.words(target)
+                assigned[leftmost.origin] = number
                 open_rows = open_rows[assigned[open_rows] == NO_RULE]
         return filler, assigned
 
@@ -263,9 +271,9 @@ def _printed(slots: pl.DataFrame, heads: list[str]) -> tuple[Rows, Rows, pl.Seri
     texts = pl.concat([pl.Series([*heads, *types]), slots[marked].select(printed).to_series()])
     spellings = texts.unique().sort()
     numbers = texts.cast(pl.Enum(spellings)).to_physical().to_numpy().astype(np.intp)
-    own = numbers[len(heads) :].take(slots["type"].to_physical().fill_null(0).to_numpy())
-    own[marked] = numbers[len(heads) + len(types) :]
-    return own, numbers[: len(heads)], spellings
+    of_slots = numbers[len(heads) :].take(slots["type"].to_physical().fill_null(0).to_numpy())
+    of_slots[marked] = numbers[len(heads) + len(types) :]
+    return of_slots, numbers[: len(heads)], spellings
 
 
 def _spelled(name: Rows, position: Rows, lengths: Rows, spellings: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import filterfalse, groupby
+from itertools import filterfalse
 
 import numpy as np
 import polars as pl
@@ -37,26 +37,18 @@ from lexc.model.patterns import (
 from lexc.system.workers import stop_if_cancelled
 
 
-def is_slow(condition: Condition) -> bool:
+def _is_slow(condition: Condition) -> bool:
     """Such a test is best left for the few words that pass the others."""
     return bool(condition.attribute.definition or condition.regex)
 
 
-def is_costly(clause: Plain) -> bool:
+def _is_costly(clause: Plain) -> bool:
     if isinstance(clause, Node):
-        return any(map(is_slow, clause.conditions))
+        return any(map(_is_slow, clause.conditions))
     return isinstance(clause, FieldTest)
 
 
-def opening_choice(pattern: Pattern) -> tuple[Node, Alternatives] | None:
-    """Return the start of a pattern that says nothing of its first node before it branches."""
-    match pattern.clauses:
-        case (Node(conditions=()) as node, Alternatives() as choice, *_):
-            return node, choice
-    return None
-
-
-def recursive_part(name: str, pattern: Pattern) -> Pattern | None:
+def _recursive_part(name: str, pattern: Pattern) -> Pattern | None:
     """Return the branches that call `name`, if no match can need two such calls.
 
     They then only need to see the matches that the round before found.
@@ -80,6 +72,8 @@ def recursive_part(name: str, pattern: Pattern) -> Pattern | None:
 
 
 class Solver:
+    """Matches patterns in one shard, and keeps what the next pattern may need again."""
+
     def __init__(self, values: Values, patterns: Mapping[str, Named]) -> None:
         self.tokens = values.tokens
         self.values = values
@@ -94,8 +88,10 @@ class Solver:
 
     def inherit(self, earlier: "Solver") -> None:
         """Keep what a solver of the same trees worked out, if no named pattern has changed."""
-        if all(earlier._patterns.get(name, own) == own for name, own in self._patterns.items()):
-            self._calls = {n: own for n, own in earlier._calls.items() if n in self._patterns}
+        if all(
+            earlier._patterns.get(name, known) == known for name, known in self._patterns.items()
+        ):
+            self._calls = {n: known for n, known in earlier._calls.items() if n in self._patterns}
 
     def derivations(self, attribute: Attribute, words: Rows) -> Iterator[tuple[Text, Bindings]]:
         """Yield each rule's text, and its matches for the words that no earlier rule took."""
@@ -103,7 +99,8 @@ class Solver:
         assert isinstance(derived, DerivedAttribute)
         waiting = Bindings.of({WORD: words})
         for derivation in derived.derivations:
-            if len(waiting) and len(matches := self.solve(derivation.pattern, waiting)):
+            matches = self.solve(derivation.pattern, waiting) if len(waiting) else waiting
+            if len(matches):
                 yield derivation.text, matches
                 waiting = waiting.where(~marked(matches.origin, len(words))[waiting.origin])
 
@@ -127,21 +124,25 @@ class Solver:
     def solve(self, pattern: Pattern, bindings: Bindings) -> Bindings:
         """Extend each row of `bindings` in every way that satisfies the pattern."""
         remaining = pattern.clauses
-        if not bindings.nodes and (opening := opening_choice(pattern)):
-            bindings, remaining = self._opening(*opening), remaining[2:]
-        for is_plain, clauses in groupby(remaining, lambda clause: isinstance(clause, Plain)):
-            if is_plain:
-                bindings = self._plain([c for c in clauses if isinstance(c, Plain)], bindings)
+        match remaining:
+            case (Node(conditions=()) as node, Alternatives() as choice, *_) if not bindings.nodes:
+                bindings = self._opening(node, choice)
+                remaining = remaining[2:]
+        run: list[Plain] = []
+        for clause in remaining:
+            if isinstance(clause, Plain):
+                run.append(clause)
                 continue
-            for clause in clauses:
-                if not len(bindings):
-                    break
-                if isinstance(clause, Exists):
-                    matched = self.matched(clause.pattern, bindings)
-                    bindings = bindings.where(~matched if clause.negated else matched)
-                elif isinstance(clause, Alternatives):
-                    bindings = self._alternatives(clause, bindings)
-        return bindings
+            bindings = self._plain(run, bindings)
+            run = []
+            if not len(bindings):
+                break
+            if isinstance(clause, Exists):
+                matched = self.matched(clause.pattern, bindings)
+                bindings = bindings.where(~matched if clause.negated else matched)
+            else:
+                bindings = self._alternatives(clause, bindings)
+        return self._plain(run, bindings)
 
     def matched(self, pattern: Pattern, bindings: Bindings) -> Mask:
         """Whether each row has a match."""
@@ -149,11 +150,11 @@ class Solver:
 
     def _opening(self, node: Node, choice: Alternatives) -> Bindings:
         """Let each branch find the first node its own way, rather than try every word for it."""
-        parts, is_taken = [], np.zeros(len(self.tokens), dtype=bool)
+        parts = []
+        is_taken = np.zeros(len(self.tokens), dtype=bool)
         for branch in choice.branches:
-            found = self.solve(
-                Pattern.model_construct(clauses=(node, *branch.clauses)), Bindings.of({})
-            )
+            whole = Pattern.model_construct(clauses=(node, *branch.clauses))
+            found = self.solve(whole, Bindings.of({}))
             words = found.words(node.name)
             # Other clauses take the first node for one that every match binds.
             found = Bindings(found.origin, {node.name: words, **found.nodes})
@@ -167,9 +168,8 @@ class Solver:
         for branch in clause.branches:
             parts.append(self.solve(branch, open_rows))
             if clause.ordered and branch is not clause.branches[-1]:
-                open_rows = open_rows.where(
-                    ~marked(parts[-1].origin, len(bindings))[open_rows.origin]
-                )
+                is_matched = marked(parts[-1].origin, len(bindings))
+                open_rows = open_rows.where(~is_matched[open_rows.origin])
         found = Bindings.concatenate(parts)
         return Bindings(bindings.origin[found.origin], found.nodes)
 
@@ -180,7 +180,7 @@ class Solver:
             bound = set(bindings.nodes)
             ready = [clause for clause in clauses if bound.issuperset(clause.nodes)]
             if ready:
-                for clause in sorted(ready, key=is_costly):
+                for clause in sorted(ready, key=_is_costly):
                     bindings = self._check(clause, bindings)
                 done: Sequence[Plain] = ready
             else:
@@ -222,14 +222,14 @@ class Solver:
 
     def _count(self, node: Node) -> int:
         """At most how many words fit, as far as quick tests can tell."""
-        quick = filterfalse(is_slow, node.conditions)
+        quick = filterfalse(_is_slow, node.conditions)
         return min(map(self.values.count, quick), default=len(self.tokens))
 
     def _fitting(self, node: Node) -> Rows:
         words = self._fitting_words.get(node.conditions)
         if words is None:
-            quick = sorted(filterfalse(is_slow, node.conditions), key=self.values.count)
-            tests = [*quick, *filter(is_slow, node.conditions)]
+            quick = sorted(filterfalse(_is_slow, node.conditions), key=self.values.count)
+            tests = [*quick, *filter(_is_slow, node.conditions)]
             words = self.values.select(tests[0]) if tests else np.arange(len(self.tokens))
             for condition in tests[1:]:
                 words = words[self.values.test(condition, words)]
@@ -241,10 +241,9 @@ class Solver:
             return bindings
         match clause:
             case Node():
-                for condition in sorted(clause.conditions, key=is_slow):
-                    bindings = bindings.where(
-                        self.values.test(condition, bindings.nodes[clause.name])
-                    )
+                for condition in sorted(clause.conditions, key=_is_slow):
+                    passes = self.values.test(condition, bindings.nodes[clause.name])
+                    bindings = bindings.where(passes)
                 return bindings
             case Precedes():
                 left, right = (bindings.nodes[name] for name in clause.nodes)
@@ -259,13 +258,15 @@ class Solver:
         self, clause: Relational, bindings: Bindings, others: Sequence[Plain] = ()
     ) -> Bindings:
         """The tests among `others` may narrow the search."""
-        if isinstance(clause, Link) and (direct := follow(clause, bindings, self.values)):
+        direct = follow(clause, bindings, self.values) if isinstance(clause, Link) else None
+        if direct:
             name, rows, words = direct
             bindings = bindings.take(rows)
             if name in bindings.nodes:
                 return bindings.where(bindings.nodes[name] == words)
             return bindings.with_node(name, words).where(_is_free(name, words, bindings))
-        if (lower := self._lower_words(clause, others)) is not None:
+        lower = self._lower_words(clause, others)
+        if lower is not None:
             rows, above = ancestors(self.tokens.head, lower)
             relation = Relation((above, lower[rows]), len(self.tokens))
         else:
@@ -274,9 +275,7 @@ class Solver:
         known = [position for position, name in enumerate(clause.nodes) if name in bindings.nodes]
         key = known[-1] if known else None
         if key is None:
-            rows, tuples = bounded_ranges(
-                np.zeros(len(bindings), dtype=np.intp), np.full(len(bindings), len(relation))
-            )
+            rows, tuples = _all_pairs(len(bindings), len(relation))
         else:
             rows, tuples = relation.look_up(key, bindings.nodes[clause.nodes[key]])
         bindings = bindings.take(rows)
@@ -303,21 +302,16 @@ class Solver:
 
     def _scan(self, node: Node, bindings: Bindings) -> Bindings:
         """Bind a node to every fitting word of the sentence, or of the shard if it is the first."""
-        candidates = self._fitting(node)
+        fitting = self._fitting(node)
         if bindings.nodes:
             # The first node is never optional.
             sentence = self.tokens.sentence[next(iter(bindings.nodes.values()))]
-            counts = np.bincount(
-                self.tokens.sentence[candidates], minlength=len(self.tokens.starts)
-            )
-            starts, lengths = (np.cumsum(counts) - counts)[sentence], counts[sentence]
+            counts = np.bincount(self.tokens.sentence[fitting], minlength=len(self.tokens.starts))
+            rows, places = bounded_ranges((np.cumsum(counts) - counts)[sentence], counts[sentence])
         else:
-            starts, lengths = (
-                np.zeros(len(bindings), np.intp),
-                np.full(len(bindings), len(candidates)),
-            )
-        rows, places = bounded_ranges(starts, lengths)
-        bindings, words = bindings.take(rows), candidates[places]
+            rows, places = _all_pairs(len(bindings), len(fitting))
+        bindings = bindings.take(rows)
+        words = fitting[places]
         return bindings.with_node(node.name, words).where(_is_free(node.name, words, bindings))
 
     def _relation(self, clause: Relational) -> Relation:
@@ -343,19 +337,24 @@ class Solver:
         """Find all matches of a named pattern; one that uses itself grows until it is stable."""
         named = self._patterns[name]
         assert isinstance(named, NamedPattern)
-        found, pattern = self._empty(len(named.parameters)), named.pattern
-        further = recursive_part(name, pattern) if named.recursive else None
-        self._calls[name] = found
+        further = _recursive_part(name, named.pattern) if named.recursive else None
+        found = self._calls[name] = self._empty(len(named.parameters))
+        pattern = named.pattern
         while True:
             matches = self.solve(pattern, Bindings.of({}))
             found, new = found.extended(map(matches.words, named.parameters))
             if not (named.recursive and len(new)):
-                self._calls[name] = found
-                return
-            self._calls[name], pattern = (new, further) if further else (found, pattern)
+                break
+            self._calls[name] = new if further else found
+            pattern = further or pattern
+        self._calls[name] = found
 
     def _empty(self, width: int) -> Relation:
         return Relation([np.empty(0, dtype=np.intp)] * width, len(self.tokens))
+
+
+def _all_pairs(rows: int, partners: int) -> tuple[Rows, Rows]:
+    return bounded_ranges(np.zeros(rows, dtype=np.intp), np.full(rows, partners))
 
 
 def _is_free(name: str, words: Rows, bindings: Bindings) -> Mask:

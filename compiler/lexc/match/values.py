@@ -38,10 +38,11 @@ from lexc.model.patterns import (
 )
 
 _UNKNOWN = -1
+_FEW_SELECTIONS = 4
 
 
 class DerivedColumn:
-    """Most words are never asked for, so each is worked out when it first is."""
+    """The values of an attribute that rules work out, each when it is first asked for."""
 
     def __init__(self, size: int) -> None:
         self._codes = np.full(size, _UNKNOWN)
@@ -56,9 +57,6 @@ class DerivedColumn:
             self._codes[unknown] = found.codes + len(self._values)
             self._values = pl.concat([self._values, found.values], rechunk=True)
         return Column(self._codes, self._values)
-
-
-_FEW_SELECTIONS = 4
 
 
 def _row_hashes(cells: Iterable[Digests]) -> Digests:
@@ -94,7 +92,8 @@ class ValueIndex:
     """
 
     def __init__(self, attribute: Attribute, values: pl.Series) -> None:
-        self._attribute, self.count = attribute, len(values)
+        self._attribute = attribute
+        self.count = len(values)
         self._owner = np.arange(len(values))
         if _has_several_values(attribute):
             parts = values.fill_null(",").str.split(",")
@@ -138,9 +137,8 @@ class ValueIndex:
         passes = np.full(self.count, condition.negated)
         if condition.values is not None:
             is_metadata = self._attribute.column.startswith(META)
-            wanted = _hashes(
-                with_table_spellings(condition.values) if is_metadata else condition.values
-            )
+            values = with_table_spellings(condition.values) if is_metadata else condition.values
+            wanted = _hashes(values)
             hashes, positions = self._sorted
             starts = hashes.searchsorted(wanted)
             hits = positions[ranges(starts, hashes.searchsorted(wanted, "right") - starts)[1]]
@@ -156,6 +154,8 @@ class ValueIndex:
 
 
 class Values:
+    """Tests and spells the words of one shard, and keeps the results for the next rule."""
+
     # A solver supplies the values that a derived attribute has for some words.
     derive: Callable[[Attribute, Rows], Column]
 
@@ -204,8 +204,8 @@ class Values:
             return np.zeros(0, dtype=bool)
         if words is not None and condition.regex and condition not in self._tests:
             # A few words have far fewer values to match than the shard has.
-            own = self.column(condition.attribute, words).take(words).compacted()
-            return ValueIndex(condition.attribute, own.values).passing(condition).take(own.codes)
+            few = self.column(condition.attribute, words).take(words).compacted()
+            return ValueIndex(condition.attribute, few.values).passing(condition).take(few.codes)
         passes, codes = self._passing(condition, words)
         return passes.take(codes if words is None else codes.take(words))
 
@@ -264,6 +264,7 @@ class Values:
         return index
 
     def compare(self, comparison: FieldTest, bindings: Bindings) -> Mask:
+        """Test each match's fields together: against a set's rows, or for being the same."""
         rows = np.arange(len(bindings))
         cells: list[Digests] = []
         for field in comparison.fields:
@@ -271,8 +272,10 @@ class Values:
             bound = (words != NO_ROW).nonzero()[0]
             column = self.column(field.attribute, words[bound])
             index = self._index(field.attribute, column)
-            own, hashes = index.readings(column.codes.take(words[bound]))
-            rows, cells = rows[bound[own]], [*(cell[bound[own]] for cell in cells), hashes]
+            # A match gets a row for each value that the field has, and so none if it has none.
+            owners, hashes = index.readings(column.codes.take(words[bound]))
+            rows = rows[bound[owners]]
+            cells = [*(cell[bound[owners]] for cell in cells), hashes]
         if comparison.rows is None:
             hits = cells[0] == cells[1]
         else:
@@ -302,11 +305,11 @@ class Values:
         }
         constant = np.zeros(len(chosen), dtype=np.intp)
         if len(text) == 1 and isinstance(text[0], str):
-            return chosen, Column(
-                constant, pl.Series([text[0].strip(" ") or None], dtype=pl.String)
-            )
+            texts = pl.Series([text[0].strip(" ") or None], dtype=pl.String)
+            return chosen, Column(constant, texts)
         if len(text) == 1 and text[0] in leaves:
-            codes, texts = leaves[text[0]].codes, leaves[text[0]].values
+            codes = leaves[text[0]].codes
+            texts = leaves[text[0]].values
         else:
             rows, codes = distinct_rows(constant, *(leaf.codes for leaf in leaves.values()))
             texts = spelled(text, len(rows), lambda leaf: leaves[leaf].texts(rows))["value"]
@@ -336,14 +339,16 @@ class Values:
         else:
             parts = self.spell_column((join.field,), matches.take(rows), np.arange(len(rows)))[1]
         is_first = run_starts(*(key[rows] for key in group))
-        owner, codes, values = is_first.cumsum() - 1, parts.codes[is_first], parts.values
+        owner = is_first.cumsum() - 1
+        codes = parts.codes[is_first]
+        values = parts.values
         # Most groups have one word, and so nothing to join.
         is_long = marked(owner[~is_first], len(codes))
-        if len(long := is_long[owner].nonzero()[0]):
+        long = is_long[owner].nonzero()[0]
+        if len(long):
             table = pl.DataFrame({"owner": owner[long], "text": parts.texts(long)})
-            joined = table.group_by("owner", maintain_order=True).agg(
-                pl.col("text").str.join(join.separator)
-            )
+            text = pl.col("text").str.join(join.separator)
+            joined = table.group_by("owner", maintain_order=True).agg(text)
             codes[is_long] = len(values) + np.arange(len(joined))
             values = pl.concat([values, joined["text"]])
         return Column(codes, _null_if_empty(values))

@@ -1,4 +1,4 @@
-"""From CORPUS arguments to files."""
+"""From CORPUS arguments to files, and how to convert one that is in another format."""
 
 import glob
 import os
