@@ -11,7 +11,7 @@ from lexc.conllu import chunks
 from lexc.corpus import parses
 from lexc.corpus.text_parser import Parser
 from lexc.errors import LexcError
-from lexc.system.other_formats import check_format
+from lexc.system.corpus_files import check_format
 
 
 def table(text):

@@ -10,10 +10,9 @@ from lexc.api.inputs import Tabular, analysis_of, corpus_of
 from lexc.api.rules import Categories, Rules, category_names, compile, pack_of
 from lexc.authoring.audit import Audit, audit_pack
 from lexc.authoring.explanation import Explanation, explain_sentence
-from lexc.authoring.new_tests import append_test
 from lexc.authoring.query import Search
 from lexc.authoring.starter import take_survey, write_starter
-from lexc.authoring.test_run import Tested, run_cases
+from lexc.authoring.test_run import Tested, append_test, run_cases
 from lexc.corpus.corpus import Corpora, Corpus
 from lexc.corpus.options import Reading
 from lexc.corpus.treebank import Parsed, write_treebank

@@ -10,8 +10,8 @@ from pathlib import Path
 import polars as pl
 
 from lexc.authoring.audit import audit_pack
-from lexc.authoring.new_tests import as_test
 from lexc.authoring.query import corpus_labels, declaration, each_shard
+from lexc.authoring.test_run import as_test
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus

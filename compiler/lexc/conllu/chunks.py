@@ -11,7 +11,7 @@ from xopen import xopen
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from lexc.errors import LexcError, listed
-from lexc.system.other_formats import refuse_other_format
+from lexc.system.corpus_files import refuse_other_format
 
 CHUNK_BYTES = 16 << 20
 # Small shards keep all cores busy on a small file, and give the workbench a quick sample.

@@ -14,8 +14,7 @@ from lexc.errors import LexcError
 from lexc.match.label_schemes import UD
 from lexc.model.packs import bundled_schemes
 from lexc.system.cache import cache_folder
-from lexc.system.corpus_files import CORPUS_SUFFIXES, TEXT_SUFFIXES, find_files
-from lexc.system.other_formats import check_format
+from lexc.system.corpus_files import CORPUS_SUFFIXES, TEXT_SUFFIXES, check_format, find_files
 from lexc.system.text import replace_file
 from lexc.system.workers import Workers
 
@@ -164,7 +163,7 @@ def _as_paths(corpora: Corpora) -> list[str | Path]:
     items: list[Any] = [corpora] if is_one else list(corpora)  # type: ignore[arg-type]
     paths = [item for item in items if isinstance(item, str | Path)]
     if documents := [item for item in items if not isinstance(item, str | Path)]:
-        from lexc.corpus.documents import save_documents
+        from lexc.corpus.parses import save_documents
 
         paths.append(save_documents(documents))
     return paths

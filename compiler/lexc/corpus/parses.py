@@ -1,6 +1,8 @@
 """Parse a corpus on all cores, or take the documents that spaCy or Stanza has parsed."""
 
 import os
+import re
+import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -9,25 +11,26 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from xxhash import xxh3_128_digest, xxh3_128_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh3_128_digest, xxh3_128_hexdigest
 
 from lexc.conllu.blocks import as_text, columns_of, edited_lines
 from lexc.conllu.chunks import STANDARD_COLUMNS
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.shards import Shards
-from lexc.conllu.tokens import SPACING, Tokens
+from lexc.conllu.tokens import ALL_COLUMNS, SPACING, Tokens
 from lexc.corpus import prose
-from lexc.corpus.spacy_parser import SpacyParser
-from lexc.corpus.stanza_parser import StanzaParser
+from lexc.corpus.schemes import find_conversion, scheme_of_parser
+from lexc.corpus.spacy_parser import SpacyParser, spacy_sentences
+from lexc.corpus.stanza_parser import StanzaParser, stanza_sentences
 from lexc.corpus.text_parser import Mode, Parser
 from lexc.errors import LexcError
 from lexc.system.cache import KeyStore, cache_path, code_digest, open_store, stamp
 from lexc.system.corpus_files import is_conllu
-from lexc.system.text import file_digest, plain_name, replacing
+from lexc.system.text import file_digest, plain_name, replace_file, replacing
 from lexc.system.workers import OnProgress, Pool, Workers
 
 BATCH_CHARACTERS = 50_000
@@ -231,3 +234,50 @@ def _reparsed(source: _Input, store: KeyStore) -> Iterator[str]:
     is_empty_node = pl.col("text").str.contains(rf"^([^\t]*\t){{{before_id}}}\s*\d+\.\d+\s*\t")
     for lines in edited_lines([source.path], map(cells, source.given()), _PARSED_COLUMNS):
         yield as_text(lines.filter(~is_empty_node))
+
+
+def save_documents(documents: Sequence[Any]) -> Path:
+    """Write them as UD. A `sent_id` is the number of the document, then of the sentence."""
+    content = "".join(_converted(documents)).encode()
+    path = cache_path("documents", f"documents-{xxh3_64_hexdigest(content)}", ".conllu")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(path, content)
+    return path
+
+
+def _origin(numbered: tuple[int, Any]) -> tuple[str, str]:
+    number, document = numbered
+    if hasattr(document, "has_annotation"):
+        is_parsed = document.has_annotation("DEP")
+        origin = "spaCy", document.lang_
+    elif hasattr(document, "sentences"):
+        is_parsed = all(sentence.words[0].deprel for sentence in document.sentences)
+        origin = "Stanza", document.lang or ""
+    else:
+        raise LexcError(
+            f"a `{type(document).__name__}` is no corpus",
+            "give paths, spaCy `Doc`s or Stanza `Document`s",
+        )
+    if not is_parsed:
+        raise LexcError(f"document {number} has no dependency trees", "run the parser on it first")
+    return origin
+
+
+def _converted(documents: Sequence[Any]) -> Iterator[str]:
+    for (library, language), group in groupby(enumerate(documents, 1), _origin):
+        numbers, alike = zip(*group, strict=True)
+        parsed = spacy_sentences(alike) if library == "spaCy" else stanza_sentences(alike)
+        text = "".join(
+            f"# sent_id = {number}.{place}\n{sentence}\n\n"
+            for number, sentences in zip(numbers, parsed, strict=True)
+            for place, sentence in enumerate(sentences, 1)
+        )
+        if not text:
+            continue
+        relations = set(re.findall(r"(?m)^\d+\t(?:[^\t]*\t){6}([^\t]*)", text))
+        scheme = scheme_of_parser(f"this {library} model", language, relations)
+        with tempfile.TemporaryDirectory() as scratch:
+            raw = Path(scratch, "documents.conllu")
+            raw.write_bytes(text.encode())
+            conversion = find_conversion(scheme, Path(), lambda _: None)
+            yield from map(as_text, Shards([raw], also=ALL_COLUMNS, conversion=conversion).lines())

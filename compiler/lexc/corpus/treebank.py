@@ -14,8 +14,7 @@ from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import remembered
 from lexc.corpus.prose import decoded_blocks
 from lexc.errors import LexcError, listed
-from lexc.system.corpus_files import is_conllu
-from lexc.system.other_formats import STRUCTURE, WordLayout, layout_of
+from lexc.system.corpus_files import STRUCTURE, WordLayout, is_conllu, layout_of
 from lexc.system.outputs import guarded
 
 # What `--columns` calls each field of CoNLL-U after the ID. The last two stay empty.

@@ -13,11 +13,16 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from lexc.authoring.explanation import SentencePlace, sentence_at, sentence_page
-from lexc.authoring.new_tests import append_sentence, check_own
 from lexc.authoring.own_packs import free_pack_folder, write_own_pack
 from lexc.authoring.query import Labels, declarable_labels
 from lexc.authoring.query_pages import Concordance, HeldSearch
-from lexc.authoring.test_run import CaseOutcome, main_test_file, run_cases
+from lexc.authoring.test_run import (
+    CaseOutcome,
+    append_sentence,
+    check_own,
+    main_test_file,
+    run_cases,
+)
 from lexc.builds.build import Build, build_recipe, changed_recipe
 from lexc.builds.preview import Effect, Preview
 from lexc.conllu.tokens import ALL_COLUMNS
