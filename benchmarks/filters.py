@@ -22,7 +22,7 @@ from lexc import api
 from lexc.evaluation.gold import read_gold
 from lexc.evaluation.scores import Evaluation
 from lexc.lexicon.version import open_version
-from lexc.model.filter_reader import parse_filter
+from lexc.model.frame_reader import parse_filter
 from lexc.valency.filters import refiltered
 
 FILTERS = ("none", "binomial", "plausible")

@@ -10,8 +10,8 @@ from lexc.conllu import shards as plan
 from lexc.errors import LexcError, LexcWarning
 from lexc.match.matcher import Matcher
 from lexc.model import parser as tree_cache
-from lexc.model.diagnostics import Findings, Source
 from lexc.model.parser import parse
+from lexc.model.source import Findings, Source
 from lexc.system import cache as stamps
 from lexc.valency import analysis as clause_cache
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from helpers import REPOSITORY
-from lexc.model.diagnostics import Code
+from lexc.model.source import Code
 
 FOLDER = Path(__file__).with_name("errors")
 

@@ -7,7 +7,7 @@ from scipy import stats
 from helpers import clause, counts, on_page, pack, records, write
 from lexc import api
 from lexc.lexicon.version import open_version
-from lexc.model.filter_reader import parse_filter
+from lexc.model.frame_reader import parse_filter
 from lexc.model.frames import Frame
 from lexc.valency.filters import refiltered
 

@@ -9,7 +9,6 @@ from lexc.editor.buffers import Extent as Extent
 from lexc.editor.editor import Editor as Editor
 from lexc.errors import LexcWarning
 from lexc.model.compiler import compile_pack, compiled
-from lexc.model.diagnostics import Diagnostic
 from lexc.model.packs import (
     Pack,
     bundled_pack,
@@ -19,6 +18,7 @@ from lexc.model.packs import (
     find_pack,
 )
 from lexc.model.rule_set import RuleSet
+from lexc.model.source import Diagnostic
 
 # A bundled pack's name, a path, the texts of rule files by their names, or what `compile` gave.
 Rules = str | Path | Mapping[str, str] | RuleSet

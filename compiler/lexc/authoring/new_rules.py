@@ -11,16 +11,14 @@ from typing import Literal, Self
 from pydantic import BaseModel, model_validator
 
 from lexc.errors import LexcError
-from lexc.model.change_reader import node_names
-from lexc.model.diagnostics import Source
 from lexc.model.frames import VERB
 from lexc.model.packs import Loaded, Statement
 from lexc.model.parser import is_attribute, is_name, literal, parse_or_raise
-from lexc.model.pattern_reader import QUERY_SOURCE
+from lexc.model.pattern_reader import QUERY_SOURCE, node_names
 from lexc.model.patterns import FILLER, META, PREDICATE
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import SlotRule
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Source, Syntax
 
 _WIDTH = 100
 

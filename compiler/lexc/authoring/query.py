@@ -20,13 +20,13 @@ from lexc.match.rewrites import rewrite
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.diagnostics import Code, Diagnostic, Findings
 from lexc.model.packs import Pack, bundled_pack, load
 from lexc.model.parser import is_attribute, literal
 from lexc.model.patterns import Link, Node
 from lexc.model.query_reader import Question
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import Position
+from lexc.model.source import Code, Diagnostic, Findings
 from lexc.system.corpus_files import is_conllu
 from lexc.valency.analysis import Analysis
 

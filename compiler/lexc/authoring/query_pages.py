@@ -19,11 +19,11 @@ from lexc.match.queries import find_matches
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.diagnostics import Source
 from lexc.model.parser import parse_or_raise
 from lexc.model.pattern_reader import QUERY_SOURCE
 from lexc.model.query_reader import Question
 from lexc.model.rule_set import RuleSet
+from lexc.model.source import Source
 from lexc.report.examples import with_words
 from lexc.system.sheets import as_csv
 
@@ -129,12 +129,14 @@ class Concordance:
 
     def counts(self, start: int, size: int) -> Iterator[ResultPage]:
         def page(table: pl.DataFrame, *, is_whole: bool) -> ResultPage:
-            rows, total = table.slice(start, size).to_dicts(), int(table["count"].sum())
+            rows = table.slice(start, size).to_dicts()
+            total = int(table["count"].sum())
             absent = self._search.absent_values() if is_whole and not total else []
             return ResultPage(rows, total, is_whole, self._query.nodes, len(table), absent)
 
         if self._counts is None:
-            shards, pace = [], _Pace()
+            shards = []
+            pace = _Pace()
             for counted in self._search.shard_counts():
                 shards.append(counted)
                 if pace.is_due():
@@ -158,14 +160,16 @@ class _Pace:
         self._last = time.monotonic()
 
     def is_due(self) -> bool:
-        if is_due := time.monotonic() - self._last > _SECONDS_BETWEEN_PAGES:
+        is_due = time.monotonic() - self._last > _SECONDS_BETWEEN_PAGES
+        if is_due:
             self._last = time.monotonic()
         return is_due
 
 
 def _lines(matches: Bindings, part: slice, solver: Solver, place: ShardPlace) -> list[Any]:
     """Each is an example with no slots, and with the id of each of its `nodes`."""
-    tokens, shown = solver.tokens, matches.take(np.arange(len(matches))[part])
+    tokens = solver.tokens
+    shown = matches.take(np.arange(len(matches))[part])
     if not len(shown):
         return []
     sentences = tokens.sentence[next(iter(shown.nodes.values()))]

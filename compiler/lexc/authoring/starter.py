@@ -1,17 +1,20 @@
-"""Survey what hangs under a corpus's verbs, and write a starter pack from that."""
+"""Survey a corpus, and write a pack for it: a starter, or one in place of a bundled pack."""
 
+import os
 import re
+import shutil
 import tempfile
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 import polars as pl
 
 from lexc.authoring.audit import audit_pack
 from lexc.authoring.query import corpus_labels, declaration, each_shard
-from lexc.authoring.test_run import as_test
+from lexc.authoring.test_run import as_test, test_files
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
@@ -21,10 +24,11 @@ from lexc.match.matcher import Matcher
 from lexc.match.queries import count_matches, find_matches, merged_counts, ud_questions
 from lexc.match.solver import Solver
 from lexc.model.compiler import compile_pack, compiled
-from lexc.model.packs import Pack, bundled_pack, bundled_packs
-from lexc.model.parser import literal
+from lexc.model.packs import Pack, bundled_pack, bundled_packs, table_file
+from lexc.model.parser import literal, parse
 from lexc.model.patterns import ANY_SUBTYPE, META
 from lexc.model.rule_set import RuleSet
+from lexc.model.source import Findings, Source, Syntax
 from lexc.system.outputs import check_outside_versions
 from lexc.system.text import read_text
 from lexc.valency.analysis import Analysis
@@ -33,6 +37,7 @@ _FOR_INIT = "init: "
 _TESTS = 6
 _SHORTEST_TEST = 4
 _WIDTH = 100
+_CORPUS_LABELS = "corpus-labels.rules"
 
 
 @dataclass(frozen=True)
@@ -232,3 +237,48 @@ def _tests_file(rules: RuleSet, corpus: Corpus) -> str:
     head = "These sentences keep their corpus's licence. Correct what they expect, then the rules."
     sentences: list[Tokens] = next(filter(None, list(analysis.shards.map(choose))), [])
     return f"# {head}\n" + "".join(as_test(analysis, sentence)[0] for sentence in sentences)
+
+
+def named_paths(source: Source) -> Iterator[Syntax]:
+    """Yield the paths of what a rule file imports, and of its tables."""
+    for statement in parse(source, Findings()).statements:
+        if statement.kind == "import" and statement[0].kind == "STRING":
+            yield statement[0]
+        elif table := table_file(statement):
+            yield table
+
+
+def free_pack_folder(root: Path, lexicon: str) -> Path:
+    names = chain([f"{lexicon}-rules"], (f"{lexicon}-rules-{number}" for number in count(2)))
+    return next(path for path in map(root.joinpath, names) if not os.path.lexists(path))
+
+
+def write_own_pack(bundled: Pack, corpus: Corpus, folder: Path, *, as_copy: bool) -> Pack:
+    """Write a pack that gives the same clauses, and can name any label that the corpus has.
+
+    It imports the bundled pack, and so gains what later releases add, unless it is `as_copy`.
+    """
+    labels = labels_file(corpus_labels(corpus))
+    folder.mkdir()
+    if as_copy:
+        for file in _files_of(bundled):
+            copy = folder / file.relative_to(bundled.path)
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)
+    else:
+        text = rendered("extension.jinja", language=bundled.name)
+        (folder / "frames.rules").write_text(text, encoding="utf-8")
+    (folder / _CORPUS_LABELS).write_text(labels, encoding="utf-8")
+    return Pack(folder)
+
+
+def _files_of(pack: Pack) -> Iterator[Path]:
+    """What it imports by name stays bundled, even from its own subfolders."""
+    yield from test_files(pack)
+    waiting = pack.files
+    while waiting:
+        file = waiting.pop()
+        yield file
+        if file.suffix == ".rules":
+            for written in named_paths(Source(file.name, read_text(file))):
+                waiting += Pack(file.parent / written.text).files

@@ -10,13 +10,13 @@ from scipy.optimize import linear_sum_assignment
 
 from lexc.errors import LexcError
 from lexc.model.compiler import compile_pack
-from lexc.model.diagnostics import Code, Findings, RuleError, Source
 from lexc.model.frames import Frame, Slot
 from lexc.model.names import Names
 from lexc.model.packs import Loaded, Pack, bundled_pack, bundled_pairs
 from lexc.model.patterns import NO_SLOT
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import Correspondence
+from lexc.model.source import Code, Findings, RuleError, Source
 
 _NONE = Slot(NO_SLOT)
 

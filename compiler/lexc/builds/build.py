@@ -36,7 +36,7 @@ from lexc.lexicon.version import (
     version_numbers,
 )
 from lexc.match.entry_key import EntryKey
-from lexc.model.filter_reader import parse_filter
+from lexc.model.frame_reader import parse_filter
 from lexc.model.packs import Pack, bundled_packs, find_pack
 from lexc.review.builds import log_answers, log_recipe_verdicts
 from lexc.system.outputs import RECIPE_FILE

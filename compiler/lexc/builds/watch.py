@@ -14,8 +14,8 @@ from lexc.diff.comparison import Comparison
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.version import stored_version
-from lexc.model.diagnostics import Findings
 from lexc.model.packs import Pack, find_pack, load, named_tables
+from lexc.model.source import Findings
 from lexc.system.tables import TABLE_SUFFIXES
 
 _WATCHED = (".rules", ".conllu", ".toml", *TABLE_SUFFIXES)

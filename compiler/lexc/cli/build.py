@@ -24,7 +24,7 @@ from lexc.cli.options import (
 from lexc.cli.rules import print_tests
 from lexc.corpus.options import Reading, remembered
 from lexc.errors import LexcError
-from lexc.model.diagnostics import RuleError
+from lexc.model.source import RuleError
 from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
 from lexc.system.workers import Workers

@@ -17,7 +17,7 @@ from rich.console import Console
 from rich.text import Text
 
 from lexc.errors import LexcError
-from lexc.model.diagnostics import RuleError
+from lexc.model.source import RuleError
 from lexc.system.outputs import write_output
 from lexc.system.text import without_line_ends
 

@@ -13,7 +13,7 @@ from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA
 from lexc.match.entry_key import ENTRY, HEADWORD, OUTCOME, PRINTED_ENTRY
 from lexc.match.frame_columns import CATEGORY, FRAME, SHAPE, slots_of
-from lexc.model.filter_reader import parse_filter
+from lexc.model.frame_reader import parse_filter
 from lexc.valency.entries import WANTED
 from lexc.valency.filters import refiltered
 from lexc.valency.statistics import (

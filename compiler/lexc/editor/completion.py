@@ -7,7 +7,6 @@ from functools import cached_property
 
 from lexc.editor.mentions import defined_in
 from lexc.editor.project import OpenPack
-from lexc.model.diagnostics import Findings, Source
 from lexc.model.filter_settings import FILTERS
 from lexc.model.frames import HEADS, VERB
 from lexc.model.mistakes import QUOTED_OR_COMMENT
@@ -15,6 +14,7 @@ from lexc.model.names import Names, Sets
 from lexc.model.packs import importable
 from lexc.model.parser import Continuations, continuations, literal, statements_in
 from lexc.model.patterns import ANY_SUBTYPE, FILLER, META, PREDICATE, WORD
+from lexc.model.source import Findings, Source
 from lexc.model.text_reader import FUNCTIONS
 from lexc.model.vocabulary import DECLARABLE, Vocabulary
 

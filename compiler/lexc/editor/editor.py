@@ -19,10 +19,9 @@ from lexc.editor.project import (
 )
 from lexc.errors import LexcError
 from lexc.model.compiler import Compiled
-from lexc.model.diagnostics import Code, Diagnostic, Findings, Span
 from lexc.model.parser import parse
 from lexc.model.rules import STAGES, Stage
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Diagnostic, Findings, Span, Syntax
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.text import read_text
 

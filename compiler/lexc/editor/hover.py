@@ -8,10 +8,9 @@ from pathlib import Path
 from lexc.editor.buffers import Extent
 from lexc.editor.mentions import Mention, definitions
 from lexc.editor.project import OpenPack
-from lexc.model.diagnostics import Findings, Span
 from lexc.model.names import Names, Sets
 from lexc.model.parser import literal
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Findings, Span, Syntax
 from lexc.model.vocabulary import Vocabulary
 
 _MAX_MEMBERS = 200

@@ -6,10 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from lexc.editor.project import OpenPack, Project, file_of
-from lexc.model.diagnostics import Findings, Source, Span
 from lexc.model.packs import Pack, Statement, importable, table_file
 from lexc.model.parser import parse
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Findings, Source, Span, Syntax
 
 # What the first word of a statement defines.
 _DEFINED = {

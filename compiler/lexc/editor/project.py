@@ -10,9 +10,9 @@ from pathlib import Path
 
 from lexc.errors import LexcError
 from lexc.model.compiler import Compiled, compile_loaded
-from lexc.model.diagnostics import Code, Findings, Source
 from lexc.model.packs import Loaded, Pack, bundled_pack, find_pack, load, table_file
 from lexc.model.parser import literal
+from lexc.model.source import Code, Findings, Source
 from lexc.system.cache import stamp
 from lexc.system.outputs import RECIPE_FILE, is_version
 from lexc.system.text import read_text

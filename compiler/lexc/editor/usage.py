@@ -11,9 +11,8 @@ from lexc.errors import LexcError
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.manifest import RuleRecord
 from lexc.lexicon.version import Version, open_version, version_numbers
-from lexc.model.diagnostics import Findings, Source
 from lexc.model.parser import parse
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Findings, Source, Syntax
 
 
 def usage_of(project: Project, pack: OpenPack, rule: Syntax) -> Usage | str:

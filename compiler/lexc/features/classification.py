@@ -14,7 +14,7 @@ from lexc.arrays import Floats
 from lexc.errors import LexcError, Warn, listed
 from lexc.features.classifier import CrossValidation, Folds, Learner, cross_validate
 from lexc.features.feature_files import Dataset
-from lexc.model.feature_reader import CLASS, VERB
+from lexc.model.text_reader import CLASS, VERB
 
 Record = dict[str, Any]
 

@@ -17,7 +17,7 @@ from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
 from lexc.match.frame_columns import FRAME
 from lexc.match.solver import Solver
-from lexc.model.feature_reader import FREQUENCY, VERB
+from lexc.model.text_reader import FREQUENCY, VERB
 from lexc.word_forms import folded, simplified
 
 _ROWS_BEFORE_MERGING = 100_000

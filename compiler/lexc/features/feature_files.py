@@ -12,7 +12,7 @@ import arff
 import polars as pl
 
 from lexc.errors import LexcError, Warn, did_you_mean, listed
-from lexc.model.feature_reader import CLASS, FREQUENCY, VERB
+from lexc.model.text_reader import CLASS, FREQUENCY, VERB
 from lexc.system.numbers import is_missing, read_numbers
 from lexc.system.outputs import write_output
 from lexc.system.sheets import as_csv, as_typed

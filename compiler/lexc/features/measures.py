@@ -11,9 +11,9 @@ from lexc.match.bindings import Bindings
 from lexc.match.findings import blaming
 from lexc.match.solver import Solver
 from lexc.match.texts import Leaf, Tables, spelled
-from lexc.model.feature_reader import FREQUENCY, VERB
 from lexc.model.patterns import FILLER, LEMMA, PREDICATE, Field, Pattern, Text, is_anonymous
 from lexc.model.rules import FeatureRule, Table
+from lexc.model.text_reader import FREQUENCY, VERB
 
 # A feature is `top` over `bottom`. An overlap has its two patterns' counts there, by `outcome`.
 SUM_SCHEMA: SchemaDict = {

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.pipeline import Pipeline
 
 from lexc.features.classifier import kept_columns
-from lexc.model.feature_reader import CLASS
+from lexc.model.text_reader import CLASS
 from lexc.report.pages import Pages
 from lexc.report.plots import as_svg, figure_for_page
 

@@ -176,7 +176,7 @@ class Recipe:
         }
 
     def filter(self) -> Filter | None:
-        from lexc.model.filter_reader import parse_filter
+        from lexc.model.frame_reader import parse_filter
 
         written = self.settings().filter
         return parse_filter(written, str(self.path)) if written else None

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from lexc.errors import LexcError
 from lexc.lexicon.manifest import RuleRecord
 from lexc.lexicon.version import RULE_FILES, version_numbers
-from lexc.model.diagnostics import Source
 from lexc.model.packs import Pack, bundled_pack, find_pack
+from lexc.model.source import Source
 from lexc.system.shell import shell_command
 
 

@@ -9,9 +9,9 @@ import polars as pl
 
 from lexc.lexicon.manifest import Inputs, RuleRecord
 from lexc.match.clause_table import StoredClauses
-from lexc.model.diagnostics import Source
 from lexc.model.filter_settings import Filter
 from lexc.model.packs import Pack
+from lexc.model.source import Source
 from lexc.valency.entries import Decision, Summary
 from lexc.valency.fillers import Fillers
 from lexc.valency.tally import Tally

@@ -101,21 +101,26 @@ def _extents(head: Rows, verbs: Rows, words: Rows) -> dict[str, Rows]:
     """Return the `size` of each word's phrase, and the `gap` between the phrase and its verb."""
     distinct = marked(words, len(head)).nonzero()[0]
     # The last place stands for `NO_ROW`, which is its own head and in no phrase.
-    place, heads = np.full(len(head) + 1, NO_ROW), np.append(head, NO_ROW)
-    place[distinct] = np.arange(len(distinct))
-    size, first, last = np.ones(len(distinct), np.intp), distinct.copy(), distinct.copy()
-    is_wanted, above = place != NO_ROW, head
+    heads = np.append(head, NO_ROW)
+    phrase_of = np.full(len(heads), NO_ROW)
+    phrase_of[distinct] = np.arange(len(distinct))
+    is_wanted = phrase_of != NO_ROW
+    size = np.ones(len(distinct), np.intp)
+    first = distinct.copy()
+    last = distinct.copy()
+    above = head
+    # Every word climbs a step at a time, and joins each phrase whose head it reaches.
     # Deeper words change nothing: the cues only tell short phrases from long ones.
     for depth in range(_DEEPEST_WORD):
         above = heads.take(above) if depth else above
         below = is_wanted.take(above).nonzero()[0]
-        phrase = place.take(above.take(below))
+        phrase = phrase_of.take(above.take(below))
         size += np.bincount(phrase, minlength=len(size))
         np.minimum.at(first, phrase, below)
         np.maximum.at(last, phrase, below)
-    phrases = place.take(words)
-    gap = np.where(words > verbs, first[phrases] - verbs, verbs - last[phrases]) - 1
-    return {"size": size[phrases], "gap": gap.clip(0)}
+    phrase = phrase_of.take(words)
+    gap = np.where(words > verbs, first[phrase] - verbs, verbs - last[phrase]) - 1
+    return {"size": size[phrase], "gap": gap.clip(0)}
 
 
 def decided(undecided: Undecided, judge: Judge) -> ClauseTable:

@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lexc.errors import LexcError, Warn
-from lexc.model.diagnostics import Code, Diagnostic, Findings, RuleError, Source, Span
-from lexc.model.feature_reader import read_feature, read_table_statement
-from lexc.model.filter_reader import read_filter
-from lexc.model.frame_reader import FrameReader
+from lexc.model.frame_reader import FrameReader, read_filter
 from lexc.model.frames import HEADS, VERB, VERB_POSITION
 from lexc.model.names import Names, Sets
 from lexc.model.packs import Loaded, Pack, Statement, load
@@ -17,7 +14,8 @@ from lexc.model.patterns import DERIVED
 from lexc.model.query_reader import QueryReader, Question
 from lexc.model.rule_set import Definition, RuleSet
 from lexc.model.rules import SURFACE, HeadwordLink, SlotRule, Table
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Diagnostic, Findings, RuleError, Source, Span, Syntax
+from lexc.model.text_reader import read_feature, read_table_statement
 from lexc.model.tree_rule_reader import TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
 

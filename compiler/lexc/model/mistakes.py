@@ -9,7 +9,7 @@ from lark import Lark, UnexpectedInput, UnexpectedToken
 from lark.lexer import PatternRE, PatternStr, TerminalDef
 
 from lexc.errors import did_you_mean, listed
-from lexc.model.diagnostics import Code, Findings, Source, Span
+from lexc.model.source import Code, Findings, Source, Span
 
 _WORD_ENDS = r"(?![\w.]|-\w)"
 _KEYWORD = re.compile(rf"(?:^|\*)([a-z]+)(?:{re.escape(_WORD_ENDS)}|\\b)$")

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from lexc.errors import LexcError, did_you_mean, listed
-from lexc.model.diagnostics import Code, Findings, Source, Span
 from lexc.model.packs import Loaded, Statement
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Findings, Source, Span, Syntax
 from lexc.system.tables import TABLE_SUFFIXES, read_table
 from lexc.system.text import EncodingError, read_table_text
 

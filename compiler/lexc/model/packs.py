@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Self
 
 from lexc.errors import LexcError, choices_for, did_you_mean, listed
-from lexc.model.diagnostics import Code, Findings, Source
 from lexc.model.frames import HEADS, VERB
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Findings, Source, Syntax
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.shell import shell_command
 from lexc.system.text import as_read, read_text

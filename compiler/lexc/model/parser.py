@@ -15,9 +15,8 @@ from lark import Lark, Token, Tree, UnexpectedInput, logger
 from xxhash import xxh3_128_hexdigest
 
 from lexc import __version__
-from lexc.model.diagnostics import Code, Findings, RuleError, Source, Span
 from lexc.model.mistakes import explain, keyword_of, statement_spans, whole_words_only, words_of
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Findings, RuleError, Source, Span, Syntax
 from lexc.system.cache import cache_folder, cache_path, code_digest
 from lexc.system.text import replace_file
 

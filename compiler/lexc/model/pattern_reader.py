@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from lexc.errors import did_you_mean, listed
-from lexc.model.diagnostics import Code, Span
 from lexc.model.names import Names, Sets, Value
 from lexc.model.patterns import (
     DEPREL,
@@ -29,7 +28,7 @@ from lexc.model.patterns import (
     is_anonymous,
 )
 from lexc.model.rules import Table
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Span, Syntax
 from lexc.model.vocabulary import Vocabulary
 
 QUERY_SOURCE = "PATTERN"
@@ -64,6 +63,21 @@ class Definitions:
 def overload(name: str, count: int) -> str:
     """The name of an imported pattern whose own name has gone to one with other parameters."""
     return f"{name}/{count}"
+
+
+def node_names(syntax: Syntax) -> Iterator[str]:
+    for part in syntax:
+        if part.kind == "node" and (name := part.find("NAME")) and name.text != "_":
+            yield name.text
+        elif part.kind not in ("negation", "with", "without", "maybe"):
+            yield from node_names(part)
+
+
+def first_node(rewrite: Syntax) -> str:
+    """Choose where a rewrite starts. It has no predicate, so that is a node that it changes."""
+    named = list(node_names(next(part for part in rewrite if part.kind == "block")))
+    changed = [name for name in node_names(rewrite[-1]) if name in named]
+    return next(iter(changed + named), PREDICATE)
 
 
 @dataclass

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lexc.errors import did_you_mean
-from lexc.model.change_reader import node_names
-from lexc.model.diagnostics import Code, Source
 from lexc.model.parser import parse_piece
-from lexc.model.pattern_reader import QUERY_SOURCE, Definitions, PatternReader
+from lexc.model.pattern_reader import QUERY_SOURCE, Definitions, PatternReader, node_names
 from lexc.model.patterns import PREDICATE, Field, is_anonymous
 from lexc.model.rules import Position, Query
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Source, Syntax
 
 WHERE = "--where"
 # The node that stands for the sentence in a test of metadata.

@@ -11,7 +11,6 @@ import pydantic
 from pydantic import InstanceOf
 
 from lexc.errors import LexcError, choices_for, listed
-from lexc.model.diagnostics import Source, Span
 from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, VERB
 from lexc.model.packs import Pack
@@ -56,6 +55,7 @@ from lexc.model.rules import (
     TreeRule,
     TypeRule,
 )
+from lexc.model.source import Source, Span
 
 # The fields of a `RuleSet` whose rules are for some categories only.
 _OF_CATEGORIES = (

@@ -8,7 +8,6 @@ from typing import Annotated, ClassVar, Literal
 import pydantic
 from pydantic import InstanceOf
 
-from lexc.model.diagnostics import Span
 from lexc.model.frames import VERB, Frame
 from lexc.model.patterns import (
     FILLER,
@@ -23,6 +22,7 @@ from lexc.model.patterns import (
     ValueSet,
     align,
 )
+from lexc.model.source import Span
 
 
 class Table(Frozen):

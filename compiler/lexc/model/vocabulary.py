@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from lexc.model.diagnostics import Code, Span
 from lexc.model.names import Names, Sets, Value
 from lexc.model.packs import Pack
 from lexc.model.patterns import ANY_SUBTYPE, DEPREL, DERIVED, Attribute
 from lexc.model.rules import Labels
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Code, Span, Syntax
 
 _CLOSED_COLUMNS = ("upos", "xpos", "deprel")
 _SCHEME_COLUMNS = ("upos", "deprel")

@@ -39,7 +39,7 @@ def is_latest(version: Version) -> bool:
 
 def _as_edited(version: Version, warn: Warn) -> Version:
     """Return a version with the verdicts that wait for a build, so that none goes unheeded."""
-    from lexc.model.filter_reader import parse_filter
+    from lexc.model.frame_reader import parse_filter
 
     verdicts = current_verdicts(version)
     if not waiting_verdicts(version, verdicts):

@@ -141,8 +141,13 @@ def _shared_task(words: _Words) -> tuple[str, dict[str, int]] | None:
     return None
 
 
+def _shape(words: _Words) -> tuple[int, int]:
+    """Return the usual number of columns, and the place of the word itself."""
+    return int(median(map(len, words))), int(_is_numbered(words))
+
+
 def _is_vertical(words: _Words, tags: Sequence[str], *, has_comments: bool) -> bool:
-    width, form = int(median(map(len, words))), int(_is_numbered(words))
+    width, form = _shape(words)
     are_words = (
         _share(words, form, lambda cell: " " not in cell) >= 0.9
         and median(len(cells[form]) for cells in words if len(cells) > form) <= _LONGEST_USUAL_WORD
@@ -164,10 +169,10 @@ def _is_vertical(words: _Words, tags: Sequence[str], *, has_comments: bool) -> b
 
 def _vertical_columns(words: _Words) -> dict[str, int]:
     """The format fixes no order, so this is a guess, which the message states."""
-    form, width = int(_is_numbered(words)), int(median(map(len, words)))
+    width, form = _shape(words)
     whole = [cells for cells in words if len(cells) >= width]
-    columns, others = {"word": form}, range(form + 1, width)
-    for n in others:
+    columns = {"word": form}
+    for n in range(form + 1, width):
         if sum(c[n][:1].lower() == c[form][:1].lower() for c in whole) > 0.6 * len(whole):
             columns.setdefault("lemma", n)
         elif not _is_number(whole, n):

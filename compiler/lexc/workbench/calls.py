@@ -24,7 +24,7 @@ from starlette.types import Message, Receive, Scope, Send
 from lexc.builds.build import Build
 from lexc.corpus.options import Reading
 from lexc.errors import ConflictError, LexcError
-from lexc.model.diagnostics import RuleError
+from lexc.model.source import RuleError
 from lexc.system.workers import CancelledWorkError, cancellable
 from lexc.workbench.workspace import Workspace
 

@@ -13,9 +13,9 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from lexc.authoring.explanation import SentencePlace, sentence_at, sentence_page
-from lexc.authoring.own_packs import free_pack_folder, write_own_pack
 from lexc.authoring.query import Labels, declarable_labels
 from lexc.authoring.query_pages import Concordance, HeldSearch
+from lexc.authoring.starter import free_pack_folder, write_own_pack
 from lexc.authoring.test_run import (
     CaseOutcome,
     append_sentence,

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 
-from lexc.authoring.own_packs import named_paths
+from lexc.authoring.starter import named_paths
 from lexc.authoring.test_run import test_files
 from lexc.editor.project import is_rule_name
 from lexc.errors import ConflictError, LexcError
-from lexc.model.diagnostics import Findings, Source
 from lexc.model.packs import Pack, bundled_pack, load, named_tables
-from lexc.model.syntax_tree import Syntax
+from lexc.model.source import Findings, Source, Syntax
 from lexc.system.outputs import check_outside_versions
 from lexc.system.text import as_read, read_table_text, read_text, replace_file
 from lexc.workbench.freshness import Fresh

@@ -12,10 +12,10 @@ from lexc.editor.editor import Editor, Problem
 from lexc.editor.project import file_of
 from lexc.errors import LexcError
 from lexc.model.compiler import compile_pack
-from lexc.model.diagnostics import Findings
 from lexc.model.packs import load
 from lexc.model.parser import literal
 from lexc.model.rule_set import RuleSet
+from lexc.model.source import Findings
 from lexc.system.workers import stop_if_cancelled
 from lexc.workbench.freshness import Latest
 from lexc.workbench.pack_files import OUTSIDE_HINT, PackFile, PackFiles

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 
-from lexc.authoring.own_packs import free_pack_folder
-from lexc.authoring.starter import write_starter
+from lexc.authoring.starter import free_pack_folder, write_starter
 from lexc.builds.build import Build, build_recipe, changed_recipe, put_inputs
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading

@@ -1,8 +1,10 @@
-"""Findings about rule files, as data; text and JSON are views of it."""
+"""A rule file's text and syntax tree, and the diagnostics that point at places in them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from rich.cells import cell_len
@@ -151,3 +153,40 @@ class RuleError(LexcError):
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
         super().__init__("\n\n".join(map(str, self.diagnostics)))
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """A part of the syntax tree. `kind` is a rule of the grammar, or in upper case a word."""
+
+    kind: str
+    span: Span
+    children: tuple["Syntax | None", ...] = ()
+
+    @cached_property
+    def text(self) -> str:
+        """What a word stands for, without its quotes or sigil."""
+        written = self.span.text
+        match self.kind:
+            case "STRING":
+                return re.sub(r'\\(["\\])', r"\1", written[1:-1])
+            case "REGEX":
+                return written[1:-1]
+            case "SET":
+                return written[1:]
+            case "MARKED":
+                return written[:-1]
+            case "MARKER":
+                return " ".join(written.split())
+        return written
+
+    def __getitem__(self, position: int) -> "Syntax":
+        child = self.children[position]
+        assert child is not None, "the grammar makes this part optional"
+        return child
+
+    def __iter__(self) -> Iterator["Syntax"]:
+        return filter(None, self.children)
+
+    def find(self, kind: str) -> "Syntax | None":
+        return next((child for child in self if child.kind == kind), None)
