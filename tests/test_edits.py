@@ -203,7 +203,7 @@ def test_what_cannot_be_shared_is_stored_whole(fault, two_versions, monkeypatch)
 
 
 TO_OBJECT = "rewrite first { v -[%s]-> n } => { v -[obj]-> n }\n"
-LATER_REWRITE = "rewrite later { v -[ccomp]-> n } => { v -[xcomp]-> n }\n"
+LATER_REWRITE = "rewrite later { v -[nsubj]-> n } => { v -[csubj]-> n }\n"
 SEEN_SLOT = "slot o { v -[%s]-> arg }\nslot s { v -[nsubj]-> arg; filled(o) }\n"
 OBJECT = "slot o { v -[obj]-> arg }\n"
 # Each is a pack with a gap, and two fillings. They change what an unchanged rule finds.
