@@ -9,7 +9,7 @@ from lexc import api
 from lexc.conllu import shards as plan
 from lexc.errors import LexcError, LexcWarning
 from lexc.match.matcher import Matcher
-from lexc.model import parser as tree_cache
+from lexc.model import parser
 from lexc.model.parser import parse
 from lexc.model.source import Findings, Source
 from lexc.system import cache as stamps
@@ -132,10 +132,10 @@ def test_the_cache_is_shown_limited_and_cleared(lexc, monkeypatch):
 
 def test_a_bundled_file_comes_from_the_cache_as_it_was_parsed(monkeypatch):
     source = Source("slots.rules", (REPOSITORY / "rules/en/slots.rules").read_text("utf-8"))
-    parsed, runs = parse(source, Findings()), spy(monkeypatch, tree_cache, "parse")
+    parsed, runs = parse(source, Findings()), spy(monkeypatch, parser, "_parsed")
     for wanted in (1, 1, 2):
-        tree_cache._sound_file.cache_clear()
+        parser._sound_file.cache_clear()
         if wanted == 2:
             write(*Path("cache/rules").iterdir(), "damaged")
-        assert tree_cache.parse_once(source, Findings()) == parsed
+        assert parser.parse_once(source, Findings()) == parsed
         assert len(runs) == wanted

@@ -8,6 +8,7 @@ import pytest
 from helpers import clause, counts, pack, records, write
 from lexc import api
 from lexc.conllu import token_cache
+from lexc.lexicon.version import open_version
 from lexc.system import cache
 from lexc.valency import analysis
 
@@ -39,7 +40,7 @@ def test_the_order_of_slots():
 def test_the_name_of_a_rule():
     for name in ("first", "second"):
         built(f'slot o "{name}" {{ v -[obj]-> arg }}')
-        (stored,) = api.open_lexicon("out").clauses
+        (stored,) = open_version("out").clauses
         assert stored.slots["rule"].to_list() == [f"o: {name}"]
 
 
@@ -47,7 +48,7 @@ def test_a_files_place_in_the_corpus():
     write("a.conllu", clause("go", "nsubj"))
     built(SLOTS)
     built(SLOTS, ["a.conllu", "c.conllu"], "both")
-    shards = api.open_lexicon("both").clauses
+    shards = open_version("both").clauses
     assert [shard.sentences["file"].to_list() for shard in shards] == [[0], [1]]
 
 

@@ -77,12 +77,12 @@ def change_file(action, name, text):
 
 
 def exit_code(command, shown):
-    """A command must succeed, unless the page shows its error or its failed rule tests."""
+    """A command must succeed, unless the page shows its error, conflicts or failed rule tests."""
     if re.search(r"(?m)^error: |: error\[", shown):
         return 2
     if command.startswith("test ") and re.search(r"\b[1-9]\d* failed", shown):
         return 1
-    return 0
+    return 1 if re.search(r"\d conflicts?, not applied", shown) else 0
 
 
 @pytest.mark.usefixtures("_samples")

@@ -221,11 +221,11 @@ def test_a_closed_pipe_and_ctrl_c_end_quietly(unbuffered, monkeypatch):
 
 def test_a_ctrl_c_that_python_drops_still_ends_the_program():
     program = """if True:
-        import lexc.cli, lexc.__main__
+        import lexc.cli.app, lexc.__main__
         class Interrupted:
             def __del__(self):
                 raise KeyboardInterrupt
-        lexc.cli.main = lambda: bool(Interrupted()) and print("went on")
+        lexc.cli.app.main = lambda: bool(Interrupted()) and print("went on")
         lexc.__main__.run()"""
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False)
     assert (ended.returncode, ended.stdout, ended.stderr) == (130, b"", b"")

@@ -10,6 +10,7 @@ from helpers import clause, counts, pack, write
 from lexc import api
 from lexc.errors import LexcError
 from lexc.lexicon import draft
+from lexc.lexicon.version import open_version
 
 RULES = """
 order subject V object oblique
@@ -192,7 +193,7 @@ def test_an_edited_manifest_is_damage(built, lexc):
 
 def test_a_stray_table_in_a_version_is_damage_but_a_note_is_not(built):
     write("out/v1/clauses/notes.txt", "mine")
-    assert len(list(api.open_lexicon("out").clauses)) == 1
+    assert len(list(open_version("out").clauses)) == 1
     shutil.copy("out/v1/clauses/slots-00000.parquet", "out/v1/clauses/slots-00000.patch.parquet")
     with pytest.raises(LexcError, match="damaged"):
-        list(api.open_lexicon("out").clauses)
+        list(open_version("out").clauses)
