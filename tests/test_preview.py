@@ -65,6 +65,7 @@ def random_edits(desk, seed, count):
             yield unsaved
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(2))
 def test_over_many_edits_of_rules(desk, seed):
     effects = [previewed_and_built(desk, unsaved) for unsaved in random_edits(desk, seed, 12)]

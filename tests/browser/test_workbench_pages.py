@@ -9,8 +9,8 @@ from benches import expect, press, replace, saved, search, text_of
 from helpers import counts, write
 from lexc import api
 from lexc.api.dictionaries import export_bytes
-from lexc.builds import preview
 from lexc.conllu import chunks
+from lexc.corpus import held_corpus
 from lexc.match.solver import Solver
 from lexc.system.workers import CancelledWorkError
 from workbench_helpers import CORPUS, FILE, MARKUP, OBJECT, RULES, Served, project
@@ -173,8 +173,8 @@ def test_hover_definitions_and_a_new_file(bench):
 def test_the_preview_of_a_large_corpus_says_that_it_is_a_sample(empty, monkeypatch):
     monkeypatch.setenv("LEXC_CACHE", "cache")
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 4000)
-    monkeypatch.setattr(preview, "WORDS_HELD", 100)
-    monkeypatch.setattr(preview, "WORDS_SAMPLED", 50)
+    monkeypatch.setattr(held_corpus, "WORDS_HELD", 100)
+    monkeypatch.setattr(held_corpus, "WORDS_SAMPLED", 50)
     monkeypatch.setattr(preview.Preview, "_of_large", lambda *_: iter(()))
     project()
     empty.start()

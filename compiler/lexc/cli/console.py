@@ -158,7 +158,7 @@ def some(names: Sequence[str], limit: int) -> str:
 
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> None:
-    """Print columns; `align` has `<` or `>` for each."""
+    """Print aligned columns for people; `align` has `<` (left) or `>` (right) for each."""
     widths = [max(cell_len(row[n]) for row in (header, *rows)) for n in range(len(header))]
 
     def line(row: Sequence[str]) -> str:

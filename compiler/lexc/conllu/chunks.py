@@ -147,6 +147,7 @@ def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
                 yield block, stored.tell()
     # Each of xopen's decompressors, which differ by platform, has an error class of its own.
     except Exception as error:
+        # With an errno, the system has failed, and not the data.
         if isinstance(error, OSError) and error.errno:
             raise
         raise LexcError(

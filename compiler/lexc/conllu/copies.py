@@ -100,16 +100,21 @@ def _check_twins(sentences: pl.DataFrame, names: Sequence[str]) -> None:
     naming = pl.when(pl.len() < _ENOUGH_SENTENCES).then(_NAMED.sum())
     wholes = sentences.group_by(_FILE).agg(_WORDS.sum(), naming=naming).sort(_FILE)
     twins = wholes.group_by(_WORDS, "naming", maintain_order=True).agg(_FILE)
-    for first, second, *_ in twins.filter(_FILE.list.len() > 1)["file"].head(1):
+    twins = twins.filter(_FILE.list.len() > 1)
+    if len(twins):
+        first, second, *_ = twins["file"][0]
         raise LexcError(f"{names[first]} and {names[second]} have the same sentences", _ADVICE)
 
 
 def _check_overlaps(sentences: pl.DataFrame, names: Sequence[str], warn: Warn) -> None:
+    """Refuse a file that is made up of others, or two that are mostly alike. Warn of less."""
     pairs = _overlaps(sentences)
     shared, size, other_size = pl.col("shared"), pl.col("size"), pl.col("size_other")
     parts = pairs.filter(shared >= _NEARLY_ALL * size)
     is_covered = shared.sum().over("file_other") >= _NEARLY_ALL * other_size
-    for part, whole in parts.filter(is_covered).select("file", "file_other").head(1).rows():
+    covering = parts.filter(is_covered)
+    if len(covering):
+        part, whole = covering.select("file", "file_other").row(0)
         raise LexcError(f"{names[whole]} has the sentences of {names[part]} again", _ADVICE)
 
     def described(pair: pl.DataFrame) -> str:
@@ -123,6 +128,7 @@ def _check_overlaps(sentences: pl.DataFrame, names: Sequence[str], warn: Warn) -
     is_notable = (shared >= _ENOUGH_SENTENCES) & (shared >= _NOTABLE * size)
     notable = pairs.filter(is_notable | (shared > _MOST * size), size <= other_size)
     if len(notable):
+        # Files of equal size are listed both ways round, and count once.
         others = notable.filter((size < other_size) | (pl.col("file_other") > _FILE)).height - 1
         more = f"; further such pairs of files: {others:,}" if others else ""
         warn(f"{described(notable)}, and count twice{more}")

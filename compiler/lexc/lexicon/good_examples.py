@@ -33,6 +33,7 @@ def has_sign(words: pl.DataFrame, sign: str) -> pl.Series:
 JUDGED_COLUMNS = frozenset({"form", "lemma", "upos", "feats", "deprel"})
 # It depends only on the sentence's words and the verb's place, so it outlives a rebuild.
 CLAUSE_KEY = pl.col("priority") % 16**KEY_DIGITS
+# In words. The tally and the shortlist have already narrowed the choice by length.
 _BEST_LENGTHS = (6, 12)
 _COMMON_WORDS = 1200
 _ENDS = r"\p{Sentence_Terminal}"

@@ -295,6 +295,7 @@ class PatternReader:
         return syntax.text
 
     def _link(self, syntax: Syntax, left: str, right: str) -> Link | Precedes:
+        """Read the operator between two nodes, such as `-[obj]->`, `=>` or `<<`."""
         if left == right:
             message = f"both ends are `{left}`, so this never matches"
             self._findings.add(Code.CANNOT_MATCH, syntax.span, message, "rename one of them")
@@ -302,6 +303,7 @@ class PatternReader:
             return Precedes(nodes=(left, right))
         label = None
         if choice := syntax.find("choice"):
+            # The `^` of `-[^punct]->`.
             negated = bool(syntax.find("other"))
             if syntax.kind == "child":
                 label = self._one_of(DEPREL, choice, negated)

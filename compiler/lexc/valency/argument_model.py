@@ -19,6 +19,7 @@ from lexc.system.text import read_text
 from lexc.valency.evidence import MARKED, Evidence
 
 BUNDLED_MODEL = Path(__file__).with_suffix(".json")
+# The term that weighs a noun's uses as subject or object against those as an oblique.
 PARTICIPANT = "participant"
 # Each mean starts from this many imagined ordinary candidates, so that few real ones say little.
 _PAIR_PRIOR, _MARKER_PRIOR, _CORPUS_PRIOR = 2, 5, 20
@@ -77,7 +78,9 @@ class Odds:
     """The log-odds of each verb and marker of one category, as arrays beside `pairs`.
 
     `typical` is for a pair's usual candidate, and `shared` is the part of that which all its
-    candidates get. `distances` has each term's mean for each pair.
+    candidates get. The `candidate_terms` differ within a pair, and are added when one is decided.
+    `seen` counts each pair's candidates. `centres` has each term's mean over the corpus, and
+    `distances` says how far each pair's mean lies from that.
     """
 
     def __init__(self, evidence: Evidence, model: ArgumentModel) -> None:
@@ -88,15 +91,18 @@ class Odds:
         self.all_clauses = max(int(verbs["verb.count"].sum()), 1)
         self.seen = self._column("count")
         self._marker_seen = self._by_marker(self.seen)
+
         # A pack's own cues start with no weight, and answers can give them one.
         cues = (name for name in self.pairs.columns if name.startswith(CUE_PREFIX))
         self.terms = {name: ModelTerm() for name in cues if name != MARKED} | model.terms
         self.candidate_terms = [n for n in self.terms if n in evidence.pairs or n == PARTICIPANT]
+
         # Nouns of time, place and manner are seldom subjects or objects.
         ratio = ((pl.col("core") + 1) / pl.col("oblique")).log().clip(-_LOG_LIMIT, _LOG_LIMIT)
         self.nouns = evidence.nouns.filter(pl.col("oblique") > 0).with_columns(ratio=ratio)
         ratios, uses = (self.nouns[name].to_numpy() for name in ("ratio", "oblique"))
         self.centres = {PARTICIPANT: self._centre(PARTICIPANT, ratios, uses)}
+
         self.distances: dict[str, NDArray[np.float32]] = {}
         self.typical = np.zeros_like(self.seen)
         self.shared = np.zeros_like(self.seen)
