@@ -9,6 +9,7 @@ from benches import expect, press, replace, saved, search, text_of
 from helpers import counts, write
 from lexc import api
 from lexc.api.dictionaries import export_bytes
+from lexc.builds import preview
 from lexc.conllu import chunks
 from lexc.corpus import held_corpus
 from lexc.match.solver import Solver
