@@ -89,7 +89,7 @@ def test_the_scheme_that_converts_labels():
 @pytest.mark.parametrize(("module", "part"), [(token_cache, "tokens"), (analysis, "matches")])
 def test_the_source_of_lexc(module, part, monkeypatch):
     first = records(api.match(pack(SLOTS), "c.conllu"))
-    monkeypatch.setattr(module, "code_digest", lambda: "a later release")
+    monkeypatch.setattr(module, "code_digest", lambda *_: "a later release")
     assert records(api.match("test.rules", "c.conllu")) == first
     assert len(list(Path("cache", part).iterdir())) == 2
 

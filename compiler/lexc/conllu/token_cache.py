@@ -64,7 +64,8 @@ class TokenCache:
     """The stored shards. An entry appears whole or not at all; a damaged one is missing."""
 
     def __init__(self, required: frozenset[str], conversion: str) -> None:
-        self._key = xxh3_64_hexdigest(f"{code_digest()} {conversion}".encode())
+        code = code_digest("conllu/*.py", *(["corpus/schemes.py"] if conversion else []))
+        self._key = xxh3_64_hexdigest(f"{code} {conversion}".encode())
         self._ending = f"-{self._key}-{'+'.join(sorted(required))}"
         self._root = cache_folder() / "tokens"
         self._opened: dict[Path, dict[str, Stretch]] = {}

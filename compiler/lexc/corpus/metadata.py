@@ -176,7 +176,8 @@ def _scan(path: Path) -> pl.LazyFrame:
 
 def _cached_comments(paths: Sequence[Path]) -> Path:
     stamps = Stamps()
-    digests = " ".join([code_digest(), *(stamps.digest(path, stamp(path)) for path in paths)])
+    code = code_digest("corpus/metadata.py")
+    digests = " ".join([code, *(stamps.digest(path, stamp(path)) for path in paths)])
     stamps.save()
     path = cache_path("metadata", xxh3_128_hexdigest(digests.encode()), ".parquet")
     try:

@@ -94,7 +94,7 @@ class _Input:
 
     def parsed_path(self, parser: Parser) -> Path:
         parts = (file_digest(self.path), self.prefix, self.mode, self.encoding, parser.identity)
-        name = xxh3_128_hexdigest(repr((code_digest(), *parts)).encode())
+        name = xxh3_128_hexdigest(repr((code_digest("corpus/parses.py"), *parts)).encode())
         return cache_path("parsed", name, ".conllu")
 
 
@@ -148,7 +148,8 @@ def parse_files(
 
 
 def _key(passage: str, mode: Mode) -> bytes:
-    return xxh3_128_digest(f"{code_digest(*_PARSING_CODE)} {mode} {passage}".encode())
+    code = code_digest(*_PARSING_CODE, imports=False)
+    return xxh3_128_digest(f"{code} {mode} {passage}".encode())
 
 
 def _new_batches(inputs: Iterable[_Input], store: KeyStore) -> Iterator[Batch]:

@@ -49,7 +49,8 @@ class Encoder:
     ) -> tuple[Vectors, Vectors]:
         """Return the mean of each word's pieces, and the mean of all pieces of its sentence."""
         folder = Path(self.model)
-        name = f"{self.model} {self.layer} {code_digest('encoder/embeddings.py')}"
+        code = code_digest("encoder/embeddings.py", imports=False)
+        name = f"{self.model} {self.layer} {code}"
         identity = identity_of(name, folder.iterdir() if folder.is_dir() else ())
         keys = {token: xxh3_128_digest(repr(token).encode()) for token in tokens}
         with open_store("embeddings", identity) as store:

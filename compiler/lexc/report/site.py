@@ -114,7 +114,7 @@ def _stamp(version: Version, pages: Pages, folder: Path) -> bytes:
     for name, pattern in _WRITTEN_FILES.items():
         files += (folder / name).glob(pattern)
     sources = (
-        code_digest("**/*.py", "report/templates/**/*.*"),
+        code_digest("builds/build.py", "report/templates/**/*.*"),
         version.lexicon.resolve().name,
         list(version.history(MANIFEST)),
         pages.user_templates,

@@ -28,7 +28,7 @@ PARTS = {
     "metadata": "the comments of corpora",
     "matches": "what each rule found, and the clauses for each state of the rules",
     "fillers": "the words that fill the slots of entries",
-    "rules": "the bundled rules, parsed",
+    "rules": "rule files, parsed and compiled",
     "stamps": "digests of corpus files",
     "parsed": "parsed texts, as CoNLL-U",
     "documents": "documents given to the Python API",
@@ -41,6 +41,7 @@ _IN_AN_ENTRY = re.compile(r"[0-9]{5}\.arrow|index\.json")
 _IN_USE_SECONDS = 3600
 _ABANDONED_SECONDS = 86400
 _PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"from (lexc[\w.]*) import (\([^)]*|.*)")
 _WAIT_SECONDS = 600
 _FINE_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
@@ -121,10 +122,52 @@ def prune(began: float) -> None:
 
 
 @cache
-def code_digest(*globs: str) -> str:
-    """Digest lexc's own source. A result that takes hours names only the files that make it."""
-    found = sorted(file for glob in globs or ["**/*.py"] for file in _PACKAGE.glob(glob))
-    return xxh3_64_hexdigest(b"".join(file.read_bytes() for file in found))
+def code_digest(*globs: str, imports: bool = True) -> str:
+    """Digest the files of lexc that make a result, and all that they import, however indirectly.
+
+    A result that takes hours names each of its files, and leaves out their `imports`.
+    """
+    files = sorted(code_files(*globs or ["**/*.py"], imports=imports))
+    return xxh3_64_hexdigest(b"".join(map(_source, files)))
+
+
+def code_files(*globs: str, imports: bool = True) -> set[str]:
+    """Return what `code_digest` reads, as paths within the package."""
+    found: set[str] = set()
+    for glob in globs:
+        named = {file.relative_to(_PACKAGE).as_posix() for file in _PACKAGE.glob(glob)}
+        assert named, f"lexc has no file {glob}"
+        found |= named
+    waiting = [file for file in found if imports and file.endswith(".py")]
+    while waiting:
+        imported = _imported_by(waiting.pop()) - found
+        found |= imported
+        waiting += imported
+    return found
+
+
+@cache
+def _source(file: str) -> bytes:
+    return (_PACKAGE / file).read_bytes()
+
+
+@cache
+def _imported_by(file: str) -> set[str]:
+    """Parsing the source would take as long as a small build, so a test does that and compares."""
+    modules = set()
+    for module, names in _IMPORT.findall(_source(file).decode()):
+        modules.add(module)
+        if _file_of(module).endswith("__init__.py"):
+            modules.update(f"{module}.{name}" for name in re.findall(r"\w+", names))
+    return set(filter(None, map(_file_of, modules)))
+
+
+@cache
+def _file_of(module: str) -> str:
+    """Return a module's path within the package, or nothing if no module has this name."""
+    parts = module.split(".")[1:]
+    paths = ("/".join(parts) + ".py", "/".join([*parts, "__init__.py"]))
+    return next((path for path in paths if (_PACKAGE / path).is_file()), "")
 
 
 def identity_of(name: str, files: Iterable[Path]) -> str:

@@ -42,7 +42,7 @@ class _Archives:
     """A ZIP file for each shard, which has a checksum for each of its parts."""
 
     def __init__(self, key: str) -> None:
-        self._key = f"{code_digest()} {pl.__version__} {key}"
+        self._key = f"{code_digest('valency/analysis.py')} {pl.__version__} {key}"
         # A cluster's workers may have another LEXC_CACHE.
         self._folder = cache_folder() / "matches"
 

@@ -50,7 +50,7 @@ class Fillers:
         content = self._clauses.digest(shards, ("clauses", "slots"))
         if content is None:
             return self._counted(shards).lazy()
-        name = xxh3_128_hexdigest(f"{code_digest()} {content}".encode())
+        name = xxh3_128_hexdigest(f"{code_digest('valency/fillers.py')} {content}".encode())
         file = cache_path("fillers", name, ".parquet")
         with suppress(OSError, pl.exceptions.PolarsError):
             pl.read_parquet_schema(file)
