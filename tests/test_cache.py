@@ -130,7 +130,7 @@ def test_the_cache_is_shown_limited_and_cleared(lexc, monkeypatch):
     assert mine.exists()
 
 
-def test_a_bundled_file_comes_from_the_cache_as_it_was_parsed(monkeypatch):
+def test_a_saved_file_comes_from_the_cache_as_it_was_parsed(monkeypatch):
     source = Source("slots.rules", (REPOSITORY / "rules/en/slots.rules").read_text("utf-8"))
     parsed, runs = parse(source, Findings()), spy(monkeypatch, parser, "_parsed")
     for wanted in (1, 1, 2):

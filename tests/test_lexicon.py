@@ -165,6 +165,7 @@ def test_checking_rules_loads_no_dataframe_library():
         (["--help"], {"polars", "pandas", "numpy", "lark"}),
         (["check", "ud"], {"polars", "pandas", "numpy"}),
         (["show", "out", "eat"], {"pandas", "lark", "lexc.model.compiler"}),
+        (["build", "-o", "out", "--no-report"], {"pandas", "lark", "scipy", "lexc.editor"}),
     ],
 )
 def test_a_quick_command_loads_no_library_that_it_does_not_need(built, arguments, unneeded):

@@ -18,6 +18,9 @@ from .dictionaries import export as export
 from .dictionaries import review_queue as review_queue
 from .dictionaries import review_sheet as review_sheet
 from .dictionaries import verdicts as verdicts
+from .editors import Cursor as Cursor
+from .editors import Editor as Editor
+from .editors import Extent as Extent
 from .lexicons import alternations as alternations
 from .lexicons import build as build
 from .lexicons import compare_filters as compare_filters
@@ -35,9 +38,6 @@ from .parallel import align as align
 from .parallel import build_bilingual as build_bilingual
 from .parallel import rerank as rerank
 from .parallel import weight as weight
-from .rules import Cursor as Cursor
-from .rules import Editor as Editor
-from .rules import Extent as Extent
 from .rules import check as check
 from .rules import compile as compile
 from .rules import packs as packs

@@ -1,12 +1,9 @@
-"""Check, compile and edit rules. This loads no dataframe library."""
+"""Check and compile rules. This loads no dataframe library."""
 
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from lexc.editor.buffers import Cursor as Cursor
-from lexc.editor.buffers import Extent as Extent
-from lexc.editor.editor import Editor as Editor
 from lexc.errors import LexcWarning
 from lexc.model.compiler import compile_pack, compiled
 from lexc.model.packs import (

@@ -15,6 +15,7 @@ from lexc.model.query_reader import QueryReader, Question
 from lexc.model.rule_set import Definition, RuleSet
 from lexc.model.rules import SURFACE, HeadwordLink, SlotRule, Table
 from lexc.model.source import Code, Diagnostic, Findings, RuleError, Source, Span, Syntax
+from lexc.model.stored_packs import PackInputs, StoredPack, recall_pack, store_pack
 from lexc.model.text_reader import read_feature, read_table_statement
 from lexc.model.tree_rule_reader import TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
@@ -104,7 +105,7 @@ class Compiled:
 
 def compiled(pack: Pack, warn: Warn, *, needs_predicate: bool = True) -> RuleSet:
     """Compile a pack, raising its errors and passing on its warnings."""
-    outcome = compile_pack(pack)
+    outcome = compile_pack(pack) if pack.texts else _compiled_once(pack)
     rules = outcome.or_raise()
     if needs_predicate and not (rules.whole or rules).predicates:
         job = "pairs slots" if rules.correspondences else "converts labels"
@@ -118,14 +119,29 @@ def compiled(pack: Pack, warn: Warn, *, needs_predicate: bool = True) -> RuleSet
     return rules
 
 
+def _compiled_once(pack: Pack) -> Compiled:
+    """Compile a pack of saved files, or fetch it from the cache."""
+    stored = recall_pack(pack)
+    if stored:
+        return Compiled(stored.rules, stored.warnings)
+    findings = Findings()
+    loaded = load(pack, findings)
+    inputs = PackInputs.of(loaded)
+    outcome = compile_loaded(pack, loaded, findings)
+    if outcome.rules:
+        store_pack(pack, StoredPack(inputs, outcome.rules, outcome.diagnostics))
+    return outcome
+
+
 def compile_pack(
     pack: Pack, questions: Sequence[Question] = (), declarations: str = ""
 ) -> Compiled:
     """Compile a pack and any queries, which may use the labels of further `declarations`."""
     findings = Findings()
     loaded = load(pack, findings)
-    further = parse(Source("the corpus's labels", declarations), findings).statements
-    loaded.statements += [Statement(syntax, pack.path, pack) for syntax in further]
+    if declarations:
+        further = parse(Source("the corpus's labels", declarations), findings).statements
+        loaded.statements += [Statement(syntax, pack.path, pack) for syntax in further]
     return compile_loaded(pack, loaded, findings, questions)
 
 

@@ -1,15 +1,19 @@
 """Word a syntax error for its author, and divide text into statements so that it hides no other."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from itertools import pairwise
-
-from lark import Lark, UnexpectedInput, UnexpectedToken
-from lark.lexer import PatternRE, PatternStr, TerminalDef
+from typing import TYPE_CHECKING
 
 from lexc.errors import did_you_mean, listed
 from lexc.model.source import Code, Findings, Source, Span
+
+if TYPE_CHECKING:
+    from lark import Lark, UnexpectedInput
+    from lark.lexer import TerminalDef
 
 _WORD_ENDS = r"(?![\w.]|-\w)"
 _KEYWORD = re.compile(rf"(?:^|\*)([a-z]+)(?:{re.escape(_WORD_ENDS)}|\\b)$")
@@ -67,6 +71,8 @@ _ADVICE = [
 
 def whole_words_only(terminal: TerminalDef) -> None:
     """Keep `labels {...}` from being read as a label called `s`."""
+    from lark.lexer import PatternRE, PatternStr
+
     if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha():
         terminal.pattern = PatternRE(terminal.pattern.value + _WORD_ENDS)
         terminal.priority = 3
@@ -82,6 +88,8 @@ def explain(
     error: UnexpectedInput, part: Span, lark: Lark, keywords: list[str], findings: Findings
 ) -> None:
     """Add one diagnostic for a syntax error in `part`."""
+    from lark import UnexpectedToken
+
     text = part.text
     at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
     offset = len(text) if at_end else min(error.pos_in_stream or 0, len(text))

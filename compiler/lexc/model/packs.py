@@ -12,6 +12,7 @@ from typing import Self
 
 from lexc.errors import LexcError, choices_for, did_you_mean, listed
 from lexc.model.frames import HEADS, VERB
+from lexc.model.parser import parse, parse_once
 from lexc.model.source import Code, Findings, Source, Syntax
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.shell import shell_command
@@ -169,6 +170,9 @@ class Loaded:
     sources: list[Source] = field(default_factory=list)
     unparsed_words: set[str] = field(default_factory=set)
     import_failed: bool = False
+    # The rule files of each pack that was read, and their texts.
+    files: dict[Pack, list[Path]] = field(default_factory=dict)
+    texts: dict[Path, str] = field(default_factory=dict)
     # What `except` names.
     left_out: list[Statement] = field(default_factory=list)
 
@@ -223,7 +227,8 @@ class _Loader:
         path = pack.path.resolve()
         if path not in self._packs:
             written = []
-            for file in pack.files:
+            self.loaded.files[pack] = pack.files
+            for file in self.loaded.files[pack]:
                 if file.resolve() not in self._files:
                     self._files[file.resolve()] = list(self._file(file, pack))
                 written += self._files[file.resolve()]
@@ -237,10 +242,8 @@ class _Loader:
     def _file(self, file: Path, pack: Pack) -> Iterator[Statement]:
         text = self._texts.get(file.resolve())
         source = Source(pack.label(file), read_text(file) if text is None else text)
-        # A command that only reads a lexicon needs no parser, which is slow to import.
-        from lexc.model.parser import parse, parse_once
-
-        parsed = (parse_once if pack.bundled and text is None else parse)(source, self.findings)
+        parsed = (parse_once if text is None else parse)(source, self.findings)
+        self.loaded.texts[file] = source.text
         self.loaded.sources.append(source)
         self.loaded.unparsed_words |= parsed.unparsed_words
         self.loaded.import_failed |= "import" in parsed.unparsed_words

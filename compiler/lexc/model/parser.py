@@ -1,4 +1,9 @@
-"""Parse a rule file, carrying on after a syntax error at the next statement."""
+"""Parse a rule file, carrying on after a syntax error at the next statement.
+
+Lark is imported where it is used, as a command whose rules are in the cache does without it.
+"""
+
+from __future__ import annotations
 
 import json
 import logging
@@ -9,9 +14,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lark import Lark, Token, Tree, UnexpectedInput, logger
 from xxhash import xxh3_128_hexdigest
 
 from lexc import __version__
@@ -19,6 +23,9 @@ from lexc.model.mistakes import explain, keyword_of, statement_spans, whole_word
 from lexc.model.source import Code, Findings, RuleError, Source, Span, Syntax
 from lexc.system.cache import cache_folder, cache_path, code_digest
 from lexc.system.text import replace_file
+
+if TYPE_CHECKING:
+    from lark import Lark, Token, Tree
 
 MAX_NESTING = 60
 
@@ -42,6 +49,8 @@ def grammar() -> str:
 
 @cache
 def lark_parser() -> Lark:
+    from lark import Lark, logger
+
     # Building the parser's tables takes longer than checking a pack.
     tables = cache_folder() / f"grammar-{__version__}.lark"
     with suppress(OSError):
@@ -139,6 +148,8 @@ def statements_in(source: Source) -> list[Span]:
 
 
 def _parse_part(part: Span, parsed: ParsedFile, findings: Findings, start: str = "start") -> bool:
+    from lark import UnexpectedInput
+
     try:
         parsed.statements += _convert(_tree(part.text, start), part, depth=0)
     except UnexpectedInput as error:
@@ -155,7 +166,7 @@ def _convert(tree: Tree[Token] | Token, part: Span, depth: int) -> Syntax:
     def span(start: int | None, end: int | None) -> Span:
         return Span(part.source, part.start + (start or 0), part.start + (end or 0))
 
-    if isinstance(tree, Token):
+    if isinstance(tree, str):
         return Syntax(tree.type, span(tree.start_pos, tree.end_pos))
     place = part if tree.meta.empty else span(tree.meta.start_pos, tree.meta.end_pos)
     if depth > MAX_NESTING:
@@ -177,6 +188,8 @@ class Continuations:
 
 def continuations(text: str) -> Continuations | None:
     """Return what the grammar allows where a statement breaks off; None after a mistake."""
+    from lark import UnexpectedInput
+
     lark = lark_parser()
     parser = lark.parse_interactive(text, "start")
     before: list[Token] = []
@@ -205,14 +218,14 @@ def _continues(terminal: str) -> bool:
 
 
 def parse_once(source: Source, findings: Findings) -> ParsedFile:
-    """Parse a bundled file, or fetch its tree from the cache, which saves a third of a second."""
+    """Parse a saved file, or fetch its tree from the cache, which saves a third of a second."""
     return _sound_file(source) or parse(source, findings)
 
 
-@cache
+@lru_cache(maxsize=512)
 def _sound_file(source: Source) -> ParsedFile | None:
-    key = xxh3_128_hexdigest(f"{code_digest('model/*.py')} {grammar()} {source.text}".encode())
-    path = cache_path("rules", key, ".json.z")
+    key = f"{code_digest('model/parser.py')} {grammar()} {source.text}"
+    path = cache_path("rules", xxh3_128_hexdigest(key.encode()), ".json.z")
     with suppress(OSError, zlib.error):
         stored = json.loads(zlib.decompress(path.read_bytes()))
         return ParsedFile([_from_list(statement, source) for statement in stored])

@@ -1,11 +1,11 @@
 """The checked, frozen form of a pack, and the digests that tell when it has changed."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import InstanceOf
@@ -124,13 +124,19 @@ class RuleSet(Frozen):
         """Return the rules for these categories, such as verbs."""
         whole = self.whole or self
         kept = tuple(category for category in HEADS if category in categories)
-        parts = {name: getattr(whole, name) for name in RuleSet.model_fields}
-        parts |= {name: tuple(_narrowed(parts[name], kept)) for name in _OF_CATEGORIES}
+        parts: dict[str, Any] = {
+            name: tuple(_narrowed(getattr(whole, name), kept)) for name in _OF_CATEGORIES
+        }
         orders = {category: order for category, order in whole.orders.items() if category in kept}
         if not any(isinstance(rule, SlotRule) and rule.candidate for rule in parts["claims"]):
             parts["cues"] = ()
         parts |= {"orders": orders, "categories": kept, "whole": whole}
-        return RuleSet.model_construct(**parts)
+        return whole.model_copy(update=parts)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Pydantic's own copy would keep the digests, which an `update` makes wrong."""
+        parts = {name: getattr(self, name) for name in RuleSet.model_fields}
+        return self.model_construct(**{**parts, **(update or {})})
 
     def chosen(self, categories: Collection[str]) -> "RuleSet":
         """As `only`, for the categories that a user has named. If none is, these rules stay."""
@@ -183,12 +189,20 @@ class RuleSet(Frozen):
 
     def digest(self) -> str:
         """Digest all that a lexicon depends on. Comments, layout and file names do not count."""
+        return self._digest
+
+    @cached_property
+    def _digest(self) -> str:
         called = self._called(*_parts(r for r in self.rules if isinstance(r, TreeRule)))
         parts = (self.model_dump_json(), *(self._written[name] for name in called))
         return hashlib.sha256("".join(parts).encode()).hexdigest()
 
     def matching_digest(self) -> str:
         """Digest all that the clause table depends on."""
+        return self._matching_digest
+
+    @cached_property
+    def _matching_digest(self) -> str:
         settings = self.model_dump_json(include={"declared", "input", "order", "orders"})
         rules = (
             f"{rule.name} {rule.categories} {self.digest_of(rule)}"
