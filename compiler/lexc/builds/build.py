@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -13,20 +12,17 @@ import polars as pl
 
 from lexc import __version__
 from lexc.builds.compute import ComputedSnapshot, compute_recipe
+from lexc.builds.examples import write_examples
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading, remembered
-from lexc.dataframes import as_parquet
 from lexc.diff.comparison import Comparison, since_previous
 from lexc.diff.groups import wanted_examples
 from lexc.errors import LexcError
 from lexc.lexicon.draft import Draft, draft_folder, locked, share_clauses
 from lexc.lexicon.manifest import Manifest, edits_digest
 from lexc.lexicon.recipe import Recipe
-from lexc.lexicon.shortlist import best_examples, collect_examples
-from lexc.lexicon.snapshot import Matches
 from lexc.lexicon.store import Store
 from lexc.lexicon.version import (
-    COMMON_WORDS,
     DEFAULT_FOLDER,
     DamagedError,
     Version,
@@ -125,7 +121,9 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
         if version is None:
             _write_version(snapshot, draft, manifest, recipe, Workers(running.get("workers")))
         recipe.save()
-        version = version or draft.publish(manifest)
+        if version is None:
+            version = draft.publish(manifest)
+            version.keep_entries(snapshot.entries)
         comparison = _compared(version, snapshot) if is_new else None
     log_recipe_verdicts(recipe)
     if recipe.was_edited_meanwhile and (warn := running.get("on_warning")):
@@ -230,21 +228,10 @@ def _write_version(
     draft.write_files(snapshot.further_files)
     with workers.threads() as beside:
         alternations = beside.submit(draft.write_alternations, snapshot)
-        _write_examples(matches, draft, manifest, workers)
+        write_examples(matches, draft, manifest, workers)
         alternations.result()
     draft.write_inputs(recipe, matches, snapshot.rule_records(matches.tally))
     share_clauses(draft.clauses, draft.lexicon, workers)
-
-
-def _write_examples(matches: Matches, draft: Draft, manifest: Manifest, workers: Workers) -> None:
-    clauses = matches.clauses
-    peek = partial(matches.words, roughly=True)
-    chosen, common = best_examples(matches.tally, clauses, manifest.decisions, peek, workers)
-    draft.write_files({COMMON_WORDS: as_parquet(common)})
-    tally = replace(matches.tally, entry_examples=chosen)
-    store = Store(draft.lexicon)
-    for examples in collect_examples(tally, clauses, manifest.file_names, matches.groups):
-        draft.add_examples(examples, matches.words(store.lacking(examples)))
 
 
 def _compared(version: Version, snapshot: ComputedSnapshot) -> Comparison | None:

@@ -172,6 +172,13 @@ class ArticleSource:
         self._uses = Uses(version)
         self._obliques = Obliques(self._uses)
 
+    def from_other_words(self) -> list[pl.DataFrame]:
+        """Return all that other words' verdicts can change of a `lemma`'s article, as its rows.
+
+        A report makes an article again only if these differ, or the word's own entries do.
+        """
+        return self._obliques.by_lemma()
+
     def articles(self, test: pl.Expr, fillers: pl.DataFrame) -> list[Article]:
         """Of the lemmas that pass the test, without examples.
 

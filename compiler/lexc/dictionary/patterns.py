@@ -338,29 +338,38 @@ class Obliques:
         kind = pl.col("kind")
         beside = pl.col("is_beside")
         places = uses.places.select("entry", "text", "kind")
-        owners = uses.entries.select("category", word=pl.struct(HEADWORD).hash())[places["entry"]]
+        owners = uses.entries.select(HEADWORD)[places["entry"]]
         obliques = (
             places.hstack(owners)
             .with_columns(is_beside=(kind == CLAUSE).any().over("entry"))
-            .with_columns(has_clause=beside.any().over("word"))
+            .with_columns(has_clause=beside.any().over(HEADWORD))
             .filter(kind == OBLIQUE)
+            .with_columns(pl.col("text").cast(pl.String))
         )
         # An addressee stands beside a clause. A topic stands in its place.
         by_text = obliques.filter("has_clause").group_by("text")
         counts = by_text.agg(beside=beside.sum(), apart=(~beside).sum()).filter(pl.col("apart") > 0)
         self.topics = set(counts.filter(pl.col("beside") <= _TOGETHER * pl.col("apart"))["text"])
-        takers = obliques.group_by("category", "text").agg(pl.col("word").unique())
-        self._takers = {(category, text): set(words) for category, text, words in takers.rows()}
-        self.texts = list({text for _, text in self._takers})
-        self._alike: dict[tuple[str, str, str], bool] = {}
+        self._takers = obliques.select(*HEADWORD, "text").unique()
+        self.texts = self._takers["text"].unique().to_list()
+        self._alike = _with_like_takers(self._takers)
+        self._like_pairs = set(self._alike.select("category", "text", "other").unique().rows())
 
     def have_like_takers(self, category: str, one: str, other: str) -> bool:
-        key = category, one, other
-        if key not in self._alike:
-            first, second = (self._takers[category, text] for text in (one, other))
-            least = _LIKE_MARKERS**2 * len(first) * len(second)
-            self._alike[key] = len(first & second) ** 2 >= least
-        return self._alike[key]
+        return (category, one, other) in self._like_pairs
+
+    def by_lemma(self) -> list[pl.DataFrame]:
+        """Return which of each lemma's obliques are topics, and which two of them are alike."""
+        return [self._takers.filter(pl.col("text").is_in(self.topics)), self._alike]
+
+
+def _with_like_takers(takers: pl.DataFrame) -> pl.DataFrame:
+    """Pair each `text` of a headword with each `other` of its own that much the same words take."""
+    takers = takers.with_columns(words=pl.len().over("category", "text").cast(pl.Int64))
+    pairs = takers.join(takers.rename({"text": "other", "words": "other_words"}), HEADWORD)
+    shared = pl.len().over("category", "text", "other").cast(pl.Int64)
+    least = _LIKE_MARKERS**2 * pl.col("words") * pl.col("other_words")
+    return pairs.filter(shared * shared >= least).select(*HEADWORD, "text", "other")
 
 
 class Rivalry:

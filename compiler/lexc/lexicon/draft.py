@@ -113,7 +113,7 @@ def draft_folder(lexicon: Path) -> Iterator[Path]:
 class Draft:
     def __init__(self, lexicon: Path, folder: Path) -> None:
         self.lexicon = lexicon
-        self._folder = folder
+        self.folder = folder
         # A cluster's workers have another current folder.
         self.clauses = (folder / CLAUSES).absolute()
         self.clauses.mkdir()
@@ -122,9 +122,9 @@ class Draft:
         """Return the digest of the entries."""
         content = entries.write_ndjson().encode()
         if len(content) < WORTH_PACKING:
-            write_file(self._folder / ENTRIES, content)
+            write_file(self.folder / ENTRIES, content)
         else:
-            write_file(self._folder / PACKED_ENTRIES, gzip.compress(content, 1, mtime=0))
+            write_file(self.folder / PACKED_ENTRIES, gzip.compress(content, 1, mtime=0))
         return hashlib.sha256(content).hexdigest()
 
     def write_alternations(self, snapshot: Snapshot) -> None:
@@ -132,39 +132,39 @@ class Draft:
         # The pairs of a bilingual lexicon are of frames over all verbs, for its filter alone.
         if not snapshot.manifest.bilingual:
             alternations = find_alternations(snapshot.entries, snapshot.pairs, snapshot.fillers)
-        pairs = snapshot.pairs.select("lemma", "alternation", "shape", "other")
-        write_file(self._folder / ALTERNATIONS, alternations.write_ndjson().encode())
-        write_file(self._folder / PAIRS, as_parquet(pairs))
+        pairs = snapshot.pairs.select("lemma", "alternation", "shape", "other").sort(pl.all())
+        write_file(self.folder / ALTERNATIONS, alternations.write_ndjson().encode())
+        write_file(self.folder / PAIRS, as_parquet(pairs))
 
     def write_constructions(self, constructions: pl.DataFrame | None) -> str | None:
         """Return a digest of them, apart from their examples."""
         if constructions is None:
             return None
-        write_file(self._folder / CONSTRUCTIONS, constructions.write_ndjson().encode())
+        write_file(self.folder / CONSTRUCTIONS, constructions.write_ndjson().encode())
         return hashlib.sha256(constructions.drop("examples").write_ndjson().encode()).hexdigest()
 
     def add_examples(self, examples: pl.DataFrame, words: pl.DataFrame) -> None:
-        folder = self._folder / EXAMPLES
+        folder = self.folder / EXAMPLES
         folder.mkdir(exist_ok=True)
         write_file(folder / f"{len(list(folder.iterdir())):05}.parquet", as_parquet(examples))
         Store(self.lexicon).add(words)
 
     def write_inputs(self, recipe: Recipe, matches: Matches, rules: list[RuleRecord]) -> None:
-        write_file(self._folder / RECIPE_FILE, recipe.text_without_folders().encode())
+        write_file(self.folder / RECIPE_FILE, recipe.text_without_folders().encode())
         for source, name in copy_names(matches.packs, matches.sources).items():
-            copy = self._folder / RULE_FILES / name
+            copy = self.folder / RULE_FILES / name
             copy.parent.mkdir(parents=True, exist_ok=True)
             write_file(copy, source.workbook or source.text.encode())
-        write_file(self._folder / RULE_RECORDS, RULE_LIST.dump_json(rules, indent=1))
+        write_file(self.folder / RULE_RECORDS, RULE_LIST.dump_json(rules, indent=1))
 
     def write_files(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
-            write_file(self._folder / name, content)
+            write_file(self.folder / name, content)
 
     def publish(self, manifest: Manifest) -> Version:
-        write_manifest(self._folder / MANIFEST, manifest)
+        write_manifest(self.folder / MANIFEST, manifest)
         version = Version(self.lexicon, max(version_numbers(self.lexicon), default=0) + 1)
-        self._folder.rename(version.folder)
+        self.folder.rename(version.folder)
         return version
 
 

@@ -7,11 +7,13 @@ from functools import cached_property
 
 import polars as pl
 
+from lexc.lexicon.manifest import file_digests
 from lexc.lexicon.version import CLAUSES, DamagedError, Version
 from lexc.match.clause_table import NOT_IN_DOUBT, StoredClauses
 from lexc.match.entry_key import LEMMA_FRAME, EntryKey, keys_of
 from lexc.match.frame_columns import SHAPE
 from lexc.model.frames import VERB
+from lexc.system.cached_results import source_of
 from lexc.valency.alternations import MIN_COUNT
 
 
@@ -33,6 +35,11 @@ class FirstFormatVersion(Version):
     @property
     def unmarked_new_entries(self) -> set[EntryKey]:
         return set(keys_of(self.entries.filter(count=0)))
+
+    @property
+    def digest_without_verdicts(self) -> str:
+        """Its manifest has too few digests to go by."""
+        return source_of(self.manifest, file_digests(self.folder))
 
     def check(self, *parts: str) -> None:
         """It lists few digests, so its files are checked against each other."""

@@ -20,6 +20,7 @@ from lexc.word_forms import folded
 
 _EXAMPLES_SEARCHED = 50_000
 _FEW_WORDS = 200
+OF_ENTRIES = pl.col("of_entry") & pl.col("rejected_by").is_null()
 EXAMPLE_COLUMNS = (*PRINTED_ENTRY, "text", "sent_id", "id", "labels", "slots", "file", "line")
 
 
@@ -182,8 +183,7 @@ def ranked_examples(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the entries' examples, the `pinned` and then the best first, and their words."""
     verdicts = version.manifest.decisions
-    of_entries = pl.col("of_entry") & pl.col("rejected_by").is_null()
-    found = version.examples(of_entries, ~is_cited(verdicts, "ban"), *tests)
+    found = version.examples(OF_ENTRIES, ~is_cited(verdicts, "ban"), *tests)
     words = version.words(found["digest"], columns and [*columns, *JUDGED_COLUMNS, "head"])
     # A version may have no list of them, and a few sentences make a poor one.
     common = version.table(COMMON_WORDS)

@@ -91,6 +91,11 @@ class Manifest(Inputs):
     edits_sha256: str | None = None
     files: dict[str, str] = {}
 
+    @property
+    def marks(self) -> list[tuple[str, tuple[str, ...], tuple[str, ...]]]:
+        """The verdicts' pins and bans, with their lemmas. They take part in choosing examples."""
+        return [(v.lemma, v.pin, v.ban) for v in self.decisions if v.pin or v.ban]
+
     def same_lexicon(self, other: "Manifest") -> bool:
         """Whether the same inputs gave the same entries. Names and order of files aside."""
 

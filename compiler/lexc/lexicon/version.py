@@ -13,13 +13,14 @@ from pydantic import TypeAdapter
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
 from lexc.lexicon.examples import JOINT
-from lexc.lexicon.manifest import FORMAT, Manifest, RuleRecord, check_files, read_manifest
+from lexc.lexicon.manifest import FORMAT, Inputs, Manifest, RuleRecord, check_files, read_manifest
 from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.store import Store
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.match.frame_columns import SHAPE, key_of, printed, slots_of
 from lexc.model.frames import VERB
+from lexc.system.cached_results import keep_table, recall_table, source_of
 from lexc.system.outputs import MANIFEST, RECIPE_FILE, SPACE_MANIFEST, is_version
 from lexc.system.shell import shell_command
 from lexc.valency.alternations import ALTERNATION_SCHEMA
@@ -167,9 +168,11 @@ class Version(Snapshot):
     @cached_property
     def entries(self) -> pl.DataFrame:
         """A bilingual one also has each side's own lemma and frame, as `source_lemma` and so on."""
-        name = PACKED_ENTRIES if PACKED_ENTRIES in self.manifest.files else ENTRIES
+        name = self._entry_file
         with self._reading(name):
-            entries = _from_lines((self.folder / name).read_bytes(), ENTRY_SCHEMA)
+            entries = recall_table(self._entry_source)
+            if entries is None:
+                entries = _from_lines((self.folder / name).read_bytes(), ENTRY_SCHEMA)
         if not self.manifest.bilingual:
             return entries
         lemmas = pl.col("lemma").str.splitn(f" {JOINT} ", 2).struct
@@ -177,6 +180,18 @@ class Version(Snapshot):
         return entries.with_columns(
             source_lemma=lemmas[0], target_lemma=lemmas[1], source_frame=source, target_frame=target
         )
+
+    def keep_entries(self, entries: pl.DataFrame) -> None:
+        """Cache the table that the entries were written from, as it reads far faster than JSON."""
+        keep_table(self._entry_source, entries.cast(pl.Schema(ENTRY_SCHEMA)).fill_nan(None))
+
+    @property
+    def _entry_file(self) -> str:
+        return PACKED_ENTRIES if PACKED_ENTRIES in self.manifest.files else ENTRIES
+
+    @property
+    def _entry_source(self) -> str:
+        return source_of(self.digest_of(self._entry_file), ENTRY_SCHEMA)
 
     @property
     def frames_by(self) -> str:
@@ -211,6 +226,15 @@ class Version(Snapshot):
 
     def digest_of(self, file: str) -> str | None:
         return self.manifest.files.get(file)
+
+    @property
+    def digest_without_verdicts(self) -> str:
+        """A digest of all but its entries and alternations, and the verdicts on them."""
+        manifest = self.manifest
+        judged = (ENTRIES, PACKED_ENTRIES, ALTERNATIONS, PAIRS, RECIPE_FILE)
+        files = {name: digest for name, digest in manifest.files.items() if name not in judged}
+        inputs = manifest.model_dump(include=set(Inputs.model_fields) - {"filter"})
+        return source_of(inputs, files, manifest.marks)
 
     def table(self, name: str) -> pl.DataFrame | None:
         """Return one of the tables that only some versions have."""
@@ -296,9 +320,10 @@ class Version(Snapshot):
                     check_files(self.folder, self.manifest.files, part)
                 self._checked.add(part)
 
-    def is_sound(self) -> bool:
+    def is_sound(self, *parts: str) -> bool:
+        """Whether these parts, or all, are as they were written, and no example lacks its words."""
         try:
-            self.check()
+            self.check(*parts)
             with self._damaged_if_failing(_STORE):
                 return Store(self.lexicon).has_all(self.examples(columns=["digest"])["digest"])
         except DamagedError:

@@ -3,20 +3,22 @@
 import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import polars as pl
 
 from lexc.dictionary.articles import Article, ArticleSource, quoted_rows
 from lexc.lexicon.good_examples import is_cited
-from lexc.lexicon.headwords import ranked_examples
+from lexc.lexicon.headwords import OF_ENTRIES, ranked_examples
 from lexc.lexicon.version import GROUPS, LINKS, MARKERS, Version
 from lexc.match.entry_key import ENTRY, ENTRY_ID, HEADWORD, PRINTED_ENTRY
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE
-from lexc.report.data_files import DataFile, data_file, in_parts
+from lexc.report.data_files import DataFile, DataFolder, PartSources, data_file, in_parts
 from lexc.report.examples import WORD_COLUMNS, example_data, stored_examples
 from lexc.report.lists import with_fixed_words
 from lexc.studies.groups import Groups
 from lexc.studies.sketches import SLOT, by_log_dice
+from lexc.system.cached_results import cached_table, source_of
 from lexc.valency.decisions import described_pairs
 from lexc.valency.fillers import by_position
 from lexc.valency.tally import EXAMPLES_EACH
@@ -39,8 +41,13 @@ class Headwords:
         self._articles = ArticleSource(version)
         self._markers, self._links, self._groups = map(version.table, (MARKERS, LINKS, GROUPS))
         self._constructions = with_fixed_words(version)
-        # The forms that the examples show, gathered for the search.
-        self.forms: list[pl.DataFrame] = []
+
+    def judged(self) -> list[pl.DataFrame]:
+        """Return all that verdicts can change of a lemma's tables, as rows with that `lemma`."""
+        version = self._version
+        verdicts = [(v.lemma, v.model_dump_json()) for v in version.manifest.decisions]
+        said = pl.DataFrame(verdicts, dict.fromkeys(("lemma", "verdict"), pl.String), orient="row")
+        return [said, version.entries, version.alternations, *self._articles.from_other_words()]
 
     def tables(self, test: pl.Expr) -> dict[str, pl.DataFrame]:
         """Return each table's rows for the lemmas that pass the test."""
@@ -51,7 +58,6 @@ class Headwords:
             ranked, words = ranked_examples(self._version, test, columns=WORD_COLUMNS)
             examples = example_data(ranked, words)
             found = self._counted(test, counts)
-            self._gather_forms(examples)
             articles = making.result()
         examples = examples.with_columns(_quoted(articles, ranked))
         return found | {"articles": _article_table(articles), "examples": examples}
@@ -81,11 +87,6 @@ class Headwords:
             found["of_groups"] = stored_examples(version, clauses, "of_group")
         return found
 
-    def _gather_forms(self, examples: pl.DataFrame) -> None:
-        form = pl.col("form").list.get(pl.col("id") - 1).str.to_lowercase()
-        forms = examples.select("lemma", form).filter(pl.col("form") != pl.col("lemma")).unique()
-        self.forms.append(forms.group_by("lemma").agg(forms=pl.col("form").sort().str.join(" ")))
-
     def _typical_words(
         self, entries: pl.DataFrame, counts: pl.DataFrame
     ) -> dict[str, pl.DataFrame]:
@@ -113,10 +114,13 @@ def _best(counts: pl.DataFrame, owner: list[str], slot: str, most: int) -> pl.Da
 
 
 def _quoted(articles: list[Article], ranked: pl.DataFrame) -> pl.Series:
-    """Number the examples that the articles quote, in their order."""
+    """Number the examples that each lemma's articles quote, in their order."""
     rows = [row for _, row in quoted_rows(articles, ranked, _EXAMPLES_OF_A_PATTERN)]
     quoted = pl.repeat(None, len(ranked), dtype=pl.Int32, eager=True).alias("quoted")
-    return quoted.scatter(rows, list(range(len(rows)))) if rows else quoted
+    if rows:
+        quoted.scatter(rows, list(range(len(rows))))
+    numbered = ranked.select("lemma", quoted)
+    return numbered.select(pl.col("quoted") - pl.min("quoted").over("lemma")).to_series()
 
 
 def _article_table(articles: list[Article]) -> pl.DataFrame:
@@ -152,10 +156,26 @@ def search_file(entries: pl.DataFrame, forms: pl.DataFrame) -> DataFile:
     return data_file("search", headwords=rows, variants=variants)
 
 
-def headword_files(version: Version) -> Iterator[DataFile]:
+def headword_files(version: Version, folder: DataFolder, unjudged: str) -> Iterator[DataFile]:
+    """Yield the headwords' files that the folder does not keep, and the list for the search.
+
+    `unjudged` is a digest of the code, and of all in the version that a verdict leaves as it is.
+    """
     pages = Headwords(version)
     # Roughly how much of a page's data each entry is.
     sizes = version.entries.select("lemma", _COUNT.clip(1, EXAMPLES_EACH))
-    yield from in_parts("verbs", sizes, _EXAMPLES_IN_A_PART, pages.tables)
-    none = pl.DataFrame(schema={"lemma": pl.String, "forms": pl.String})
-    yield search_file(version.entries, pl.concat([none, *pages.forms]))
+    sources = PartSources(folder, unjudged, pages.judged())
+    yield from in_parts("verbs", sizes, _EXAMPLES_IN_A_PART, pages.tables, sources)
+    forms = cached_table(source_of("forms", unjudged), partial(_forms, version))
+    yield search_file(version.entries, forms)
+
+
+def _forms(version: Version) -> pl.DataFrame:
+    """Return the other `forms` that each lemma has in its examples."""
+    examples = version.examples(OF_ENTRIES, columns=["lemma", "digest", "id"])
+    words = version.words(examples["digest"], ["form"]).cast({"id": examples["id"].dtype})
+    forms = examples.join(words, ["digest", "id"]).select(
+        "lemma", pl.col("form").str.to_lowercase()
+    )
+    forms = forms.filter(pl.col("form") != pl.col("lemma")).unique()
+    return forms.group_by("lemma").agg(forms=pl.col("form").sort().str.join(" "))

@@ -12,7 +12,7 @@ from lexc.lexicon.examples import JOINT
 from lexc.lexicon.version import Version
 from lexc.model.frames import HEADS
 from lexc.report.changes import Changes
-from lexc.report.data_files import DataFile, data_file
+from lexc.report.data_files import DATA_ENDING, DataFile, DataFolder, data_file
 from lexc.report.headwords import headword_files, headword_rows
 from lexc.report.lists import (
     construction_file,
@@ -26,6 +26,7 @@ from lexc.report.pages import Pages, put, slug
 from lexc.report.template_values import change_values, listed_values, verb_values
 from lexc.studies.groups import Groups
 from lexc.system.cache import code_digest, identity_of
+from lexc.system.cached_results import source_of
 from lexc.system.outputs import MANIFEST, check_outside_versions, check_replaceable, note_written
 
 TEMPLATE_FOLDER = "templates"
@@ -33,8 +34,7 @@ REPORT_FOLDER = "report"
 _MARK = ".lexc-report"
 _DATA_FOLDER = "data"
 _VERB_FOLDER = "verbs"
-_DATA_ENDING = ".data.js"
-_WRITTEN_FILES = {_DATA_FOLDER: f"*{_DATA_ENDING}", _VERB_FOLDER: "*-" + "[0-9a-f]" * 10 + ".html"}
+_WRITTEN_FILES = {_DATA_FOLDER: f"*{DATA_ENDING}", _VERB_FOLDER: "*-" + "[0-9a-f]" * 10 + ".html"}
 _TOP_FRAMES = 12
 _TOP_WORDS = 40
 _SLOTS_WITH_COLOURS = 30
@@ -71,10 +71,12 @@ def write_report(version: Version, changes: Changes | None, folder: Path | None 
     )
     verbs = takers(version)
     frames = frame_rows(verbs)
-    for file in _data_files(version, changes, verbs, frames):
-        put(folder / _DATA_FOLDER / (file.name + _DATA_ENDING), file.script)
+    data = DataFolder(folder / _DATA_FOLDER)
+    for file in _data_files(version, changes, verbs, frames, data):
+        data.write(file)
     if has_verb_pages:
-        _write_verb_pages(version, pages, folder)
+        data.write(_write_verb_pages(version, pages, folder))
+    data.finish()
     pages.write(folder / "verb.html", "lexc/verb.html", lemma=None)
 
     lists = listed_values(version)
@@ -158,11 +160,18 @@ def _common_slots(entries: pl.DataFrame) -> list[str]:
 
 
 def _data_files(
-    version: Version, changes: Changes | None, verbs: pl.DataFrame, frames: pl.DataFrame
+    version: Version,
+    changes: Changes | None,
+    verbs: pl.DataFrame,
+    frames: pl.DataFrame,
+    folder: DataFolder,
 ) -> Iterator[DataFile]:
-    yield from headword_files(version)
+    """Yield the data files, apart from those that the folder keeps."""
+    unjudged = source_of(code_digest("builds/build.py"), version.digest_without_verdicts)
+    yield from headword_files(version, folder, unjudged)
     yield from frame_files(version, verbs, frames)
-    yield rule_file(version)
+    if not folder.keeps("rules", unjudged):
+        yield rule_file(version)._replace(source=unjudged)
     constructions = with_fixed_words(version)
     if constructions is not None:
         yield construction_file(constructions)
@@ -174,15 +183,15 @@ def _data_files(
         yield from changes.files()
 
 
-def _write_verb_pages(version: Version, pages: Pages, folder: Path) -> None:
+def _write_verb_pages(version: Version, pages: Pages, folder: Path) -> DataFile:
+    """Write a page for each verb, and return the file that leads to them."""
     (folder / _VERB_FOLDER).mkdir(exist_ok=True)
     names = {}
     for values in verb_values(version):
         names[values["lemma"]] = name = slug(values["lemma"])
         pages.write(folder / _VERB_FOLDER / f"{name}.html", "verb.html", **values)
     anchors = {frame: slug(frame) for frame in version.entries["frame"].unique().sort()}
-    file = data_file("pages", pages=list(names.items()), anchors=list(anchors.items()))
-    put(folder / _DATA_FOLDER / (file.name + _DATA_ENDING), file.script)
+    return data_file("pages", pages=list(names.items()), anchors=list(anchors.items()))
 
 
 def _comparison(pages: Pages, changes: Changes, report_of: Version | None) -> dict[str, object]:
@@ -219,9 +228,9 @@ def _prepare(folder: Path) -> None:
         )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARK).touch()
-    for name, pattern in _WRITTEN_FILES.items():
+    for name in _WRITTEN_FILES:
         if (folder / name).is_symlink():
             (folder / name).unlink()
-        for file in (folder / name).glob(pattern):
-            file.unlink()
+    for file in (folder / _VERB_FOLDER).glob(_WRITTEN_FILES[_VERB_FOLDER]):
+        file.unlink()
     (folder / _DATA_FOLDER).mkdir(exist_ok=True)

@@ -29,6 +29,7 @@ PARTS = {
     "matches": "what each rule found, and the clauses for each state of the rules",
     "fillers": "the words that fill the slots of entries",
     "rules": "rule files, parsed and compiled",
+    "results": "what the last builds and their reports were made from",
     "stamps": "digests of corpus files",
     "parsed": "parsed texts, as CoNLL-U",
     "documents": "documents given to the Python API",
