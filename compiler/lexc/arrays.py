@@ -47,35 +47,57 @@ def distinct_rows(*keys: Rows) -> tuple[Rows, Rows]:
 
 
 def distinct_digests(digests: Digests) -> tuple[Rows, Rows]:
-    """Return any one position for each distinct digest, and each row's place among those."""
-    # To find the first positions, NumPy would use a much slower sort.
-    distinct, places = np.unique(digests, return_inverse=True)
-    rows = np.empty(len(distinct), np.intp)
-    rows[places] = np.arange(len(places))
-    return rows, places
+    """Return each digest's first position, in sorted order, and each row's place among those."""
+    order = digest_order(digests)
+    starts = np.flatnonzero(run_starts(digests.take(order)))
+    places = np.empty(len(order), dtype=np.intp)
+    places[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+    return order.take(starts), places
+
+
+def digest_order(digests: Digests) -> Rows:
+    """Sort digests, and keep equal ones in their order. Their high bits nearly always suffice."""
+    high_bits = digests >> np.uint64(len(digests).bit_length() + 1)
+    order = _order_of_small(high_bits.view(np.int64))
+    ordered = digests.take(order)
+    return order if _is_sorted(ordered) else order.take(ordered.argsort(kind="stable"))
+
+
+def _order_of_small(numbers: NDArray[np.int64]) -> Rows:
+    """NumPy sorts far faster than it finds an order, so each number carries its position."""
+    bits = len(numbers).bit_length()
+    packed = numbers << bits
+    packed |= np.arange(len(numbers))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def _is_sorted(numbers: NDArray[np.int64] | Digests) -> bool:
+    return bool((numbers[1:] >= numbers[:-1]).all())
 
 
 def stable_order(*keys: Rows) -> Rows:
-    """Sort by several keys. Packed into one number, nearly sorted keys take almost no time."""
+    """Sort by several keys, which are packed into one number if they fit."""
     packed = np.zeros(len(keys[0]), dtype=np.int64)
     capacity = 1
     for key in keys if len(packed) else ():
         least = int(key.min())
         span = int(key.max()) - least + 1
         capacity *= span
-        if capacity >= 1 << 62:
+        if capacity * len(packed) >= 1 << 62:
             return np.lexsort(keys[::-1])
         packed *= span
         packed += key - least
-    return packed.argsort(kind="stable")
+    return np.arange(len(packed)) if _is_sorted(packed) else _order_of_small(packed)
 
 
 def near_the_least(group: Rows, digests: Digests, count: int) -> Rows:
     """Return the rows that have one of their group's `count` least digests, and a few more."""
     # Each bucket's least is another digest, so that the `count`th of those is a bound.
-    buckets = 8 * count
+    buckets = 1 << (8 * count).bit_length()
     least = np.full((group.max(initial=0) + 1) * buckets, np.iinfo(np.uint64).max, np.uint64)
-    np.minimum.at(least, group * buckets + (digests % np.uint64(buckets)).astype(np.intp), digests)
+    np.minimum.at(least, group * buckets + (digests.view(np.int64) & (buckets - 1)), digests)
     bounds = np.sort(least.reshape(-1, buckets))[:, count - 1]
     return np.flatnonzero(digests <= bounds.take(group))
 

@@ -1,11 +1,14 @@
 """The few idioms with tables that several stages share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
 import polars as pl
+
+from lexc.arrays import Rows, distinct_digests
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 # Importing pandas takes as long as reading a treebank.
 PandasFrame: TypeAlias = "pd.DataFrame"
 _QUERIES_AT_ONCE = 8
+_LARGE_ODD = 0x9E3779B97F4A7C15
 AS_TEXT = pl.col(pl.Enum).cast(pl.String)
 
 
@@ -21,6 +25,29 @@ def as_parquet(table: pl.DataFrame) -> bytes:
     """Python then writes the file, so that a full disk is reported as for any other."""
     table.write_parquet(buffer := BytesIO(), compression_level=1, statistics=False)
     return buffer.getvalue()
+
+
+def row_hash(names: Sequence[str]) -> pl.Expr:
+    """A number that stands for these columns. Hashing them as a struct takes thrice as long."""
+    first, *others = (pl.col(name).hash() for name in names)
+    for other in others:
+        first = first * pl.lit(_LARGE_ODD, pl.UInt64) + other
+    return first
+
+
+def alike(table: pl.DataFrame, names: Sequence[str]) -> tuple[Rows, Rows]:
+    """Return the first row with each value of these columns, and each row's place among those."""
+    return distinct_digests(table.select(row_hash(names)).to_series().to_numpy())
+
+
+def summed(table: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """Sum the other columns, which are counts, for each key. `group_by` is slow on several keys."""
+    first, place = alike(table, keys)
+    sums = {}
+    for counts in table.drop(keys):
+        weights = counts.fill_null(strategy="zero").to_numpy()
+        sums[counts.name] = np.bincount(place, weights, len(first)).astype(np.int64)
+    return table.select(keys)[first].with_columns(**sums)
 
 
 def collected(queries: Iterable[pl.LazyFrame]) -> Iterator[pl.DataFrame]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher, unified_diff
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -219,10 +220,10 @@ class Blame:
 
 
 def redecided(versions: Sequence[Snapshot], moves: pl.DataFrame) -> pl.Series:
-    """Return for each move `weighed`, `answers` or null."""
-    if not all(version.manifest.evidence_sha256 for version in versions):
+    """Return for each move `weighed`, `answers` or null. A rule that is `blamed` comes first."""
+    same = moves.with_row_index("row").filter(kind=SAME, blamed=0)
+    if same.is_empty() or not all(version.manifest.evidence_sha256 for version in versions):
         return pl.Series("decided", dtype=DECIDED).extend_constant(None, len(moves))
-    same = moves.with_row_index("row").filter(kind=SAME)
     old, new = map(partial(_words, same), versions, SIDES)
     is_answered = pl.any_horizontal(pl.col("^reason.*$").str.starts_with(ANSWERED)).fill_null(False)
     # A stored probability is rounded, and may have crossed the bar without showing it.
@@ -251,21 +252,27 @@ def _has_more_answers(version: Snapshot, other: Snapshot) -> bool:
 
     The clauses are asked, as a version that is only tried has no table of markers.
     """
-    more = _answered(version).join(_answered(other), ["digest", "id", "reason"], "anti")
+    answered = _answered(version)
+    if answered.is_empty():
+        return False
+    more = answered.join(_answered(other), ["digest", "id", "reason"], "anti")
     digests = pl.concat(other.clauses.read_each("sentences", "digest"))["digest"]
     return bool(more["digest"].is_in(digests.implode()).any())
 
 
 def _answered(version: Snapshot) -> pl.DataFrame:
     stored = version.clauses
+    is_answered = pl.col("reason").cast(pl.String).str.starts_with(ANSWERED)
+    having = (found.item() for found in stored.read_each("slots", is_answered.any()))
+    shards = list(compress(range(stored.shards), having))
     queries = (
         stored.scan(shard, "slots")
         .select("clause", "id", pl.col("reason").cast(pl.String))
-        .filter(pl.col("reason").str.starts_with(ANSWERED))
+        .filter(is_answered)
         .join(stored.scan(shard, "clauses").select("clause", "sentence"), on="clause")
         .join(stored.scan(shard, "sentences").with_row_index("sentence"), on="sentence")
         .select("digest", "id", "reason")
-        for shard in range(stored.shards)
+        for shard in shards or [0]
     )
     return pl.concat(collected(queries))
 

@@ -138,9 +138,8 @@ def _find_moves(before: Snapshot, after: Snapshot, rules: list[RuleChange]) -> M
     kept, rest, seen = [], [], 0
     routes = pl.DataFrame(schema={"route": pl.UInt64, "earlier": pl.UInt32})
     for batch in pairing.moves():
-        batch = batch.with_columns(
-            blame(batch), redecided((before, after), batch), count=pl.lit(1, pl.Int64)
-        ).with_row_index("move", seen)
+        batch = batch.with_columns(blame(batch), count=pl.lit(1, pl.Int64))
+        batch = batch.with_columns(redecided((before, after), batch)).with_row_index("move", seen)
         seen += len(batch)
         for side in SIDES:
             of_side = frames.select(pl.all().name.suffix(f"_{side}"))

@@ -5,25 +5,25 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from lexc.arrays import NO_ROW, Digests, Rows, ranges, run_starts, scramble
+from lexc.arrays import NO_ROW, Digests, Mask, Rows, digest_order, ranges, run_starts, scramble
 from lexc.match.clause_table import StoredClauses
-from lexc.match.entry_key import OUTCOME
+from lexc.match.entry_key import OUTCOME, OUTCOME_HASH
 
 SIDES = ("before", "after")
 # How a clause's sentence stands to the other version.
 SAME, REANNOTATED, ALONE = range(3)
-_SENTENCES_AT_ONCE = 50_000
+_SENTENCES_AT_ONCE = 200_000
 _SHARDS_BEFORE_MERGING = 16
 
 
 class _Clauses:
     """A version's clauses, as a few small numbers each. An `entry` is known by its hash."""
 
-    def __init__(self, stored: StoredClauses) -> None:
+    def __init__(self, stored: StoredClauses, sizes: list[int]) -> None:
+        """`sizes` count the sentences of each shard."""
         counts, ids, entries, distinct = [], [], [], []
-        columns = pl.col("sentence", "id", *OUTCOME), pl.struct(OUTCOME).hash().alias("entry")
-        sizes = (size.item() for size in stored.read_each("sentences", pl.len()))
-        for table, size in zip(stored.read_each("clauses", *columns), sizes, strict=True):
+        tables = stored.read_each("clauses", "sentence", "id", *OUTCOME, OUTCOME_HASH)
+        for table, size in zip(tables, sizes, strict=True):
             counts.append(np.bincount(table["sentence"], minlength=size).astype(np.int16))
             ids.append(table["id"].to_numpy().astype(np.int16))
             entries.append(table["entry"].to_numpy())
@@ -34,6 +34,14 @@ class _Clauses:
         self._shard_starts = np.cumsum([0, *map(len, ids)])
         self._counts, self._ids, self._entry = map(np.concatenate, (counts, ids, entries))
         self._starts = self._counts.cumsum() - self._counts
+
+    def digests(self, sentences: Rows) -> Digests:
+        """Return a number for each of these sentences that stands for its clauses and entries."""
+        owner, rows = ranges(self._starts[sentences], self._counts[sentences])
+        of_clauses = scramble(self._entry.take(rows) + self._ids.take(rows).astype(np.uint64))
+        digests = np.zeros(len(sentences), np.uint64)
+        np.add.at(digests, owner, of_clauses)
+        return digests
 
     def of(self, sentences: Rows, side: str) -> pl.DataFrame:
         """Return these sentences' clauses; `pair` is a position among them."""
@@ -57,8 +65,10 @@ class Pairing:
     """`entries` has the `entry` of each `OUTCOME` of either version."""
 
     def __init__(self, before: StoredClauses, after: StoredClauses) -> None:
-        self._old_of, self._kind, self._removed = _paired_sentences((before, after))
-        self._sides = _Clauses(before), _Clauses(after)
+        old, new = (_by_shard(stored, "digest") for stored in (before, after))
+        digests = np.concatenate(old), np.concatenate(new)
+        self._old_of, self._kind, self._removed = _paired_sentences((before, after), *digests)
+        self._sides = _Clauses(before, list(map(len, old))), _Clauses(after, list(map(len, new)))
         self.entries = _each_once([side.entries for side in self._sides])
 
     def moves(self) -> Iterator[pl.DataFrame]:
@@ -69,32 +79,37 @@ class Pairing:
         """
         for start in range(0, len(self._old_of), _SENTENCES_AT_ONCE):
             new = np.arange(start, min(len(self._old_of), start + _SENTENCES_AT_ONCE))
+            new = new[self._may_differ(self._old_of[new], new)]
             yield self._moved(self._old_of[new], new, self._kind[new])
         for start in range(0, len(self._removed), _SENTENCES_AT_ONCE):
             old = self._removed[start : start + _SENTENCES_AT_ONCE]
             yield self._moved(old, np.full(len(old), NO_ROW), np.full(len(old), ALONE, np.int8))
 
+    def _may_differ(self, old: Rows, new: Rows) -> Mask:
+        """Most edits move few clauses, so only their sentences are looked into."""
+        before, after = self._sides
+        differs: Mask = old == NO_ROW
+        paired = np.flatnonzero(~differs)
+        differs[paired] = before.digests(old[paired]) != after.digests(new[paired])
+        return differs
+
     def _moved(self, old: Rows, new: Rows, kind: np.ndarray) -> pl.DataFrame:
         left, right = map(_Clauses.of, self._sides, (old, new), SIDES)
-        if left["pair"].equals(right["pair"]) and left["id"].equals(right["id"]):
-            # Most edits leave the predicates as they were.
-            both = left.hstack(right.drop("pair", "id"))
-        else:
-            both = left.join(right, on=["pair", "id"], how="full", coalesce=True)
+        both = left.join(right, on=["pair", "id"], how="full", coalesce=True)
         moved = both.filter(pl.col("entry_before").ne_missing(pl.col("entry_after"))).sort(
             "pair", "id"
         )
         return moved.with_columns(kind=kind[moved["pair"].to_numpy()]).drop("pair", "id")
 
 
-def _paired_sentences(sides: Sequence[StoredClauses]) -> tuple[Rows, np.ndarray, Rows]:
+def _by_shard(stored: StoredClauses, name: str) -> list[Digests]:
+    return [table[name].to_numpy() for table in stored.read_each("sentences", name)]
+
+
+def _paired_sentences(
+    sides: Sequence[StoredClauses], old: Digests, new: Digests
+) -> tuple[Rows, np.ndarray, Rows]:
     """Return each later sentence's earlier one and `kind`; and the earlier ones that are left."""
-
-    def digests(name: str) -> Iterator[Digests]:
-        for stored in sides:
-            yield pl.concat(stored.read_each("sentences", name))[name].to_numpy()
-
-    old, new = digests("digest")
     if np.array_equal(old, new):
         return np.arange(len(new)), np.full(len(new), SAME, np.int8), np.empty(0, np.intp)
     old_of, is_left = _partners(new, old), np.ones(len(old), dtype=bool)
@@ -102,7 +117,7 @@ def _paired_sentences(sides: Sequence[StoredClauses]) -> tuple[Rows, np.ndarray,
     is_left[old_of[kind == SAME]] = False
     old_rest, new_rest = np.flatnonzero(is_left), np.flatnonzero(kind == ALONE)
     if len(old_rest) and len(new_rest):
-        old, new = digests("words_digest")
+        old, new = (np.concatenate(_by_shard(stored, "words_digest")) for stored in sides)
         twin = _partners(new[new_rest], old[old_rest])
         found, twin = new_rest[twin != NO_ROW], old_rest[twin[twin != NO_ROW]]
         old_of[found], kind[found], is_left[twin] = twin, REANNOTATED, False
@@ -113,7 +128,7 @@ def _partners(old: Digests, new: Digests) -> Rows:
     """Pair the nth sentence with a digest on one side with the nth on the other."""
 
     def numbered(digests: Digests) -> Digests:
-        order = np.argsort(digests, kind="stable")
+        order = digest_order(digests)
         place = np.arange(len(order))
         occurrence = np.empty(len(order), dtype=np.uint64)
         occurrence[order] = place - np.maximum.accumulate(place * run_starts(digests[order]))
@@ -122,6 +137,6 @@ def _partners(old: Digests, new: Digests) -> Rows:
     if not len(new):
         return np.full(len(old), NO_ROW)
     wanted, keys = numbered(old), numbered(new)
-    order = np.argsort(keys)
+    order = digest_order(keys)
     found = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
     return np.where(keys[found] == wanted, found, NO_ROW)

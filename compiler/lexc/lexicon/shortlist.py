@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import polars as pl
 
+from lexc.arrays import digest_order, marked
 from lexc.lexicon.good_examples import common_words, flaws, is_cited
 from lexc.match.clause_table import StoredClauses
-from lexc.match.entry_key import ENTRY
+from lexc.match.entry_key import ENTRY, ENTRY_HASH
 from lexc.system.workers import Workers
 from lexc.valency.entries import Decision
 from lexc.valency.tally import EXAMPLES_EACH, Tally, priorities
@@ -22,6 +23,7 @@ _EACH = (20, 1000)
 # An entry with few clauses may have none that is really short.
 _SHORT, _LONGEST, _FEW = 16, 24, 60
 _PLACE = ["shard", "clause"]
+_OF_LISTED = ("clause", "sentence", "id", "entry", "certainty", "priority", "pinned", "banned")
 _ALLOWED = pl.col("rejected_by").is_null()
 _CHANCES = 1 << 63
 
@@ -37,24 +39,24 @@ def best_examples(
     drawn = tally.entry_examples.select(*_PLACE, "priority")
     quotas = _quotas(tally)
     by_shard = drawn.partition_by("shard", as_dict=True)
-    marked = [verdict for verdict in verdicts if verdict.pin or verdict.ban]
+    citing = [verdict for verdict in verdicts if verdict.pin or verdict.ban]
 
     def of_shard(shard: int) -> pl.DataFrame:
-        return _shortlist(stored, shard, quotas, by_shard.get((shard,), drawn.clear()), marked)
+        return _shortlist(stored, shard, quotas, by_shard.get((shard,), drawn.clear()), citing)
 
     listed = pl.concat(workers.in_threads(of_shard, range(stored.shards)))
     if listed.is_empty():
         return drawn, pl.DataFrame(schema={"lemma": pl.String})
     words = fetch(listed).rechunk()
     # Each sentence's words are in order already.
-    words = words[words["digest"].to_numpy().argsort(kind="stable")]
+    words = words[digest_order(words["digest"].to_numpy())]
     common = common_words(words)
     best = (
         listed.with_columns(flaws(listed, words, common))
         .filter(~pl.col("banned"))
-        .unique([*ENTRY, "priority"], keep="first", maintain_order=True)
+        .unique(["entry", "priority"], keep="first", maintain_order=True)
         .sort(~pl.col("pinned"), "flaws", "priority")
-        .filter((pl.int_range(pl.len()).over(ENTRY) < EXAMPLES_EACH) | pl.col("pinned"))
+        .filter((pl.int_range(pl.len()).over("entry") < EXAMPLES_EACH) | pl.col("pinned"))
     )
     others = drawn.join(listed, _PLACE, "anti")
     return pl.concat([others, best.select(drawn.columns)]), common
@@ -70,7 +72,7 @@ def _quotas(tally: Tally) -> pl.DataFrame:
         n for n in range(most, least, -least) if counts["count"].clip(0, n).sum() <= _CLAUSES
     )
     longest = pl.when(count < _FEW).then(_LONGEST).otherwise(_SHORT)
-    return counts.select(*ENTRY, quota=next(fitting, least) / count, longest=longest)
+    return counts.select(ENTRY_HASH, quota=next(fitting, least) / count, longest=longest)
 
 
 def _shortlist(
@@ -86,10 +88,10 @@ def _shortlist(
         columns.append("sent_id")
     sentences = stored.read(shard, "sentences", columns)
     of_clauses = ["clause", "sentence", "id", *ENTRY, "rejected_by", "certainty"]
-    clauses = stored.read(shard, "clauses", of_clauses).filter(_ALLOWED)
+    clauses = stored.read(shard, "clauses", of_clauses)
+    is_drawn = marked(drawn["clause"].to_numpy(), len(clauses))
     clauses = clauses.hstack(sentences[clauses["sentence"]]).with_columns(
-        priority=priorities(sentences, clauses),
-        is_drawn=pl.col("clause").is_in(drawn["clause"].implode()),
+        ENTRY_HASH, priority=priorities(sentences, clauses), is_drawn=is_drawn
     )
     clauses = clauses.with_columns(
         pinned=is_cited(verdicts, "pin"), banned=is_cited(verdicts, "ban")
@@ -101,9 +103,12 @@ def _shortlist(
     )
     is_listed = is_marked | (pl.col("is_drawn") & pl.col("quota").is_not_null())
     clauses = (
-        clauses.filter(is_short | is_marked | pl.col("is_drawn"))
-        .join(quotas, ENTRY, "left", nulls_equal=True, maintain_order="left")
+        clauses.lazy()
+        .filter(_ALLOWED, is_short | is_marked | pl.col("is_drawn"))
+        .join(quotas.lazy(), "entry", "left", maintain_order="left")
         .filter(is_listed | is_tried)
+        .select(*_OF_LISTED, shard=pl.lit(shard, pl.Int32), digest="tree_digest")
+        .collect()
     )
     slots = (
         stored.scan(shard, "slots")
@@ -113,9 +118,7 @@ def _shortlist(
         .agg(slots=pl.struct("type", "id", "position"))
         .collect()
     )
-    return clauses.join(slots, "clause", "left", maintain_order="left").with_columns(
-        shard=pl.lit(shard, pl.Int32), digest="tree_digest"
-    )
+    return clauses.join(slots, "clause", "left", maintain_order="left")
 
 
 _EXAMPLES_AT_ONCE = 30_000

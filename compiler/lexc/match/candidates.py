@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from lexc.arrays import NO_ROW, Mask, Rows, marked
+from lexc.arrays import NO_ROW, Mask, Rows, distinct_rows, marked
+from lexc.dataframes import alike
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
-from lexc.match.findings import Finder
+from lexc.match.findings import Finder, Found
 from lexc.match.slots import Claims
 from lexc.model.patterns import FILLER, PREDICATE
 from lexc.model.rules import CueRule
@@ -28,7 +29,9 @@ class Undecided:
 
     `candidates` has each one's `row` in the slots, `file`, `clause`, `category`, `verb`, `marker`,
     `noun`, `gap`, `size`, cues, and the `bar` to pass. Where a rule has decided, `settled` is its
-    verdict and `settled_by` its name. `verbs` has each clause's `category`, `verb` and cues.
+    verdict and `settled_by` its name. It counts the clause's `others`, and says whether one of them
+    has the marker too (`repeated`), and whether this `is_first` with it.
+    `verbs` has each clause's `category`, `verb` and cues.
     """
 
     table: ClauseTable
@@ -85,11 +88,11 @@ def with_cues(find: Finder, table: ClauseTable, claims: Claims) -> Undecided:
         "bar": pl.Series(bars, dtype=pl.Float64).gather(found["rule"]),
         "settled": pl.Series(gives_slot, dtype=pl.Boolean).gather(found["earlier"]),
         "settled_by": names.gather(found["earlier"]),
-        **_extents(tokens.head, verbs, words),
+        **_extents(find, verbs, words),
         **of_candidate,
     }
     predicates = {"category": category, "verb": table.clauses["lemma"], **of_clause}
-    return Undecided(table, pl.DataFrame(candidates), pl.DataFrame(predicates))
+    return Undecided(table, _with_company(pl.DataFrame(candidates)), pl.DataFrame(predicates))
 
 
 def _holds(find: Finder, cue: CueRule, nodes: dict[str, Rows]) -> Mask:
@@ -97,9 +100,30 @@ def _holds(find: Finder, cue: CueRule, nodes: dict[str, Rows]) -> Mask:
     return marked(find(cue, given).matches.origin, len(given))
 
 
-def _extents(head: Rows, verbs: Rows, words: Rows) -> dict[str, Rows]:
+def _with_company(candidates: pl.DataFrame) -> pl.DataFrame:
+    """Add what each candidate has to do with the others of its clause."""
+    clause = candidates["clause"].to_numpy()
+    first, place = alike(candidates, ["clause", "marker"])
+    return candidates.with_columns(
+        others=(np.bincount(clause) - 1).astype(np.int16).take(clause),
+        repeated=(np.bincount(place) > 1).take(place),
+        is_first=marked(first, len(clause)),
+    )
+
+
+def _extents(find: Finder, verbs: Rows, words: Rows) -> dict[str, Rows]:
     """Return the `size` of each word's phrase, and the `gap` between the phrase and its verb."""
-    distinct = marked(words, len(head)).nonzero()[0]
+    head = find.solver.tokens.head
+    first_rows, phrase = distinct_rows(words)
+    distinct = words.take(first_rows)
+    phrases = find.recall_named("phrases", [distinct], lambda: _phrases(head, distinct))
+    first, last, size = (phrases.matches.nodes[name][phrase] for name in ("first", "last", "size"))
+    gap = np.where(words > verbs, first - verbs, verbs - last) - 1
+    return {"size": size.astype(np.int16), "gap": gap.clip(0).astype(np.int16)}
+
+
+def _phrases(head: Rows, distinct: Rows) -> Found:
+    """Find the `first` and `last` word of each of these words' phrases, and its `size`."""
     # The last place stands for `NO_ROW`, which is its own head and in no phrase.
     heads = np.append(head, NO_ROW)
     phrase_of = np.full(len(heads), NO_ROW)
@@ -118,9 +142,7 @@ def _extents(head: Rows, verbs: Rows, words: Rows) -> dict[str, Rows]:
         size += np.bincount(phrase, minlength=len(size))
         np.minimum.at(first, phrase, below)
         np.maximum.at(last, phrase, below)
-    phrase = phrase_of.take(words)
-    gap = np.where(words > verbs, first[phrase] - verbs, verbs - last[phrase]) - 1
-    return {"size": size[phrase], "gap": gap.clip(0)}
+    return Found(Bindings.of({"first": first, "last": last, "size": size}))
 
 
 def decided(undecided: Undecided, judge: Judge) -> ClauseTable:

@@ -196,10 +196,10 @@ class StoredClauses:
     def touches(self, shard: int, clauses: pl.Series, kinds: Collection[str]) -> pl.LazyFrame:
         """As a table's `touches`, for some clauses and at least these `kinds`."""
         wanted = pl.col("clause").is_in(clauses.implode())
+        places = [place for place, named in _NAMING_RULES.items() if set(named) & set(kinds)]
         return pl.concat(
             _touches(self.scan(shard, part).filter(wanted), part, name)
-            for (part, name), named in _NAMING_RULES.items()
-            if set(named) & set(kinds) or name == "predicate"
+            for part, name in places or [("clauses", "predicate")]
         )
 
     def scan(self, shard: int, part: str) -> pl.LazyFrame:
@@ -244,7 +244,7 @@ class HeldClauses(StoredClauses):
 
 
 def _touches(table: pl.LazyFrame, part: str, name: str) -> pl.LazyFrame:
-    first, *others = map(pl.lit, _NAMING_RULES[part, name])
+    first, *others = (pl.lit(kind, _KINDS) for kind in _NAMING_RULES[part, name])
     kind = first
     if others:
         # A place in the frame that is no slot is the second predicate of a pair of clauses.
@@ -252,7 +252,7 @@ def _touches(table: pl.LazyFrame, part: str, name: str) -> pl.LazyFrame:
         other = pl.when(pl.col("position").is_null()).then(adjunct).otherwise(predicate)
         kind = pl.when(pl.col("slot").is_not_null()).then(first).otherwise(other)
     word = pl.col("id") if part == "slots" else pl.lit(None, pl.Int32)
-    return table.select("clause", kind=kind.cast(_KINDS), name=name, word=word).drop_nulls("name")
+    return table.select("clause", kind=kind, name=name, word=word).drop_nulls("name")
 
 
 def patch_of(file: Path) -> Path:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import polars as pl
 
+from lexc.dataframes import row_hash
 from lexc.errors import LexcError
 
 # No lemma or printed frame has one.
@@ -63,8 +64,10 @@ PRINTED_LEMMA_FRAME = ("lemma", "frame")
 # The noun *talk* and the verb are two headwords.
 HEADWORD = ("lemma", "category")
 
-# A number in place of `ENTRY`, for tables with a row for each clause. It is never stored.
-ENTRY_HASH = pl.struct(ENTRY).hash().alias("entry")
+# A number in place of `ENTRY` or `OUTCOME`, for tables with a row for each clause. No version
+# stores it.
+ENTRY_HASH = row_hash(ENTRY).alias("entry")
+OUTCOME_HASH = row_hash(OUTCOME).alias("entry")
 # `EntryKey.id`, from `PRINTED_ENTRY`.
 ENTRY_ID = pl.concat_str(PRINTED_ENTRY, separator=_ID_SEPARATOR, ignore_nulls=True).alias("entry")
 

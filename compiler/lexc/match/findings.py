@@ -145,8 +145,13 @@ class Finder:
             inputs = [*given.nodes.values()]
             for slot in sorted(rule.seen_slots):
                 inputs += self.solver.fillers(slot).columns
-            names = f"{self.trees} {self.rules.digest_of(rule)} {list(map(len, inputs))}"
-            digest = xxh3_128(names.encode())
-            for words in inputs:
-                digest.update(np.ascontiguousarray(words, np.intp).data)
-            return self.findings.get(digest.hexdigest(), find)
+            return self.recall_named(self.rules.digest_of(rule), inputs, find)
+
+    def recall_named(self, name: str, inputs: list[Rows], find: Callable[[], Found]) -> Found:
+        """Return what `find` gave under this name for the same trees and inputs, or run it."""
+        if self.findings is None:
+            return find()
+        digest = xxh3_128(f"{self.trees} {name} {list(map(len, inputs))}".encode())
+        for words in inputs:
+            digest.update(np.ascontiguousarray(words, np.intp).data)
+        return self.findings.get(digest.hexdigest(), find)

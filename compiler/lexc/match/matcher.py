@@ -194,8 +194,9 @@ class Matcher:
         return self._pick([rule.name for rule in rules], positions)
 
     def _pick(self, names: Sequence[str | None], positions: Rows) -> pl.Series:
-        """`NO_RULE` picks the null at the end."""
-        return pl.Series([*names, None], dtype=self._names)[positions]
+        """`NO_RULE` picks null."""
+        places = (positions - NO_RULE).astype(np.uint32)
+        return pl.Series([None, *names], dtype=self._names)[places]
 
 
 def _names_in(rules: RuleSet) -> set[str]:

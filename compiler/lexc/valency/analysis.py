@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Literal, Self, TypeVar
 from zipfile import BadZipFile, ZipFile
 
 import polars as pl
@@ -19,7 +19,7 @@ from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.errors import LexcError
 from lexc.match.candidates import Judge, Undecided, without_evidence
-from lexc.match.clause_table import ClauseTable
+from lexc.match.clause_table import NOT_IN_DOUBT, ClauseTable
 from lexc.match.findings import ShardFindings
 from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
@@ -35,13 +35,15 @@ MIN_CLAUSES, MIN_WORDS = 2000, 20_000
 _SIGNS_OF_DAMAGE = (OSError, BadZipFile, KeyError, EOFError, RuntimeError, ValueError)
 # By the identity of each shard.
 HeldFindings = dict[str, ShardFindings]
+_DOUBTS = [column.meta.output_name() for column in NOT_IN_DOUBT]
 _PARTS = [part.name for part in fields(ClauseTable)]
 
 
 class _Archives:
     """A ZIP file for each shard, which has a checksum for each of its parts."""
 
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, compression: Literal["lz4", "uncompressed"] = "lz4") -> None:
+        self._compression = compression
         self._key = f"{code_digest('valency/analysis.py')} {pl.__version__} {key}"
         # A cluster's workers may have another LEXC_CACHE.
         self._folder = cache_folder() / "matches"
@@ -54,12 +56,13 @@ class _Archives:
         self._folder.mkdir(exist_ok=True)
         with replacing(self._path(place)) as draft, ZipFile(draft, "w") as archive:
             for name, part in parts.items():
-                content = (
-                    part.write_ipc_stream(None, compression="lz4").getvalue()
-                    if isinstance(part, pl.DataFrame)
-                    else part
-                )
-                archive.writestr(name, content)
+                archive.writestr(name, part if isinstance(part, bytes) else self._packed(part))
+
+    def _packed(self, table: pl.DataFrame) -> bytes:
+        # Arrow's older layout of texts is half the size for short ones.
+        layout = pl.CompatLevel.oldest()
+        buffer = table.write_ipc_stream(None, compression=self._compression, compat_level=layout)
+        return buffer.getvalue()
 
     def read(
         self, place: ShardPlace, names: Iterable[str], check: bool = False
@@ -151,7 +154,8 @@ class CandidateCache:
     """
 
     def __init__(self, rules: RuleSet, held: HeldFindings | None) -> None:
-        self._archives = _Archives(f"{rules.matching_digest()} undecided")
+        # Compressing them would take longer than deciding them.
+        self._archives = _Archives(f"{rules.matching_digest()} undecided", "uncompressed")
         self._matcher = CachingMatcher(rules, held=held)
         self._in_memory: dict[int, Undecided] | None = None if held is None else {}
 
@@ -164,7 +168,8 @@ class CandidateCache:
         counts = {f"evidence.{name}": table for name, table in vars(counted.evidence).items()}
         files = json.dumps(counted.marking_files).encode()
         rest = {"candidates": undecided.candidates, "verbs": undecided.verbs.clear()}
-        self._archives.write(place, vars(undecided.table) | rest | counts | {"files": files})
+        parts = vars(undecided.table) | {"slots": undecided.table.slots.drop(_DOUBTS)}
+        self._archives.write(place, parts | rest | counts | {"files": files})
         return counted
 
     def recall(self, place: ShardPlace) -> Counted | None:
@@ -184,7 +189,9 @@ class CandidateCache:
         if not found:
             raise LexcError("the cache changed while it was being read", "run the command again")
         candidates, verbs, *parts = map(pl.read_ipc_stream, found)
-        return Undecided(ClauseTable(*parts), candidates, verbs)
+        table = ClauseTable(*parts)
+        table = replace(table, slots=table.slots.with_columns(NOT_IN_DOUBT))
+        return Undecided(table, candidates, verbs)
 
 
 Result = TypeVar("Result")

@@ -12,6 +12,8 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_128_hexdigest
 
+from lexc.arrays import distinct_digests
+from lexc.dataframes import row_hash
 from lexc.errors import LexcError, Warn, listed
 from lexc.match.candidates import CUE_PREFIX, without_evidence
 from lexc.model.frames import VERB
@@ -41,7 +43,7 @@ ENOUGH_CANDIDATES = 20
 _THOROUGH_SHARE, _THOROUGH_COUNT = 0.03, 5
 # In log-odds.
 _WORTH_SAYING = 0.25
-_PAIR_KEY = pl.struct(PAIR).hash().alias("key")
+_PAIR_KEY = row_hash(PAIR).alias("key")
 _ANSWER, _OPEN = pl.col("answer"), pl.col("settled").is_null()
 
 
@@ -161,25 +163,25 @@ class Decider:
 
     def candidate_values(self, candidates: pl.DataFrame) -> pl.DataFrame:
         """The terms in which the candidates of one pair differ."""
-        ratio = _rows_of(self._nouns, candidates["noun"].hash())["ratio"].alias(PARTICIPANT)
+        nouns = candidates["noun"].hash()
+        first, place = distinct_digests(nouns.to_numpy())
+        ratio = _rows_of(self._nouns, nouns[first])["ratio"][place].alias(PARTICIPANT)
         values = candidates.with_columns(ratio, **SHAPES)
         return values.select(pl.col(n) if n in values else pl.lit(0).alias(n) for n in self._terms)
 
     def __call__(self, candidates: pl.DataFrame) -> pl.DataFrame:
-        pairs = _rows_of(self._pairs, candidates.select(_PAIR_KEY).to_series())
-        rows = candidates.select(*PAIR_KEY, "file", "settled", "bar").hstack(pairs)
+        rows = candidates.select("file", "settled", "bar").hstack(self._pairs_of(candidates))
         weighed = (
             self._weighed(candidates, rows) if self._is_enough else without_evidence(candidates)
         )
         is_unmarked = _OPEN & pl.col("file").is_in(self._marking_files)
         is_known = _OPEN & pl.col("by_treebank").is_not_null()
-        as_marked = pl.format("a treebank marks {}% of them", _in_percent(pl.col("by_treebank")))
         answered = pl.when(_ANSWER).then(pl.lit("an argument")).otherwise(pl.lit("an adjunct"))
         # The first that applies: its test, the probability and the reason.
         grounds = [
             (_ANSWER.is_not_null(), _ANSWER.cast(pl.Float64), ANSWERED + answered),
             (is_unmarked, pl.lit(0.0), pl.lit("the treebank marks its arguments, and not this")),
-            (is_known, pl.col("by_treebank"), pair_reason() + "; " + as_marked),
+            (is_known, pl.col("by_treebank"), pl.col("as_marked")),
             (_OPEN, pl.lit(weighed["probability"]), pl.lit(weighed["reason"])),
         ]
         probability = pl.coalesce(pl.when(test).then(chance) for test, chance, _ in grounds)
@@ -188,6 +190,16 @@ class Decider:
             probability=probability.round(3),
             reason=pl.coalesce(pl.when(test).then(words) for test, _, words in grounds),
         )
+
+    def _pairs_of(self, candidates: pl.DataFrame) -> pl.DataFrame:
+        """Return what is known of each candidate's pair. Its counts are worded once for each."""
+        keys = candidates.select(_PAIR_KEY).to_series()
+        first, place = distinct_digests(keys.to_numpy())
+        pairs = candidates.select(PAIR_KEY)[first].hstack(_rows_of(self._pairs, keys[first]))
+        pairs = pairs.with_columns(counts=pair_reason())
+        share = _in_percent(pl.col("by_treebank"))
+        as_marked = pl.format("{}; a treebank marks {}% of them", "counts", share)
+        return pairs.select("answer", "by_treebank", "shared", "counts", as_marked=as_marked)[place]
 
     def _weighed(self, candidates: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         """The reason has the counts, and the candidate's own strongest sign for the outcome."""
@@ -199,7 +211,7 @@ class Decider:
         force = parts * towards * self._words.is_not_null().to_numpy()[words]
         strongest = np.take_along_axis(words, force.argmax(1)[:, None], 1).ravel()
         sign = self._words[np.where(force.max(1) > _WORTH_SAYING, strongest, -1)]
-        reason = pl.concat_str(pair_reason(), pl.lit(sign), separator="; ", ignore_nulls=True)
+        reason = pl.concat_str("counts", pl.lit(sign), separator="; ", ignore_nulls=True)
         return rows.select(probability=probability, reason=reason)
 
 

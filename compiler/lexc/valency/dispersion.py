@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import Floats, Rows, run_starts
+from lexc.dataframes import summed
 from lexc.errors import LexcError
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY, ENTRY_HASH
@@ -111,7 +112,7 @@ def _in_whole_documents(shards: Iterator[pl.LazyFrame]) -> Iterator[pl.DataFrame
     waiting: list[pl.LazyFrame] = []
     is_last = pl.col("document") == pl.max("document")
     while batch := list(islice(shards, _SHARDS_AT_ONCE)):
-        counts = pl.concat([*waiting, *batch]).group_by("entry", "document").sum().collect()
+        counts = summed(pl.concat([*waiting, *batch]).collect(), ["entry", "document"])
         waiting = [counts.filter(is_last).lazy()]
         yield counts.filter(~is_last)
     yield waiting[0].collect()

@@ -12,7 +12,7 @@ from typing import Self
 import polars as pl
 
 from lexc.arrays import marked
-from lexc.dataframes import as_parquet
+from lexc.dataframes import as_parquet, summed
 from lexc.errors import LexcError
 from lexc.match.candidates import CUE_PREFIX, Undecided
 from lexc.system.outputs import write_output
@@ -30,8 +30,8 @@ MARKED = CUE_PREFIX + "marked"
 SHAPES = {
     "gap": pl.sum_horizontal(pl.col("gap") >= step for step in (1, 3, 7)),
     "size": pl.sum_horizontal(pl.col("size") >= step for step in (2, 4, 8)),
-    "others": (pl.len().over("clause") - 1).clip(upper_bound=3),
-    "repeated": (pl.len().over("clause", "marker") > 1).cast(pl.UInt32),
+    "others": pl.col("others").clip(upper_bound=3),
+    "repeated": pl.col("repeated"),
 }
 _KEYS = {"pairs": PAIR_KEY, "verbs": ["category", "verb"], "nouns": ["category", "noun"]}
 _ROWS_BEFORE_MERGING = 200_000
@@ -58,7 +58,7 @@ class Evidence:
             *PAIR_KEY,
             _CUES,
             **SHAPES,
-            having=pl.struct("clause", "marker").is_first_distinct(),
+            having="is_first",
             open=pl.col("settled").is_null() & ~is_annotated,
             unmarked=pl.col("settled").is_null() & is_annotated,
             annotated=is_annotated,
@@ -66,8 +66,9 @@ class Evidence:
         )
         is_candidate = marked(candidates["row"].to_numpy(), len(slots))
         category = undecided.verbs["category"].gather(slots["clause"])
-        nouns = slots.select(category, noun="filler", oblique=is_candidate, core=~is_candidate)
-        nouns = nouns.filter(slots["position"].is_not_null(), pl.col("noun").is_not_null())
+        uses = {"noun": slots["filler"], "oblique": is_candidate, "core": ~is_candidate}
+        is_filled = slots["position"].is_not_null() & slots["filler"].is_not_null()
+        nouns = pl.DataFrame({"category": category, **uses}).filter(is_filled)
         counted = (t.with_columns(count=True) for t in (pairs, undecided.verbs))
         return cls(*map(_summed, ([t] for t in (*counted, nouns)), _KEYS.values()))
 
@@ -117,8 +118,8 @@ class Evidence:
 
 
 def _summed(tables: Sequence[pl.DataFrame], keys: list[str]) -> pl.DataFrame:
-    counts = pl.exclude(keys).cast(pl.UInt32).sum()
-    return pl.concat(tables, how="diagonal").group_by(keys).agg(counts)
+    sums = summed(pl.concat(tables, how="diagonal"), keys)
+    return sums.with_columns(pl.exclude(keys).cast(pl.UInt32))
 
 
 def write_evidence(table: pl.DataFrame, path: Path) -> None:

@@ -7,14 +7,15 @@ from functools import cached_property
 import polars as pl
 from xxhash import xxh3_128_hexdigest
 
-from lexc.dataframes import AS_TEXT
+from lexc.dataframes import AS_TEXT, summed
 from lexc.match.clause_table import StoredClauses
-from lexc.match.entry_key import ENTRY
+from lexc.match.entry_key import ENTRY, OUTCOME
 from lexc.system.cache import cache_path, code_digest
 from lexc.system.text import replacing
 
 _PLACE = (*ENTRY, "position")
-_COLUMNS = (*_PLACE, "slot", "type", "marker", "filler")
+_OF_SLOTS = ("position", "slot", "type", "marker", "filler")
+_COLUMNS = (*ENTRY, *_OF_SLOTS)
 _SHARDS_AT_ONCE = 16
 _COUNT = pl.col("count")
 
@@ -30,7 +31,7 @@ class Fillers:
 
         A row is for an entry's `position`, with the `slot`, `type` and `marker` there.
         """
-        wanted = pl.concat(self._parts).filter(test).group_by(_COLUMNS).sum().collect()
+        wanted = summed(pl.concat(self._parts).filter(test).collect(), _COLUMNS)
         return wanted.join(self._anywhere, on="filler")
 
     @cached_property
@@ -67,8 +68,16 @@ class Fillers:
         return counts.lazy()
 
     def _counted(self, shards: range) -> pl.DataFrame:
-        filled = pl.concat(filled_slots(self._clauses, shard).select(_COLUMNS) for shard in shards)
-        return filled.group_by(_COLUMNS).agg(count=pl.len().cast(pl.Int64)).collect()
+        filled = pl.concat(self._filled(shard) for shard in shards)
+        return summed(filled.with_columns(count=True), _COLUMNS)
+
+    def _filled(self, shard: int) -> pl.DataFrame:
+        """A clause's number is its row, which spares a join."""
+        clauses = self._clauses.read(shard, "clauses", OUTCOME)
+        slots = self._clauses.read(shard, "slots", ["clause", *_OF_SLOTS])
+        both = clauses[slots["clause"]].hstack(slots)
+        is_filled = pl.col("position").is_not_null() & pl.col("filler").is_not_null()
+        return both.filter(is_filled, pl.col("rejected_by").is_null()).select(_COLUMNS)
 
 
 def filled_slots(clauses: StoredClauses, shard: int) -> pl.LazyFrame:

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from lexc.arrays import near_the_least, scramble
-from lexc.dataframes import AS_TEXT
+from lexc.arrays import digest_order, near_the_least, run_starts, scramble
+from lexc.dataframes import AS_TEXT, row_hash, summed
 from lexc.match.clause_table import ClauseTable
-from lexc.match.entry_key import OUTCOME
+from lexc.match.entry_key import OUTCOME, OUTCOME_HASH
 from lexc.model.rules import STAGES
 
 EXAMPLES_EACH = 5
@@ -41,22 +41,18 @@ class Tally:
     @classmethod
     def of(cls, table: ClauseTable, shard: int) -> Self:
         clauses = table.clauses.select(
-            *OUTCOME,
-            "clause",
-            priority=priorities(table.sentences, table.clauses),
-            entry=pl.struct(OUTCOME).hash(),
+            "clause", OUTCOME_HASH, priority=priorities(table.sentences, table.clauses)
         )
-        labelled = clauses[table.labels["clause"]].with_columns(table.labels["label"])
+        outcomes = table.clauses.select(*OUTCOME, count=pl.lit(1, pl.Int64))
+        labelled = outcomes[table.labels["clause"]].with_columns(table.labels["label"])
         hits, rule_examples = _by_rule(table.touches().drop("word"), clauses["priority"])
-        repaired = table.slots.filter(pl.col("dropped_by").is_not_null())["clause"]
-        certainty = (pl.col("certainty").cast(pl.Float64) * CERTAIN).round().cast(pl.Int64)
+        repaired = table.slots["clause"].filter(table.slots["dropped_by"].is_not_null())
+        certainty = (table.clauses["certainty"].cast(pl.Float64) * CERTAIN).round()
         return cls(
-            counts=table.clauses.group_by(OUTCOME).agg(
-                count=pl.len().cast(pl.Int64), certainty=certainty.sum()
-            ),
-            labels=labelled.group_by(*OUTCOME, "label").agg(count=pl.len().cast(pl.Int64)),
+            counts=_summed([outcomes.with_columns(certainty)]),
+            labels=_summed([labelled]),
             hits=hits,
-            entry_examples=clauses.drop(OUTCOME),
+            entry_examples=clauses,
             rule_examples=rule_examples,
             repaired=repaired.n_unique(),
         ).in_shard(shard)
@@ -118,12 +114,19 @@ def _by_rule(touches: pl.DataFrame, of_clauses: pl.Series) -> tuple[pl.DataFrame
 
 
 def _summed(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(tables).group_by(pl.exclude("count", "certainty")).sum()
+    table = pl.concat(tables)
+    return summed(table, [name for name in table.columns if name not in ("count", "certainty")])
 
 
 def _best(tables: Iterable[pl.DataFrame], group: tuple[str, ...]) -> pl.DataFrame:
     """A sentence that repeats in the corpus is one example, where it first stands."""
     table = pl.concat(tables)
-    distinct = table.filter(pl.struct(*group, "priority").hash().is_first_distinct())
-    best = distinct.sort("priority").group_by(group, maintain_order=True).head(EXAMPLES_EACH)
-    return best.select(table.columns)
+    groups = table.select(row_hash(group)).to_series().to_numpy()
+    priority = table["priority"].to_numpy()
+    order = digest_order(priority)
+    order = order.take(digest_order(groups.take(order)))
+    order = order[run_starts(groups.take(order), priority.take(order))]
+    groups = groups.take(order)
+    is_best = np.ones(len(order), dtype=bool)
+    is_best[EXAMPLES_EACH:] = groups[EXAMPLES_EACH:] != groups[:-EXAMPLES_EACH]
+    return table[order[is_best]]
