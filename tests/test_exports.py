@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import rdflib
 
-from helpers import clause, write
+from helpers import clause, pack, write
 from lexc import api
 
 LEMMAS = ["=1+1", "@x", 'a,"b', "http:x", "{=1}", "看"]
@@ -52,6 +52,16 @@ def test_ontolex(lexc):
     assert sorted((str(verb), str(marker)) for verb, marker in found) == [(v, "to") for v in LEMMAS]
 
 
+@pytest.mark.parametrize("articles", [False, True])
+@pytest.mark.filterwarnings("ignore:the export names no licence")
+def test_ontolex_keeps_any_text_as_text(articles):
+    lemma = 'a"""b\\u0041>.;#é\x01𠀀'
+    api.build(pack("filter none"), write("odd.conllu", clause(lemma, times=3)), "odd", report=False)
+    api.export("odd", "odd.ttl", articles=articles)
+    found = rdflib.Graph().parse("odd.ttl").query("SELECT ?verb { ?form ontolex:writtenRep ?verb }")
+    assert [str(verb) for (verb,) in found] == [lemma]
+
+
 def test_mistakes(lexc):
     assert "cannot tell a format" in lexc("export", "out", "-o", "out.doc", code=2).err
     assert "no name for csv" in lexc("export", "out", "-o", "a.xlsx", "--format", "csv", code=2).err
@@ -83,7 +93,7 @@ from lexc import api
 from lexc.workbench.versions import downloads
 assert downloads(None)["words"] == "Words"
 api.export("out", "verbs.lst")
-assert "rdflib" not in sys.modules
+assert "xlsxwriter" not in sys.modules
 from lexc.cli.app import main
 main()
 """

@@ -1,7 +1,9 @@
 """OntoLex-Lemon in Turtle. An entry, or a pattern of an article, is a syntactic frame."""
 
+import json
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from urllib.parse import quote
 
 from lexc.dictionary.articles import ArticlePattern
@@ -11,44 +13,55 @@ from lexc.model.frames import HEADS, Slot
 TITLE = "OntoLex"
 ENDING = "ttl"
 IS_TEXT = True
-# An IRI, as rdflib's `URIRef`.
-_Node = str
+_LEMON = ("ontolex", "synsem", "lime", "frac", "decomp")
+_NAMESPACES = {
+    **{name: f"http://www.w3.org/ns/lemon/{name}#" for name in _LEMON},
+    "lexinfo": "http://www.lexinfo.net/ontology/3.0/lexinfo#",
+    "dcmitype": "http://purl.org/dc/dcmitype/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+}
+# Turtle writes text, whole numbers and truth values as JSON does.
+_literal = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class _Node(str):
+    """An IRI, a term or a text with its language, as Turtle writes it."""
 
 
 class _Lemon:
-    """A lexicon's graph. `base` starts its IRIs, and terms are written as `synsem:synArg`."""
+    """A lexicon's graph. `base` starts its IRIs, and terms are written as `synsem:synArg`.
+
+    rdflib would take ten times as long to write it, so only the tests use that, to read it.
+    """
 
     def __init__(self, base: str, language: str | None, corpus_files: Sequence[str]) -> None:
-        import rdflib
-
-        self._rdflib = rdflib
         self._base = base
         self._language = language
-        self._graph = rdflib.Graph()
-        for name in ("ontolex", "synsem", "lime", "frac", "decomp"):
-            self._graph.bind(name, f"http://www.w3.org/ns/lemon/{name}#")
-        self._graph.bind("lexinfo", "http://www.lexinfo.net/ontology/3.0/lexinfo#")
-        self._term = cache(self._graph.namespace_manager.expand_curie)
+        self._step = cache(partial(quote, safe=""))
+        # What is said of each subject, once each and in order.
+        self._facts: dict[_Node, dict[str, None]] = defaultdict(dict)
         self.corpus = self.node("dcmitype:Collection", "corpus", label=", ".join(corpus_files))
         self.lexicon = self.node("lime:Lexicon", "lexicon")
         self.add(self.lexicon, "lime:language", language or "und")
 
-    def add(self, subject: _Node, link: str, value: object) -> None:
+    def add(self, subject: _Node, link: str, value: str | int | None) -> None:
         """State a fact, unless its value is None."""
-        if value is None:
-            return
-        if not isinstance(value, self._rdflib.URIRef | self._rdflib.Literal):
-            value = self._rdflib.Literal(value)
-        self._graph.add((subject, self._term(link), value))  # type: ignore[arg-type]
+        if value is not None:
+            written = value if isinstance(value, _Node) else _literal(value)
+            self._facts[subject][f"{link} {written}"] = None
 
     def node(self, kind: str, *path: str, label: str | None = None) -> _Node:
-        node = self._rdflib.URIRef(self._base + "/".join(quote(part, safe="") for part in path))
-        self.add(node, "rdf:type", self._term(kind))
+        node = _Node(f"<{self._base}{'/'.join(map(self._step, path))}>")
+        self.add(node, "a", _Node(kind))
         self.add(node, "rdfs:label", label)
         return node
 
-    def in_language(self, text: str) -> str:
-        return self._rdflib.Literal(text, lang=self._language)
+    def in_language(self, text: str) -> _Node:
+        tag = f"@{self._language}" if self._language else ""
+        return _Node(_literal(text) + tag)
 
     def word(self, *path: str) -> _Node:
         """Add a word, which is written as the last part of `path`."""
@@ -61,7 +74,7 @@ class _Lemon:
     def headword(self, category: str, *path: str) -> _Node:
         entry = self.word(category, *path)
         self.add(self.lexicon, "lime:entry", entry)
-        self.add(entry, "lexinfo:partOfSpeech", self._term(f"lexinfo:{category}"))
+        self.add(entry, "lexinfo:partOfSpeech", _Node(f"lexinfo:{category}"))
         return entry
 
     def argument(self, frame: _Node, path: Sequence[str], label: str, slots: list[Slot]) -> _Node:
@@ -81,7 +94,10 @@ class _Lemon:
         return frequency
 
     def turtle(self) -> bytes:
-        return self._graph.serialize(format="turtle", encoding="utf-8")
+        lines = [f"@prefix {name}: <{start}> ." for name, start in _NAMESPACES.items()]
+        for subject, facts in self._facts.items():
+            lines.append(f"\n{subject} " + " ;\n    ".join(facts) + " .")
+        return "\n".join([*lines, ""]).encode()
 
 
 def write_entries(listing: Listing) -> bytes:
