@@ -56,6 +56,12 @@ def _styled(parts: Sequence[Part]) -> Text:
 
 def say(*parts: Part, highlight: str | None = None) -> None:
     """Print a line of results. A part is text, or text and a style; `highlight` is a regex."""
+    plain = "".join(part if isinstance(part, str) else part[0] for part in parts)
+    # Rich takes seconds over a long listing. Off a terminal, all it would do is widen tabs.
+    if not _out.is_terminal and "\t" not in plain:
+        _hide_bar()
+        print(inert(plain), flush=True)
+        return
     text = _styled(parts)
     if highlight:
         text.highlight_regex(highlight, "bold green")
