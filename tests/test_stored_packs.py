@@ -10,9 +10,9 @@ import pytest
 from helpers import pack, write
 from lexc import api
 from lexc.errors import LexcWarning
-from lexc.model.compiler import compile_pack
-from lexc.model.packs import find_pack
-from lexc.model.source import RuleError
+from lexc.model.compiler import compile_loaded
+from lexc.model.packs import find_pack, load
+from lexc.model.source import Findings, RuleError
 from lexc.model.stored_packs import recall_pack
 
 SUBJECT = "slot s { v [lemma=@verbs] -[nsubj]-> arg }\n"
@@ -29,6 +29,11 @@ def _stored(_own_folder, monkeypatch):
     api.compile("mine")
 
 
+def compiled_anew(name):
+    found = find_pack(name)
+    return compile_loaded(found, load(found, Findings()), Findings()).rules
+
+
 def digests(rules):
     return rules.digest(), rules.matching_digest(), [*map(rules.digest_of, rules.rules)]
 
@@ -37,7 +42,7 @@ def digests(rules):
 def test_the_stored_pack_is_the_compiled_one(name):
     api.compile(name)
     stored = recall_pack(find_pack(name)).rules
-    fresh = compile_pack(find_pack(name)).rules
+    fresh = compiled_anew(name)
     assert stored == fresh
     assert digests(stored) == digests(fresh)
     assert digests(stored.only(["noun"])) == digests(fresh.only(["noun"])) != digests(fresh)
@@ -55,7 +60,7 @@ def test_the_stored_pack_is_the_compiled_one(name):
 def test_a_change_to_any_file_shows(file, text):
     before = api.compile("mine").digest()
     write(file, text)
-    assert before != api.compile("mine").digest() == compile_pack(find_pack("mine")).rules.digest()
+    assert before != api.compile("mine").digest() == compiled_anew("mine").digest()
 
 
 def test_unsaved_text_is_neither_fetched_nor_stored():

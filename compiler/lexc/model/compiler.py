@@ -105,7 +105,7 @@ class Compiled:
 
 def compiled(pack: Pack, warn: Warn, *, needs_predicate: bool = True) -> RuleSet:
     """Compile a pack, raising its errors and passing on its warnings."""
-    outcome = compile_pack(pack) if pack.texts else _compiled_once(pack)
+    outcome = compile_pack(pack)
     rules = outcome.or_raise()
     if needs_predicate and not (rules.whole or rules).predicates:
         job = "pairs slots" if rules.correspondences else "converts labels"
@@ -137,6 +137,8 @@ def compile_pack(
     pack: Pack, questions: Sequence[Question] = (), declarations: str = ""
 ) -> Compiled:
     """Compile a pack and any queries, which may use the labels of further `declarations`."""
+    if not (pack.texts or questions or declarations):
+        return _compiled_once(pack)
     findings = Findings()
     loaded = load(pack, findings)
     if declarations:
