@@ -12,7 +12,7 @@ from helpers import clause, pack, sentence, write
 from lexc import api
 from lexc.errors import LexcError, LexcWarning
 from lexc.features.feature_files import read_features
-from lexc.system.tables import read_table
+from lexc.system.tables import read_grid, read_table
 
 RATED = "table rated (noun, rating)\nfeature m = mean lookup(rated, n.lemma) { v -[obj]-> n }"
 
@@ -272,3 +272,16 @@ def test_a_cell_that_a_workbook_would_cut_is_refused(command, lemma, lexc):
     assert "under `lemma`" in lexc(*command.split(), "-o", "a.xlsx", code=2).err
     lexc(*command.split(), "-o", "a.csv")
     assert lemma in Path("a.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("verb;share\ngo;0,5\nsay;0,25\n", ["say", "0,25"]),
+        ("verb;share, %\ngo;0,5\nsay;0,25\n", ["say", "0,25"]),
+        ("A title, with a comma\nverb\tgloss\ngo\tleave, part\n", ["go", "leave, part"]),
+        ('verb,gloss\ngo,"leave, part"\n', ["go", "leave, part"]),
+    ],
+)
+def test_a_delimiter_inside_a_cell_is_not_taken_for_the_tables(text, last):
+    assert list(read_grid(write("table.csv", text)).values())[-1] == last

@@ -1,3 +1,5 @@
+from .analogies import annotate as annotate
+from .analogies import prototypes as prototypes
 from .corpora import add_test as add_test
 from .corpora import audit as audit
 from .corpora import explain as explain
@@ -41,12 +43,10 @@ from .parallel import weight as weight
 from .rules import check as check
 from .rules import compile as compile
 from .rules import packs as packs
-from .studies import annotate as annotate
 from .studies import attraction as attraction
 from .studies import classify as classify
 from .studies import compare as compare
 from .studies import constructions as constructions
 from .studies import features as features
 from .studies import judge as judge
-from .studies import prototypes as prototypes
 from .studies import sketch as sketch

@@ -20,6 +20,7 @@ _EXCEL_HINT = re.compile(r'\A"?sep=."?[\t,;]*$', re.M | re.I)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _ROWS_ABOVE_HEADER = 20
 _LINES_SAMPLED = 100
+_DELIMITERS = "\t,;"
 
 # Each row's cells, by the line on which it starts.
 Grid = dict[int, list[str]]
@@ -191,11 +192,25 @@ def read_text_table(path: Path, encoding: str | None = None) -> TextTable:
 
 
 def _delimiter_of(text: str) -> str:
+    lines = text[: 1 << 16].replace("\0", "").split("\n")[:_LINES_SAMPLED]
+    evident = _evident_delimiter([line for line in lines if line])
+    if evident:
+        return evident
+    # Importing this takes a quarter of a short command's time.
     from clevercsv import Detector
 
-    sample = "\n".join(text[: 1 << 16].replace("\0", "").split("\n")[:_LINES_SAMPLED])
-    dialect = Detector().detect(sample, delimiters="\t,;")
+    dialect = Detector().detect("\n".join(lines), delimiters=_DELIMITERS)
     return (dialect and dialect.delimiter) or "\t"
+
+
+def _evident_delimiter(lines: list[str]) -> str | None:
+    """Return the header's only delimiter, if every row has as many. A title may stand above TSV."""
+    if lines[2:] and "\t" not in lines[0] and "\t" in lines[1]:
+        lines = lines[1:]
+    in_header = [delimiter for delimiter in _DELIMITERS if lines and delimiter in lines[0]]
+    if len(in_header) == 1 and len({line.count(in_header[0]) for line in lines}) == 1:
+        return in_header[0]
+    return None
 
 
 def _with_bare_quotes_escaped(text: str) -> str:

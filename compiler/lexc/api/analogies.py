@@ -1,0 +1,53 @@
+"""Label verbs by analogy: gather exemplars, and annotate a corpus by them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from lexc.analogy.annotation import Annotation
+from lexc.analogy.prototypes import Exemplars, Prototypes, add_exemplars
+from lexc.analogy.scores import AnalogyMethod
+from lexc.analogy.spaces import open_space
+from lexc.api.inputs import Tabular, corpus_of
+from lexc.api.rules import Rules, pack_of
+from lexc.corpus.corpus import Corpora
+from lexc.corpus.options import Reading
+
+
+def prototypes(
+    output: str | Path,
+    rules: Rules | None = None,
+    corpora: Corpora = (),
+    *,
+    labelled: Corpora = (),
+    column: int | None = None,
+    reviewed: Sequence[str | Path] = (),
+    verbs: Sequence[str] = (),
+    roots_only: bool = False,
+    by_verb: bool | None = None,
+    model: str | None = None,
+    layer: int | None = None,
+    report: bool = True,
+    **reading: Unpack[Reading],
+) -> Prototypes:
+    """Add exemplars to the space at `output`. docs/analogy.md describes the arguments."""
+    corpus = corpus_of(corpora, reading, may_repeat=True)
+    with_labels = corpus_of(labelled, reading, may_repeat=True)
+    given = Exemplars(corpus, with_labels, column, reviewed, verbs, roots_only)
+    pack = pack_of(rules) if rules else None
+    chosen = {"rules": pack, "model": model, "layer": layer, "by_verb": by_verb}
+    return add_exemplars(Path(output).expanduser(), given, chosen, report)
+
+
+@Tabular
+def annotate(
+    space: str | Path,
+    corpora: Corpora,
+    method: AnalogyMethod = "combined",
+    top: int = 3,
+    **reading: Unpack[Reading],
+) -> pl.DataFrame:
+    """Return a row for each verb and copula, with its best `candidates`."""
+    return Annotation(open_space(space), corpus_of(corpora, reading), method, top).records
