@@ -1,105 +1,157 @@
 """From a file to chunks of whole sentences."""
 
+from functools import cached_property
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
+from types import ModuleType
+from typing import BinaryIO, Self, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from xopen import xopen
-from xxhash import xxh3_64, xxh3_64_intdigest
 
 from lexc.errors import LexcError, listed
 from lexc.system.corpus_files import refuse_other_format
+from lexc.system.native import Kernels
 
 CHUNK_BYTES = 16 << 20
-# Small shards keep all cores busy on a small file, and give the workbench a quick sample.
-_SINGLE_BLOCKS = 4
-# This much stays in the processor's cache from one pass to the next.
-PIECE_BYTES = 1 << 18
+# The least and the most that a chunk has, as a multiple of that. A file's first chunks are small,
+# which keeps all cores busy on a small file, and gives the workbench a quick sample. Later ones are
+# large, as part of a shard's cost is fixed.
+_SMALL, _LARGE = (0.5, 1.25), (1.25, 2.75)
+_SMALL_CHUNKS = 4
+# Kernels read many bytes at a time, and so may read past the end of a text.
+PADDING = 64
 STANDARD_COLUMNS = (
     *("id", "form", "lemma", "upos", "xpos"),
     *("feats", "head", "deprel", "deps", "misc"),
 )
 _COLUMNS_COMMENT = r"#\s*global\.columns\s*=(.*)"
-# No corpus has lines so short that a block holds more, and each line takes memory.
-_MAX_BLOCK_LINES = 2_500_000
-_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
+# No corpus has lines so short that a chunk holds more, and each line takes memory.
+_MAX_CHUNK_LINES = 5_000_000
+# This much of a file's start shows its format and its columns.
+_START_BYTES = 1 << 20
+
+
+def _kernels() -> ModuleType:
+    from lexc.conllu import kernels
+
+    return kernels
+
+
+KERNELS = Kernels(Path(__file__).with_name("kernels.py"), _kernels)
 
 
 @dataclass(frozen=True)
-class Excerpt:
-    """Bytes of a plain file. Another process reads them faster from there than from a pipe."""
+class Text:
+    """The first `size` bytes of an array that has at least `PADDING` more."""
 
-    path: Path
-    start: int
+    padded: NDArray[np.uint8]
     size: int
-    checksum: int
+
+    @classmethod
+    def of(cls, content: bytes) -> Self:
+        return cls(np.frombuffer(content + bytes(PADDING), np.uint8), len(content))
+
+    @property
+    def view(self) -> memoryview:
+        return self.padded.data[: self.size]
 
     def __len__(self) -> int:
         return self.size
 
     def __bytes__(self) -> bytes:
-        with suppress(OSError), self.path.open("rb") as file:
-            file.seek(self.start)
-            if xxh3_64_intdigest(data := file.read(self.size)) == self.checksum:
-                return data
-        raise LexcError(
-            f"{self.path} has changed, or a worker cannot read it", "run the command again"
-        )
+        return bytes(self.view)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[NDArray[np.uint8], int]]:
+        return type(self), (self.padded[: self.size + PADDING], self.size)
+
+    @cached_property
+    def line_count(self) -> int:
+        return self.count("\n")
+
+    def count(self, sign: str) -> int:
+        return KERNELS.run("count_byte", self.padded, self.size, ord(sign))
 
 
 @dataclass(frozen=True)
 class Chunk:
-    content: bytes | Excerpt
+    text: Text
     first_line: int
     # How far into the file, as stored, the chunk ends.
     end: int
 
     def read(self) -> bytes:
-        return bytes(self.content)
+        return bytes(self.text)
 
 
 def read_chunks(path: Path) -> Iterator[Chunk]:
-    """Past a file's start, a chunk has two blocks, as part of a shard's cost is fixed."""
-    whole: list[bytes | memoryview] = []
-    rest, first_line, line, position, total = b"", 1, 1, 0, 0
-    for number, (block, position) in enumerate(read_blocks(path)):
-        if not number:
-            refuse_other_format(block, path)
-        cut, total = _last_boundary(block), total + len(block)
-        if cut is None:
-            rest += block
-            if len(rest) > 2 * CHUNK_BYTES:
+    """Cut a file where its content says, so that an edit of one chunk leaves the others."""
+    KERNELS.load()
+    with _opened(path) as (file, stored):
+        start = file.read(min(_START_BYTES, CHUNK_BYTES))
+        if start:
+            refuse_other_format(start, path)
+        rest = np.frombuffer(start, np.uint8)
+        line = 1
+        number = 0
+        while len(rest):
+            least, most = (int(n * CHUNK_BYTES) for n in (_SMALL, _LARGE)[number >= _SMALL_CHUNKS])
+            text = _filled(rest, file, most)
+            cut = _boundary(text, least) if len(text) >= most else len(text)
+            while not cut and len(text) >= most:
+                if most > 2 * CHUNK_BYTES and most > _START_BYTES:
+                    raise LexcError(
+                        f"{path}:{line}: no blank line in the next {CHUNK_BYTES >> 20} MB",
+                        "CoNLL-U has a blank line after each sentence",
+                    )
+                most *= 2
+                text = _filled(text.padded[: len(text)], file, most)
+                cut = _boundary(text, 0) if len(text) >= most else len(text)
+            chunk = Chunk(Text(text.padded, cut), line, stored.tell())
+            lines = chunk.text.line_count
+            if lines > _MAX_CHUNK_LINES:
                 raise LexcError(
-                    f"{path}:{line}: no blank line in the next {CHUNK_BYTES >> 20} MB",
-                    "CoNLL-U has a blank line after each sentence",
+                    f"{path}:{line}: millions of lines from here on are empty, or nearly so"
                 )
-            continue
-        whole += (rest, memoryview(block)[:cut])
-        rest, line = block[cut:], line + _count_lines(whole[-2:], path, line)
-        if number < _SINGLE_BLOCKS or number % 2:
-            is_plain = number and total == position
-            content = _excerpt(whole, path, total - len(rest)) if is_plain else b"".join(whole)
-            yield Chunk(content, first_line, position)
-            whole, first_line = [], line
-    if len(rest) > _MAX_BLOCK_LINES:
-        _count_lines([rest], path, line)
-    if whole or rest:
-        yield Chunk(b"".join([*whole, rest]), first_line, position)
+            yield chunk
+            rest = text.padded[cut : len(text)]
+            if not len(rest):
+                rest = np.frombuffer(file.read(1), np.uint8)
+            line += lines
+            number += 1
 
 
-def _excerpt(parts: Sequence[bytes | memoryview], path: Path, end: int) -> Excerpt:
-    checksum, size = xxh3_64(), sum(map(len, parts))
-    for part in parts:
-        checksum.update(part)
-    return Excerpt(path.absolute(), end - size, size, checksum.intdigest())
+def _filled(start: NDArray[np.uint8], file: BufferedIOBase, size: int) -> Text:
+    """Return some bytes with as many more of a file as make up a size."""
+    more = file.read(1)
+    if not more:
+        return Text.of(start.tobytes())
+    length = len(start) + 1
+    padded = np.empty(max(size, length) + PADDING, np.uint8)
+    padded[: len(start)] = start
+    padded[len(start)] = more[0]
+    while length < size:
+        count = file.readinto(padded.data[length:size])
+        if not count:
+            break
+        length += count
+    return Text(padded, length)
+
+
+def _boundary(text: Text, least: int) -> int:
+    """Return where to cut after a blank line, past `least` bytes if possible; or else 0."""
+    late = KERNELS.run("best_boundary", text.padded, least, len(text))
+    return late or KERNELS.run("best_boundary", text.padded, 0, len(text))
 
 
 def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tuple[str, ...]:
     """Return a file's columns, which CoNLL-U Plus lists in a comment before the first word."""
-    data = first.read()
+    data = bytes(first.text.view[:_START_BYTES])
     if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:4096]:
         raise LexcError(
             f"{path}: the file is UTF-16 or not text, and CoNLL-U is UTF-8",
@@ -125,26 +177,21 @@ def declared_columns(first: Chunk, path: Path, required: Collection[str]) -> tup
     return names
 
 
-def count_line_ends(data: bytes | memoryview) -> int:
-    """Unlike `bytes.count`, this lets other threads run meanwhile."""
-    octets = np.frombuffer(data, np.uint8)
-    pieces = (octets[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
-    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+def read_blocks(path: Path) -> Iterator[bytes]:
+    """Yield a file's bytes, decompressed."""
+    with _opened(path) as (file, _):
+        while block := file.read(CHUNK_BYTES):
+            yield block
 
 
-def _count_lines(parts: Sequence[bytes | memoryview], path: Path, line: int) -> int:
-    count = sum(map(count_line_ends, parts))
-    if count > _MAX_BLOCK_LINES:
-        raise LexcError(f"{path}:{line}: millions of lines from here on are empty, or nearly so")
-    return count
-
-
-def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
-    """Yield a file's bytes, decompressed, each time with the position in the stored file."""
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BufferedIOBase, BinaryIO]]:
+    """Yield a file's content, and the file as it is stored."""
     try:
         with path.open("rb") as stored, xopen(stored, "rb", threads=0) as file:
-            while block := file.read(CHUNK_BYTES):
-                yield block, stored.tell()
+            yield cast(BufferedIOBase, file), stored
+    except LexcError:
+        raise
     # Each of xopen's decompressors, which differ by platform, has an error class of its own.
     except Exception as error:
         # With an errno, the system has failed, and not the data.
@@ -154,13 +201,3 @@ def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
             f"{path}: the compressed data is damaged or ends early",
             "copy or download the file again",
         ) from None
-
-
-def _last_boundary(block: bytes) -> int | None:
-    # A short block is the file's last, and a small file should be one chunk.
-    if len(block) < CHUNK_BYTES:
-        return None
-    for start in (max(0, len(block) - 65536), 0):
-        if boundaries := list(_BLANK_LINE.finditer(block, start)):
-            return boundaries[-1].end()
-    return None

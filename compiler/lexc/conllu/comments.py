@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lexc.conllu import chunks
+from lexc.conllu.lines import fields_of
 
 DOCUMENT = "doc"
 # A comment may follow a byte order mark or a blank.
@@ -40,9 +41,6 @@ def read_comments(paths: Sequence[Path]) -> Iterator[pl.DataFrame]:
     It `opens` a document if it is `# newdoc`. It is `of_document` if it says so itself; and
     `leads` if it stands with `# newdoc`, ahead of what is plainly about the first sentence.
     """
-    # Only a cold cache needs Arrow, which is slow to import.
-    from lexc.conllu.lines import fields_of
-
     batch: list[tuple[NDArray[np.int32], NDArray[Any], pl.Series]] = []
     size = 0
     for file, path in enumerate(paths):
@@ -52,11 +50,11 @@ def read_comments(paths: Sequence[Path]) -> Iterator[pl.DataFrame]:
             if size > chunks.CHUNK_BYTES:
                 yield _parsed(batch)
                 batch, size = [], 0
-            fields = fields_of(chunk, path)
+            fields = fields_of(chunk, path, [1])
             rows = np.flatnonzero(np.isin(fields.first_bytes, _FIRST_BYTES))
             lines = rows + chunk.first_line - 1
             batch.append((np.full(len(rows), file, np.int32), lines, fields.lines(rows)))
-            size += len(chunk.content)
+            size += len(chunk.text)
     none = np.zeros(0, np.int32)
     yield _parsed(batch or [(none, none, pl.Series(dtype=pl.String))])
 

@@ -1,6 +1,8 @@
 """A chunk of CoNLL-U as a table of lines, each known as a word, a comment or a blank."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lexc.arrays import NO_ROW, Mask, Rows, marked
-from lexc.conllu.chunks import STANDARD_COLUMNS, Chunk
+from lexc.conllu.chunks import KERNELS, STANDARD_COLUMNS, Chunk, Text
 from lexc.conllu.fields import Fields
 from lexc.errors import LexcError
 
@@ -22,16 +24,30 @@ _AROUND = " \t\r\n\u00a0\ufeff"
 RowOrRows = TypeVar("RowOrRows", int, Rows)
 
 
-def fields_of(chunk: Chunk, path: Path) -> Fields:
-    data = chunk.read()
+def fields_of(chunk: Chunk, path: Path, group_sizes: Sequence[int]) -> Fields:
+    """Cut a chunk into its fields, unless it is not UTF-8."""
+    text = chunk.text
+    if text.view[-1:] != b"\n":
+        text = Text.of(bytes(text) + b"\n")
+    found = np.empty(len(text) + 1, np.uint8)
+    length = KERNELS.run("beyond_ascii", text.padded, len(text), found)
     try:
-        return Fields(data if data.endswith(b"\n") else data + b"\n")
+        if not _is_utf8(found.data[:length]):
+            bytes(text).decode()
     except UnicodeDecodeError as error:
         line = chunk.first_line + error.object.count(b"\n", 0, error.start)
         raise LexcError(
             f"{path}:{line}: byte 0x{error.object[error.start]:02X} is not UTF-8",
             "save the file again with the encoding UTF-8",
         ) from None
+    return Fields(text, group_sizes)
+
+
+def _is_utf8(content: memoryview) -> bool:
+    with suppress(UnicodeDecodeError):
+        str(content, "utf-8")
+        return True
+    return False
 
 
 class Lines:
@@ -41,13 +57,11 @@ class Lines:
         self.path = path
         self.names = names
         self._first_line = chunk.first_line
-        self._fields = fields_of(chunk, path)
+        groups = [len(list(run)) for _, run in groupby(names, lambda n: _GROUPS.get(n, n))]
+        self._fields = fields_of(chunk, path, groups)
         self.widths = self._fields.widths
         plain_comment = (self._fields.first_bytes == ord("#")) & (self.widths == 1)
-        is_empty = (self._fields.first_bytes == ord("\n")) & (self.widths == 1)
-        rows = np.flatnonzero(~(plain_comment | is_empty))
-        groups = [len(list(run)) for _, run in groupby(names, lambda n: _GROUPS.get(n, n))]
-        self.columns = dict(zip(names, self._fields.columns(groups, rows), strict=True))
+        self.columns = dict(zip(names, self._fields.columns(), strict=True))
         self._classify(plain_comment)
         self._check_columns_stay()
 
@@ -96,22 +110,24 @@ class Lines:
     def comments_on(self, key: str, ending: str) -> tuple[Rows, pl.Series]:
         """Return the comments that start with this key and a regex, and the rest of each."""
         start = rf"^[{_AROUND}]*#\s*{re.escape(key)}{ending}"
-        initials = self._initials
-        rows = self.comments[(initials == 0) | np.isin(initials, list(key[:2].encode()))]
-        texts = self._fields.first_fields(rows)
-        # A search for plain text is far quicker, and leaves the regex few comments.
-        maybe = texts.str.contains(key, literal=True)
-        rows, texts = rows[maybe.to_numpy()], texts.filter(maybe)
+        is_plain, openings = self._openings
+        expected = f"# {key}".encode()[:8]
+        rows = self.comments[~is_plain | np.strings.startswith(openings, expected)]
+        texts = self._fields.lines(rows)
         mentions = texts.str.contains(start)
-        values = texts.filter(mentions).str.replace(start, "").str.strip_chars()
-        return rows[mentions.to_numpy()], values
+        values = texts.filter(mentions).str.replace(start, "").str.replace(r"(?s)\t.*", "")
+        return rows[mentions.to_numpy()], values.str.strip_chars()
 
     @cached_property
-    def _initials(self) -> NDArray[np.uint8]:
-        """In `# text` and `#text`, the third byte tells most keys apart. Other comments have 0."""
-        third = self._fields.third_bytes(self.comments)
-        is_plain = self._fields.first_bytes[self.comments] == ord("#")
-        return np.where(is_plain & (third >= ord("a")) & (third <= ord("z")), third, 0)
+    def _openings(self) -> tuple[Mask, NDArray[np.bytes_]]:
+        """Whether each comment has its key right after `# `, and its first bytes.
+
+        These tell most comments apart, and leave few for a regex.
+        """
+        first = self._fields.openings(self.comments)
+        has_key = (first[:, 2] >= ord("a")) & (first[:, 2] <= ord("z"))
+        is_plain = (first[:, 0] == ord("#")) & (first[:, 1] == ord(" ")) & has_key
+        return is_plain, first.view("S8")[:, 0]
 
     def _check_columns_stay(self) -> None:
         for row, names in zip(*self.comment_values("global.columns"), strict=True):

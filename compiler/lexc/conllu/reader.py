@@ -46,9 +46,11 @@ def read_chunk(
 def _cleaned(name: str, column: Column) -> Column:
     values = column.values
     # Most values are ASCII without a blank, and need nothing.
-    if len(odd := (_is_beyond_ascii(values) | values.str.contains("[ \r\v\f]")).arg_true()):
+    odd = (_is_beyond_ascii(values) | values.str.contains("[ \r\v\f]")).arg_true()
+    if len(odd):
         written = values[odd]
-        if not written.equals(tidy := _tidied(name, written)):
+        tidy = _tidied(name, written)
+        if not written.equals(tidy):
             values = values.clone().scatter(odd, tidy)
     if name == "form":
         return Column(column.codes, values.fill_null("_"))

@@ -9,14 +9,13 @@ from typing import Generic, TypeVar
 import numpy as np
 import polars as pl
 
-from lexc.conllu.chunks import Chunk, count_line_ends
-from lexc.conllu.token_cache import StoredShard, Stretch, store_shard
+from lexc.conllu.chunks import Chunk, Text
+from lexc.conllu.reader import read_chunk
+from lexc.conllu.token_cache import Piece, StoredShard, TokenCache
 from lexc.conllu.tokens import ShardFacts, Tokens
 from lexc.errors import LexcError
 
 Result = TypeVar("Result")
-# A stored shard, with the first of its sentences and their end; None is all.
-StoredRange = tuple[Path, int, int | None]
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,9 @@ class ShardPlace:
     file: int
     path: Path
     further: tuple[Path, ...] = ()
-    # The same in every run that reads the same sentences in the same way.
+    # The same in every run that reads the same sentences in the same way, wherever they stand.
     identity: str = ""
+    first_line: int = 1
 
     def names(self, tokens: Tokens, *, bare: bool = False) -> pl.Series:
         """Return each sentence's file, or with `bare` that without its folder."""
@@ -62,11 +62,10 @@ class Selection:
 
 @dataclass(frozen=True)
 class Unread:
-    """A chunk of one file, or several whole files; and where to cache it."""
+    """A chunk of one file, or several whole files."""
 
     chunks: Sequence[Chunk]
     names: tuple[str, ...]
-    store_at: Path
 
 
 @dataclass(frozen=True)
@@ -93,95 +92,68 @@ class ShardSettings:
 class Task(Generic[Result]):
     work: Callable[[Tokens, ShardPlace], Result]
     place: ShardPlace
-    source: Sequence[Stretch] | Unread
+    piece: Piece
+    source: StoredShard | Unread
     settings: ShardSettings
+    cache: TokenCache
 
-    def __call__(self) -> tuple[list[ShardFacts], StoredShard | None, Result]:
+    def __call__(self) -> tuple[StoredShard, Result]:
+        stored = self.source
+        if isinstance(stored, Unread):
+            tokens, facts = self._read_naming_the_file(stored)
+            stored = self.cache.store(self.piece, tokens, facts)
+        else:
+            tokens = stored.load(self.settings.columns)
+        for file, facts_of_file in enumerate(stored.facts, self.place.file):
+            self._check(facts_of_file, self.place.of_file(file).path)
+        sizes = [facts_of_file.sentences for facts_of_file in stored.facts]
+        tokens = self.settings.placed(tokens, self.place.file, sizes)
+        return stored, self._work_naming_the_file(tokens)
+
+    def _check(self, facts: ShardFacts, path: Path) -> None:
+        if facts.faults and not self.settings.skip_invalid:
+            fault = facts.faults[0]
+            hints = [fault.hint] if fault.hint else []
+            if facts.sentences:
+                hints.append("`--skip-invalid` leaves such sentences out, and lists them")
+            raise LexcError(f"{path}:{fault.line}: {fault.cause}", *hints)
+
+    def _work_naming_the_file(self, tokens: Tokens) -> Result:
+        """Only a file on its own gives a message with the right name."""
         try:
-            return self._run()
+            return self.work(tokens, self.place)
         except LexcError:
-            # Only a file on its own gives a message with the right name.
-            for task in self._each_file() if self.place.further else ():
-                task()
+            files = tokens.sentences["file"]
+            for file in files.unique().sort() if self.place.further else ():
+                rows = (files == file).arg_true().to_numpy().astype(np.intp)
+                self.work(tokens.among(rows), self.place.of_file(file))
             raise
 
-    def _each_file(self) -> list["Task[Result]"]:
-        source = self.source
-        parts: list[Sequence[Stretch] | Unread] = (
-            [replace(source, chunks=[chunk]) for chunk in source.chunks]
-            if isinstance(source, Unread)
-            else [[stretch] for stretch in source]
-        )
-        return [
-            replace(self, place=self.place.of_file(file), source=part)
-            for file, part in enumerate(parts, self.place.file)
-        ]
+    def _read_naming_the_file(self, source: Unread) -> tuple[Tokens, list[ShardFacts]]:
+        try:
+            return self._read(source, self.place.path)
+        except LexcError:
+            for file, chunk in enumerate(
+                source.chunks if self.place.further else (), self.place.file
+            ):
+                self._read(replace(source, chunks=[chunk]), self.place.of_file(file).path)
+            raise
 
-    def _run(self) -> tuple[list[ShardFacts], StoredShard | None, Result]:
-        if isinstance(self.source, Unread):
-            tokens, facts = self._read(self.source)
-            stored = store_shard(self.source.store_at, tokens, facts)
-        else:
-            tokens = load(range_of(self.source), self.settings.columns)
-            stored = None
-            facts = [stretch.facts for stretch in self.source]
-        for of_file in (
-            of_file for of_file in facts if of_file.faults and not self.settings.skip_invalid
-        ):
-            fault = of_file.faults[0]
-            hints = [fault.hint] if fault.hint else []
-            if of_file.sentences:
-                hints.append("`--skip-invalid` leaves such sentences out, and lists them")
-            raise LexcError(f"{self.place.path}:{fault.line}: {fault.cause}", *hints)
-        tokens = self.settings.placed(
-            tokens, self.place.file, [of_file.sentences for of_file in facts]
-        )
-        return facts, stored, self.work(tokens, self.place)
-
-    def _read(self, source: Unread) -> tuple[Tokens, list[ShardFacts]]:
-        # Only a cold cache needs Arrow, which is slow to import.
-        from lexc.conllu.reader import read_chunk
-
+    def _read(self, source: Unread, path: Path) -> tuple[Tokens, list[ShardFacts]]:
         chunk, *others = source.chunks
         if others:
-            chunk = Chunk(b"\n\n".join(file.read() for file in source.chunks), 1, 0)
-        tokens, facts = read_chunk(chunk, self.place.path, source.names, self.settings.required)
+            chunk = Chunk(Text.of(b"\n\n".join(file.text.view for file in source.chunks)), 1, 0)
+        tokens, facts = read_chunk(chunk, path, source.names, self.settings.required)
         tokens, by_file = _apart(tokens, facts, source.chunks) if others else (tokens, [facts])
-        if conversion := self.settings.conversion:
-            tokens = conversion.apply(tokens, self.place.path)
-        return tokens, by_file
-
-
-def range_of(stretches: Sequence[Stretch]) -> StoredRange:
-    """The stretches follow one another in one stored shard."""
-    first, last = stretches[0], stretches[-1]
-    return first.path, first.start, last.end
-
-
-def load(span: StoredRange, columns: frozenset[str]) -> Tokens:
-    path, start, end = span
-    try:
-        tokens = Tokens.read(path, columns)
-    except (FileNotFoundError, pl.exceptions.PolarsError):
-        raise LexcError(
-            "the cache changed while it was being read", "run the command again"
-        ) from None
-    return tokens if end is None else tokens.between(start, end)
-
-
-def load_sentences(span: StoredRange) -> pl.DataFrame:
-    path, start, end = span
-    names = {f"sentence.{name}": name for name in ("words_digest", "length", "sent_id")}
-    with path.open("rb") as file:
-        stored = pl.read_ipc(file, columns=list(names)).rename(names)
-    return pl.DataFrame({part.name: part.item() for part in stored})[start:end]
+        conversion = self.settings.conversion
+        return conversion.apply(tokens, path) if conversion else tokens, by_file
 
 
 def _apart(
     tokens: Tokens, facts: ShardFacts, chunks: Sequence[Chunk]
 ) -> tuple[Tokens, list[ShardFacts]]:
     """Count lines within each of the files that were read as one, and share out the facts."""
-    before = np.array([0, *accumulate(count_line_ends(chunk.read()) + 2 for chunk in chunks)])
+    before = np.array([0, *accumulate(chunk.text.line_count + 2 for chunk in chunks)])
     lines = tokens.sentences["line"].to_numpy()
     file = before.searchsorted(lines) - 1
     sentence_counts = np.bincount(file, minlength=len(chunks)).tolist()

@@ -1,195 +1,39 @@
-"""Divide a corpus into shards, and run a function over each, in parallel and in flat memory."""
+"""Run a function over every shard of a corpus, in parallel and in flat memory."""
 
-import shutil
+import json
 import time
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
+from xxhash import xxh3_128_hexdigest
 
-from lexc.conllu import chunks
 from lexc.conllu.blocks import cells_of, edited_lines
-from lexc.conllu.chunks import STANDARD_COLUMNS, Chunk, declared_columns, read_chunks
 from lexc.conllu.copies import check_distinct, fingerprints
+from lexc.conllu.shard_plan import CorpusFile, ShardPlan, Step
 from lexc.conllu.shard_tasks import (
     Conversion,
     Result,
     Selection,
     ShardPlace,
     ShardSettings,
-    StoredRange,
     Task,
     Unread,
-    load,
-    load_sentences,
-    range_of,
 )
-from lexc.conllu.token_cache import StoredShard, Stretch, TokenCache, shard_path
-from lexc.conllu.tokens import SPACING, ShardFacts, Tokens
+from lexc.conllu.token_cache import StoredShard, TokenCache
+from lexc.conllu.tokens import SPACING, Tokens
 from lexc.errors import LexcError, Warn
 from lexc.model.patterns import META
-from lexc.system.cache import Stamps, prune, stamp
-from lexc.system.text import is_compressed
+from lexc.system.cache import cache_path, prune
+from lexc.system.text import replace_file
 from lexc.system.workers import OnProgress, Shipped, Workers, stop_if_cancelled
 
-# In a corpus of this many files, the small ones share shards.
-MANY_FILES = 16
-_SMALL_FILES_IN_A_CHUNK = 8
-# A chunk, and the names of its columns.
-_NamedChunk = tuple[Chunk, tuple[str, ...]]
 _REQUIRED_IF_READ = frozenset({"upos", "head", "deprel"})
-_COMPRESSION = 6
-
-
-@dataclass
-class CorpusFile:
-    """`path` is the file that the user named: for parsed text, the text."""
-
-    path: Path
-    digest: str
-    facts: list[ShardFacts] = field(default_factory=list)
-
-    @property
-    def sentences(self) -> int:
-        return sum(facts.sentences for facts in self.facts)
-
-    @property
-    def words(self) -> int:
-        return sum(facts.words for facts in self.facts)
-
-    def skipped(self) -> list[str]:
-        faults = (fault for facts in self.facts for fault in facts.faults)
-        return [f"{self.path}:{fault.line}: {fault.cause}" for fault in faults]
-
-
-@dataclass
-class CacheEntry:
-    """A cache entry in the making."""
-
-    draft: Path
-    folder: Path
-    digests: list[str]
-    shards: list[StoredShard] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Step:
-    """A shard, from the `file` of this number on; or with no `source`, the end of an `entry`."""
-
-    file: int
-    source: list[Stretch] | Unread | None
-    bytes_done: float
-    entry: CacheEntry | None = None
-    place_in_entry: int = 0
-
-
-class ShardPlan:
-    """Neighbours make one shard if they are cached side by side, or are small and unread.
-
-    `files` grows as the steps are taken. `drafts` removes what is left of unfinished entries.
-    """
-
-    def __init__(self, cache: TokenCache, required: frozenset[str], drafts: ExitStack) -> None:
-        self.files: list[CorpusFile] = []
-        self._cache = cache
-        self._required = required
-        self._drafts = drafts
-        self._cached_run: list[Stretch] = []
-        self._small: list[Chunk] = []
-        self._small_bytes = self._bytes_done = 0
-
-    def steps(self, paths: Sequence[Path], names: Sequence[str]) -> Iterator[Step]:
-        stamps = Stamps()
-        are_many = len(paths) >= MANY_FILES
-        for number, (path, name) in enumerate(zip(paths, names, strict=True)):
-            mark = stamp(path)
-            size = int(mark.partition(" ")[0])
-            digest = stamps.digest(path, mark)
-            self.files.append(CorpusFile(Path(name), digest))
-            last = self._cached_run[-1] if self._cached_run else None
-            cached = (
-                self._cache.find_among_many(digest, last) if are_many else self._cache.find(digest)
-            )
-            if cached:
-                yield from self._from_cache(number, cached, size)
-            else:
-                unread = self._chunks(path, mark)
-                yield from self._from_file(number, unread, size, may_share=are_many)
-            self._bytes_done += size
-        yield from self._flush(len(paths))
-        stamps.save()
-
-    def _from_cache(self, file: int, cached: list[Stretch], size: int) -> Iterator[Step]:
-        run = self._cached_run
-        if not (run and _follows(run[-1], cached[0]) and len(cached) == 1):
-            yield from self._flush(file)
-        for place, stretch in enumerate(cached[:-1], 1):
-            yield Step(file, [stretch], self._bytes_done + size * place / len(cached))
-        self._cached_run.append(cached[-1])
-
-    def _from_file(
-        self, file: int, unread: Iterator[_NamedChunk], size: int, *, may_share: bool
-    ) -> Iterator[Step]:
-        start = list(islice(unread, 1))
-        if may_share and start and _is_small(*start[0]):
-            start += islice(unread, 1)
-            if len(start) == 1:
-                if self._cached_run or self._small_bytes > chunks.CHUNK_BYTES:
-                    yield from self._flush(file)
-                self._small.append(start[0][0])
-                self._small_bytes += len(start[0][0].content)
-                return
-        yield from self._flush(file)
-        entry = self._new_entry(file, 1)
-        for place, (chunk, names) in enumerate(chain(start, unread)):
-            source = Unread([chunk], names, shard_path(entry.draft, place))
-            yield Step(file, source, self._bytes_done + chunk.end, entry, place)
-        yield Step(file, None, self._bytes_done + size, entry)
-
-    def _flush(self, end: int) -> Iterator[Step]:
-        """Yield the shard that the files up to `end` share."""
-        if self._cached_run:
-            yield Step(end - len(self._cached_run), self._cached_run, self._bytes_done)
-            self._cached_run = []
-        if self._small:
-            first = end - len(self._small)
-            entry = self._new_entry(first, len(self._small))
-            source = Unread(self._small, STANDARD_COLUMNS, shard_path(entry.draft, 0))
-            yield Step(first, source, self._bytes_done, entry)
-            yield Step(first, None, self._bytes_done, entry)
-            self._small = []
-            self._small_bytes = 0
-
-    def _new_entry(self, first: int, count: int) -> CacheEntry:
-        digests = [file.digest for file in self.files[first : first + count]]
-        entry = CacheEntry(self._cache.start_draft(), self._cache.folder(digests), digests)
-        self._drafts.callback(shutil.rmtree, entry.draft, ignore_errors=True)
-        return entry
-
-    def _chunks(self, path: Path, mark: str) -> Iterator[_NamedChunk]:
-        names = None
-        for chunk in read_chunks(path):
-            names = names or declared_columns(chunk, path, self._required)
-            yield chunk, names
-        if stamp(path) != mark:
-            raise LexcError(f"{path} changed while it was being read", "run the command again")
-
-
-def _follows(earlier: Stretch, later: Stretch) -> bool:
-    return earlier.path == later.path and earlier.end == later.start
-
-
-def _is_small(chunk: Chunk, names: tuple[str, ...]) -> bool:
-    limit = chunks.CHUNK_BYTES // _SMALL_FILES_IN_A_CHUNK
-    return names == STANDARD_COLUMNS and len(chunk.content) < limit
 
 
 class Shards:
@@ -232,9 +76,8 @@ class Shards:
         self._on_progress = on_progress
         self._warn = warn
         self.files: list[CorpusFile] = []
-        self.stored: list[StoredRange] = []
-        # The first file of each shard, and the sentences that each of its files has in it.
-        self._shares: list[tuple[int, list[int]]] = []
+        self.stored: list[StoredShard] = []
+        self.places: list[ShardPlace] = []
         self._held: list[tuple[Tokens, ShardPlace]] = []
         self.is_whole = True
 
@@ -272,60 +115,67 @@ class Shards:
             return
         conversion = self.conversion.digest if self.conversion else ""
         cache = TokenCache(self._settings.required, conversion)
-        advance = on_progress or self._on_progress
+        plan = ShardPlan(self.paths, self.names, cache, self._settings.required)
         began = time.time()
-        total = max(1, sum(path.stat().st_size for path in self.paths))
-        pending: deque[tuple[int, float, CacheEntry | None, Future[Any] | None]] = deque()
+        self.files = plan.files
+        self.stored = []
+        self.places = []
+        advance = on_progress or self._on_progress
+        pending: deque[tuple[int, float, Future[tuple[StoredShard, Result]]]] = deque()
 
         def collect(leave: int) -> Iterator[Result]:
             while len(pending) > leave:
-                first, done, entry, future = pending.popleft()
-                if future:
-                    facts, stored, result = future.result()
-                    self._shares.append((first, [of_file.sentences for of_file in facts]))
-                    for number, of_file in enumerate(facts, first):
-                        self.files[number].facts.append(of_file)
-                    if entry:
-                        entry.shards.append(stored)
-                    if advance:
-                        advance(done / total)
-                    yield result
-                elif entry:
-                    self._check_not_empty(self.files[first : first + len(entry.digests)])
-                    cache.publish(entry.draft, entry.digests, entry.shards)
+                file, done, future = pending.popleft()
+                stored, result = future.result()
+                self.stored.append(stored)
+                for number, facts in enumerate(stored.facts, file):
+                    self.files[number].facts.append(facts)
+                if advance:
+                    advance(done)
+                yield result
 
-        size = total * _COMPRESSION if is_compressed(self.paths[0]) else total
-        work = Shipped(work)
+        shipped = Shipped(work)
         has_grown = False
-        # Workers are only started once there is a shard that is not recalled.
         executor = None
         width: Callable[[], int] | None = None
-        with ExitStack() as drafts, ExitStack() as running:
-            plan = ShardPlan(cache, self._settings.required, drafts)
-            self.files = plan.files
-            self.stored = []
-            self._shares = []
-            for step in plan.steps(self.paths, self.names):
+        with ExitStack() as running:
+            for step in plan:
                 stop_if_cancelled()
-                future = None
-                if step.source is not None:
-                    place = self._place(step, step.source)
-                    future = recall and self._recalled(step.source, place, recall)
-                    if not future:
-                        if executor is None:
-                            pool = self._workers.for_shards(size, work)
-                            executor, width = running.enter_context(pool)
-                        future = executor.submit(Task(work, place, step.source, self._settings))
-                        has_grown |= bool(step.entry or recall)
-                pending.append((step.file, step.bytes_done, step.entry, future))
+                place = self._place(step, cache)
+                future = self._recalled(step.source, place, recall) if recall else None
+                if future is None:
+                    if executor is None:
+                        pool = self._workers.for_shards(sum(plan.sizes), shipped)
+                        executor, width = running.enter_context(pool)
+                    task = Task(shipped, place, step.piece, step.source, self._settings, cache)
+                    future = executor.submit(task)
+                    has_grown |= bool(recall) or isinstance(step.source, Unread)
+                pending.append((step.file, step.done, future))
                 yield from collect(leave=width() + 1 if width else 1)
             yield from collect(leave=0)
+        for file in self.files:
+            if not file.sentences:
+                raise LexcError(f"{file.path}: the file has no valid sentence", *file.skipped()[:1])
         if self._may_hold_copies:
-            check_distinct(pl.concat(self._fingerprints()), self.names, self._warn)
+            self._look_for_copies()
             self._may_hold_copies = False
         self._warn_of_gaps()
         if has_grown:
             prune(began)
+
+    def _look_for_copies(self) -> None:
+        """A corpus that passes is remembered, with the doubts that it drew."""
+        corpus = [self.names, [place.identity for place in self.places]]
+        path = cache_path("tokens", xxh3_128_hexdigest(json.dumps(corpus).encode()), ".json")
+        try:
+            doubts = json.loads(path.read_bytes())
+        except (OSError, ValueError):
+            doubts = []
+            check_distinct(pl.concat(self._fingerprints()), self.names, doubts.append)
+            with suppress(OSError):
+                replace_file(path, json.dumps(doubts).encode())
+        for doubt in doubts:
+            self._warn(doubt)
 
     def _fingerprints(self) -> Iterator[pl.DataFrame]:
         """Only the sentences that count: a subcorpus may well choose one of two copies."""
@@ -333,9 +183,10 @@ class Shards:
             numbers = range(len(self.stored))
             yield from self.revisit(numbers, (), lambda tokens, _: fingerprints(tokens.sentences))
             return
-        for stored, (first, sizes) in zip(self.stored, self._shares, strict=True):
-            file = np.arange(first, first + len(sizes), dtype=np.int32).repeat(sizes)
-            yield fingerprints(load_sentences(stored).with_columns(file=file))
+        for stored, place in zip(self.stored, self.places, strict=True):
+            sizes = [facts.sentences for facts in stored.facts]
+            file = np.arange(place.file, place.file + len(sizes), dtype=np.int32).repeat(sizes)
+            yield fingerprints(stored.load_sentences().with_columns(file=file))
 
     def lines(self) -> Iterator[pl.DataFrame]:
         """Yield the corpus's lines as they are written, but for what its conversion changes."""
@@ -344,32 +195,32 @@ class Shards:
         shards = self.map(lambda tokens, _: cells_of(tokens, written))
         return edited_lines(self.paths, shards, written)
 
-    def _place(self, step: Step, source: list[Stretch] | Unread) -> ShardPlace:
-        """Also note where the shard can be found again."""
-        if isinstance(source, Unread):
-            assert step.entry
-            self.stored.append((shard_path(step.entry.folder, step.place_in_entry), 0, None))
-        else:
-            self.stored.append(range_of(source))
-        path, start, _ = self.stored[-1]
-        count = len(source.chunks if isinstance(source, Unread) else source)
-        first, *further = (file.path for file in self.files[step.file : step.file + count])
-        identity = f"{path.parent.name}/{path.name} {start} {count}"
-        identity += f" {self.selection.digest}" if self.selection else ""
-        return ShardPlace(len(self.stored) - 1, step.file, first, tuple(further), identity)
+    def _place(self, step: Step, cache: TokenCache) -> ShardPlace:
+        piece = step.piece
+        first, *further = (file.path for file in self.files[step.file : step.file + piece.files])
+        identity = cache.identity(piece)
+        if self.selection:
+            identity += f" {self.selection.digest} {step.file} {piece.first_line}"
+        number = len(self.places)
+        place = ShardPlace(number, step.file, first, tuple(further), identity, piece.first_line)
+        self.places.append(place)
+        return place
 
     def _recalled(
-        self, source: list[Stretch] | Unread, place: ShardPlace, recall: Callable[[ShardPlace], Any]
-    ) -> Future[Any] | None:
+        self,
+        source: StoredShard | Unread,
+        place: ShardPlace,
+        recall: Callable[[ShardPlace], Result | None],
+    ) -> Future[tuple[StoredShard, Result]] | None:
         if isinstance(source, Unread):
             return None
-        facts = [stretch.facts for stretch in source]
-        is_allowed = self._settings.skip_invalid or not any(of_file.faults for of_file in facts)
-        result = recall(place) if is_allowed else None
+        if not self._settings.skip_invalid and any(facts.faults for facts in source.facts):
+            return None
+        result = recall(place)
         if result is None:
             return None
-        future: Future[Any] = Future()
-        future.set_result((facts, None, result))
+        future: Future[tuple[StoredShard, Result]] = Future()
+        future.set_result((source, result))
         return future
 
     def revisit(
@@ -381,8 +232,10 @@ class Shards:
         def again(number: int) -> Result:
             if self._held:
                 return work(self._held[number][0], number)
-            tokens = load(self.stored[number], names)
-            return work(self._settings.placed(tokens, *self._shares[number]), number)
+            stored = self.stored[number]
+            sizes = [facts.sentences for facts in stored.facts]
+            tokens = self._settings.placed(stored.load(names), self.places[number].file, sizes)
+            return work(tokens, number)
 
         return self._workers.in_threads(again, numbers)
 
@@ -406,8 +259,3 @@ class Shards:
         if skipped := [fault for file in self.files for fault in file.skipped()]:
             count = f"{len(skipped):,} invalid sentence{'s' if skipped[1:] else ''}"
             self._warn("\n  ".join([f"skipped {count}:", *skipped]))
-
-    @staticmethod
-    def _check_not_empty(files: Sequence[CorpusFile]) -> None:
-        for file in (file for file in files if not file.sentences):
-            raise LexcError(f"{file.path}: the file has no valid sentence", *file.skipped()[:1])

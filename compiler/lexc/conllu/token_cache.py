@@ -1,27 +1,29 @@
-"""Token tables on disk, found by the digest of the file that they were read from."""
+"""Token tables on disk, each found by a digest of the text that it was read from."""
 
 import os
 import secrets
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
+import polars as pl
 from pydantic import BaseModel, ValidationError
 from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from lexc.conllu.tokens import ShardFacts, Tokens
 from lexc.errors import LexcError
-from lexc.system.cache import cache_folder, cache_path, code_digest, is_own, stamp
-from lexc.system.text import file_digest, write_file
+from lexc.system.cache import cache_folder, cache_path, code_digest, stamp
+from lexc.system.text import file_digest, replace_file, write_file
 
 _INDEX = "index.json"
-_BUNDLE = "bundle"
+_TOKENS = "00000.arrow"
+_Record = TypeVar("_Record", bound=BaseModel)
 
 
-class StoredShard(BaseModel):
+class _Index(BaseModel):
     """`facts` has an item for each file that the shard holds."""
 
     checksum: str
@@ -29,35 +31,41 @@ class StoredShard(BaseModel):
     facts: list[ShardFacts]
 
 
-class _Index(BaseModel):
-    """An entry is the shards of one file, or a bundle: one shard of several small files."""
+class Piece(BaseModel):
+    """A shard's text, by its digest: a chunk of a file from `first_line`, or several `files`."""
 
-    digests: list[str]
-    shards: list[StoredShard]
+    digest: str
+    first_line: int = 1
+    files: int = 1
+
+
+class _Outline(BaseModel):
+    pieces: list[Piece]
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """The sentences of one file in a stored shard, from the row `start`."""
+class StoredShard:
+    """A token table in the cache. There, its lines count from 1, wherever it stands in a file."""
 
-    digest: str
-    path: Path
-    start: int
-    facts: ShardFacts
+    folder: Path
+    first_line: int
+    facts: list[ShardFacts]
 
-    @property
-    def end(self) -> int:
-        return self.start + self.facts.sentences
+    def load(self, columns: frozenset[str]) -> Tokens:
+        try:
+            tokens = Tokens.read(self.folder / _TOKENS, columns)
+        except (FileNotFoundError, pl.exceptions.PolarsError):
+            raise LexcError(
+                "the cache changed while it was being read", "run the command again"
+            ) from None
+        return _moved(tokens, self.first_line - 1)
 
-
-def shard_path(folder: Path, number: int) -> Path:
-    return folder / f"{number:05}.arrow"
-
-
-def store_shard(path: Path, tokens: Tokens, facts: list[ShardFacts]) -> StoredShard:
-    data = tokens.to_bytes()
-    write_file(path, data)
-    return StoredShard(checksum=xxh3_128_hexdigest(data), stamp=stamp(path), facts=facts)
+    def load_sentences(self) -> pl.DataFrame:
+        """Return each sentence's `words_digest`, `length` and `sent_id`."""
+        names = {f"sentence.{name}": name for name in ("words_digest", "length", "sent_id")}
+        with (self.folder / _TOKENS).open("rb") as file:
+            stored = pl.read_ipc(file, columns=list(names)).rename(names)
+        return pl.DataFrame({part.name: part.item() for part in stored})
 
 
 class TokenCache:
@@ -66,106 +74,113 @@ class TokenCache:
     def __init__(self, required: frozenset[str], conversion: str) -> None:
         code = code_digest("conllu/*.py", *(["corpus/schemes.py"] if conversion else []))
         self._key = xxh3_64_hexdigest(f"{code} {conversion}".encode())
-        self._ending = f"-{self._key}-{'+'.join(sorted(required))}"
+        self._required = "+".join(sorted(required))
+        # A cluster's workers may have another LEXC_CACHE.
         self._root = cache_folder() / "tokens"
-        self._opened: dict[Path, dict[str, Stretch]] = {}
-        self._by_start: dict[tuple[Path, int], Stretch] = {}
 
-    def folder(self, digests: list[str]) -> Path:
-        name = digests[0]
-        if len(digests) > 1:
-            name = f"{_BUNDLE}-{xxh3_128_hexdigest(' '.join(digests).encode())}"
-        return cache_path("tokens", f"{name}{self._ending}")
+    def identity(self, piece: Piece) -> str:
+        """Name the sentences that are read from a piece."""
+        return f"{piece.digest}-{self._key}-{self._required}"
 
-    def find(self, digest: str) -> list[Stretch]:
-        exact = self.folder([digest])
-        others = (folder for folder in self._folders.get(digest, []) if self._serves(folder))
-        return _stretches(exact) or next(filter(None, map(_stretches, others)), [])
+    def _path(self, name: str, suffix: str = "") -> Path:
+        return self._root / cache_path("", name, suffix).name
 
-    def find_among_many(self, digest: str, after: Stretch | None) -> list[Stretch]:
-        """Also look in bundles. Of several copies of a file, prefer the one that comes `after`."""
-        following = after and self._by_start.get((after.path, after.end))
-        if following and following.digest == digest:
-            return [following]
-        if digest in self._bundles and (found := self._open(self._bundles[digest]).get(digest)):
-            return [found]
-        return self.find(digest) if digest in self._folders else []
+    def _folder(self, piece: Piece, *, is_complete: bool) -> Path:
+        """If no word lacks a column, rules that require other columns read the same sentences."""
+        return self._path(f"{piece.digest}-{self._key}" if is_complete else self.identity(piece))
 
-    def _serves(self, folder: Path) -> bool:
-        """What was read for rules that require other columns is the same if no word lacks one."""
-        return f"{self._ending}~" in folder.name or all(
-            facts.is_complete for shard in _index(folder).shards for facts in shard.facts
-        )
+    def find(self, piece: Piece) -> StoredShard | None:
+        for is_complete in (True, False):
+            folder = self._folder(piece, is_complete=is_complete)
+            index = _sound_index(folder)
+            if index:
+                facts = [_moved_faults(facts, piece.first_line - 1) for facts in index.facts]
+                return StoredShard(folder, piece.first_line, facts)
+        return None
 
-    @cached_property
-    def _folders(self) -> dict[str, list[Path]]:
-        found: dict[str, list[Path]] = {}
-        for folder in sorted(filter(is_own, self._root.glob(f"*-{self._key}-*"))):
-            found.setdefault(folder.name.partition("-")[0], []).append(folder)
-        return found
+    def store(self, piece: Piece, tokens: Tokens, facts: list[ShardFacts]) -> StoredShard:
+        folder = self._folder(piece, is_complete=all(file.is_complete for file in facts))
+        content = _moved(tokens, 1 - piece.first_line).to_bytes()
+        draft = self._new_draft()
+        try:
+            write_file(draft / _TOKENS, content)
+            index = _Index(
+                checksum=xxh3_128_hexdigest(content),
+                stamp=stamp(draft / _TOKENS),
+                facts=[_moved_faults(file, 1 - piece.first_line) for file in facts],
+            )
+            write_file(draft / _INDEX, _sealed(index))
+            _publish(draft, folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        return StoredShard(folder, piece.first_line, facts)
 
-    @cached_property
-    def _bundles(self) -> dict[str, Path]:
-        """The largest bundle that has each file."""
-        serving = filter(self._serves, self._folders.get(_BUNDLE, []))
-        found = [(_index(folder), folder) for folder in serving]
-        found.sort(key=lambda pair: len(pair[0].digests))
-        return {digest: folder for index, folder in found for digest in index.digests}
-
-    def _open(self, bundle: Path) -> dict[str, Stretch]:
-        if bundle not in self._opened:
-            found = _stretches(bundle)
-            self._opened[bundle] = {stretch.digest: stretch for stretch in reversed(found)}
-            self._by_start |= {(stretch.path, stretch.start): stretch for stretch in found}
-        return self._opened[bundle]
-
-    def start_draft(self) -> Path:
-        draft = cache_path("tokens", f"draft-{secrets.token_hex(8)}")
+    def _new_draft(self) -> Path:
+        draft = self._path(f"draft-{secrets.token_hex(8)}")
         try:
             draft.mkdir(parents=True)
-            return draft
         except OSError as error:
             raise LexcError(
-                f"cannot write the corpus cache in {cache_folder()}: {error.strerror}",
+                f"cannot write the corpus cache in {self._root.parent}: {error.strerror}",
                 "set LEXC_CACHE to a folder that you can write to",
             ) from None
+        return draft
 
-    def publish(self, draft: Path, digests: list[str], shards: list[StoredShard]) -> None:
-        folder = self.folder(digests)
-        content = _Index(digests=digests, shards=shards).model_dump_json()
-        write_file(draft / _INDEX, f"{xxh3_64_hexdigest(content.encode())}\n{content}".encode())
-        if not _stretches(folder):
-            shutil.rmtree(folder, ignore_errors=True)
-        try:
-            draft.rename(folder)
-        except OSError:
-            # Another build has cached the same files meanwhile.
-            if not folder.is_dir():
-                raise
+    def _outline_path(self, digests: Sequence[str]) -> Path:
+        return self._path(xxh3_128_hexdigest(" ".join([self._key, *digests]).encode()), ".json")
 
+    def outline(self, digests: Sequence[str]) -> list[Piece]:
+        """Return the pieces that some files, by their digests, were last cut into."""
+        outline = _unsealed(self._outline_path(digests), _Outline)
+        return outline.pieces if outline else []
 
-def _index(folder: Path) -> _Index:
-    with suppress(OSError, ValidationError):
-        checksum, _, content = (folder / _INDEX).read_bytes().partition(b"\n")
-        if checksum == xxh3_64_hexdigest(content).encode():
-            return _Index.model_validate_json(content)
-    return _Index(digests=[], shards=[])
+    def keep_outline(self, digests: Sequence[str], pieces: list[Piece]) -> None:
+        with suppress(OSError):
+            self._root.mkdir(parents=True, exist_ok=True)
+            replace_file(self._outline_path(digests), _sealed(_Outline(pieces=pieces)))
 
 
-def _stretches(folder: Path) -> list[Stretch]:
-    index = _index(folder)
-    found = []
+def _publish(draft: Path, folder: Path) -> None:
     try:
-        for number, shard in enumerate(index.shards):
-            path = shard_path(folder, number)
-            if stamp(path) != shard.stamp and file_digest(path) != shard.checksum:
-                return []
-            starts = accumulate((facts.sentences for facts in shard.facts), initial=0)
-            for digest, start, facts in zip(index.digests, starts, shard.facts, strict=False):
-                found.append(Stretch(digest, path, start, facts))
+        draft.rename(folder)
     except OSError:
-        return []
-    # The least recently used entries are the first to be pruned.
+        # Another build has cached the same text meanwhile, or left a damaged entry.
+        if not _sound_index(folder):
+            shutil.rmtree(folder)
+            draft.rename(folder)
+
+
+def _moved(tokens: Tokens, lines: int) -> Tokens:
+    if not lines:
+        return tokens
+    sentences = tokens.sentences.with_columns(pl.col("line") + lines)
+    return replace(tokens, sentences=sentences, line=tokens.line + lines)
+
+
+def _moved_faults(facts: ShardFacts, lines: int) -> ShardFacts:
+    return replace(facts, faults=tuple(replace(f, line=f.line + lines) for f in facts.faults))
+
+
+def _sealed(record: BaseModel) -> bytes:
+    content = record.model_dump_json().encode()
+    return xxh3_64_hexdigest(content).encode() + b"\n" + content
+
+
+def _unsealed(path: Path, model: type[_Record]) -> _Record | None:
+    with suppress(OSError, ValidationError):
+        checksum, _, content = path.read_bytes().partition(b"\n")
+        if checksum == xxh3_64_hexdigest(content).encode():
+            # The least recently used entries are the first to be pruned.
+            with suppress(OSError):
+                os.utime(path.parent if path.name == _INDEX else path)
+            return model.model_validate_json(content)
+    return None
+
+
+def _sound_index(folder: Path) -> _Index | None:
+    index = _unsealed(folder / _INDEX, _Index)
     with suppress(OSError):
-        os.utime(folder)
-    return found
+        path = folder / _TOKENS
+        if index and (stamp(path) == index.stamp or file_digest(path) == index.checksum):
+            return index
+    return None

@@ -114,7 +114,7 @@ def decoded_blocks(path: Path, encoding: str) -> Iterable[str]:
     """A byte order mark overrules `encoding`."""
     line, line_ends = 1, io.IncrementalNewlineDecoder(None, translate=True)
     advice = "name its encoding, as in `--encoding windows-1252` or `gb18030`, or save it as UTF-8"
-    blocks = (block for block, _ in read_blocks(path))
+    blocks = read_blocks(path)
     try:
         for block in webencodings.iter_decode(blocks, encoding_called(encoding), "strict")[0]:
             if block.count("\0") > max(2, len(block) / 1000):

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel
 from xxhash import xxh3_128_hexdigest
 
-from lexc.conllu.shards import CorpusFile
+from lexc.conllu.shard_plan import CorpusFile
 from lexc.errors import LexcError
 from lexc.model.frames import VERB
 from lexc.model.rule_set import NAMED, Definition, RuleSet

@@ -30,6 +30,7 @@ PARTS = {
     "fillers": "the words that fill the slots of entries",
     "rules": "rule files, parsed and compiled",
     "results": "what the last builds and their reports were made from",
+    "kernels": "the reader, compiled",
     "stamps": "digests of corpus files",
     "parsed": "parsed texts, as CoNLL-U",
     "documents": "documents given to the Python API",
@@ -215,9 +216,13 @@ class Stamps:
         is_safe = is_settled(mark)
         digest = file_digest(path)
         if is_safe and stamp(path) == mark:
-            self._tables[path.parent][path.name] = [mark, digest]
-            self._changed.add(path.parent)
+            self.remember(path, mark, digest)
         return digest
+
+    def remember(self, path: Path, mark: str, digest: str) -> None:
+        """Call this after `known`, for a file whose stamp had settled before it was read."""
+        self._tables[path.parent][path.name] = [mark, digest]
+        self._changed.add(path.parent)
 
     def save(self) -> None:
         for folder in self._changed:

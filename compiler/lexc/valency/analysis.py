@@ -42,14 +42,17 @@ _PARTS = [part.name for part in fields(ClauseTable)]
 class _Archives:
     """A ZIP file for each shard, which has a checksum for each of its parts."""
 
-    def __init__(self, key: str, compression: Literal["lz4", "uncompressed"] = "lz4") -> None:
+    def __init__(self, key: str, compression: Literal["lz4", "uncompressed"] = "lz4", *, has_lines: bool = True) -> None:
         self._compression = compression
+        self._has_lines = has_lines
         self._key = f"{code_digest('valency/analysis.py')} {pl.__version__} {key}"
         # A cluster's workers may have another LEXC_CACHE.
         self._folder = cache_folder() / "matches"
 
     def _path(self, place: ShardPlace) -> Path:
-        key = f"{self._key} {place.identity} {place.file}"
+        key = f"{self._key} {place.identity}"
+        if self._has_lines:
+            key += f" {place.file} {place.first_line}"
         return self._folder / cache_path("", xxh3_128_hexdigest(key.encode()), ".zip").name
 
     def write(self, place: ShardPlace, parts: Mapping[str, pl.DataFrame | bytes]) -> None:
@@ -81,7 +84,7 @@ class CachingMatcher(Matcher):
     ) -> None:
         super().__init__(rules, judge)
         self._held = held
-        self._archives = _Archives("findings")
+        self._archives = _Archives("findings", has_lines=False)
 
     def start(
         self, tokens: Tokens, place: ShardPlace, findings: ShardFindings | None = None
