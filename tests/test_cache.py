@@ -6,7 +6,8 @@ import pytest
 
 from helpers import REPOSITORY, clause, counts, pack, records, sentence, write
 from lexc import api
-from lexc.conllu import shards as plan
+from lexc.conllu import chunks, shard_tasks
+from lexc.conllu import shard_plan as plan
 from lexc.errors import LexcError, LexcWarning
 from lexc.match.matcher import Matcher
 from lexc.model import parser
@@ -44,20 +45,43 @@ def test_small_files_share_a_shard_and_keep_their_names_and_lines(monkeypatch):
     assert cold == warm == records(api.match("ud", "many"))
 
 
-def test_adding_or_changing_a_file_reads_only_that_file(monkeypatch):
+def test_adding_or_changing_a_file_reads_only_the_files_of_its_shard(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 2000)
+    for number in range(30, 300):
+        write(f"many/{number}.conllu", clause(f"w{number}"))
     time.sleep(0.1)
     api.build("ud", "many", "out", report=False)
-    read, hashed = (
-        spy(monkeypatch, plan, "read_chunks"),
-        spy(monkeypatch, stamps, "file_digest"),
-    )
+    read = spy(monkeypatch, plan, "read_chunks")
+    hashed = spy(monkeypatch, stamps, "file_digest")
     touched = [write("many/10a.conllu", clause("new")), write("many/25.conllu", clause("other"))]
-    Path("many/03.conllu").unlink()
     api.build(output="out", report=False)
-    assert [path for (path,) in read] == [path for (path,) in hashed] == touched
+    assert [path for (path,) in hashed] == touched
+    assert {*touched} < {path for (path,) in read}
+    assert len(read) < 200
     monkeypatch.setenv("LEXC_CACHE", "another")
     api.build("ud", "many", "fresh", report=False)
     assert records(api.examples("out")) == records(api.examples("fresh"))
+
+
+def test_files_among_cached_ones_make_the_shards_that_an_empty_cache_gives(monkeypatch):
+    api.match("ud", sorted(Path("many").iterdir())[::2] + sorted(Path("many").iterdir())[-1:])
+    read = spy(monkeypatch, shard_tasks, "read_chunk")
+    api.match("ud", "many")
+    assert len(read) == 1
+
+
+def test_a_sentence_added_to_a_large_file_leaves_most_shards_as_they_are(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 1000)
+    sentences = [clause("v" * (1 + n * n % 23), f"obj=n{n}") for n in range(400)]
+    read = spy(monkeypatch, shard_tasks, "read_chunk")
+    api.query("v -> o", write("large.conllu", *sentences))
+    shards = len(read)
+    sentences.insert(90, clause("new", "obj"))
+    found = records(api.query("v -> o", write("large.conllu", *sentences)))
+    assert 0 < len(read) - shards < shards / 3
+    # The lines of later sentences have moved, and name them.
+    monkeypatch.setenv("LEXC_CACHE", "another")
+    assert found == records(api.query("v -> o", "large.conllu"))
 
 
 @pytest.mark.mostly_long
@@ -118,13 +142,13 @@ def test_only_an_edit_of_the_rules_that_match_makes_them_run_again(monkeypatch):
 def test_the_cache_is_shown_limited_and_cleared(lexc, monkeypatch):
     mine = write("cache/documents/thesis.txt", "mine")
     api.match("ud", "many/01.conllu")
-    (old,) = Path("cache/tokens").iterdir()
+    (old,) = Path("cache/tokens").glob("*/")
     os.utime(old, (0, 0))
     api.match("ud", "many/02.conllu")
     assert old.exists()
     monkeypatch.setenv("LEXC_CACHE_GB", "0")
     api.match("ud", "many/03.conllu")
-    assert (old.exists(), len(list(Path("cache/tokens").iterdir()))) == (False, 2)
+    assert (old.exists(), len(list(Path("cache/tokens").glob("*/")))) == (False, 2)
     assert "corpora, read and checked" in lexc("cache").out
     assert "corpora" not in lexc("cache", "--clear").out
     assert mine.exists()

@@ -89,9 +89,10 @@ def test_the_scheme_that_converts_labels():
 @pytest.mark.parametrize(("module", "part"), [(token_cache, "tokens"), (analysis, "matches")])
 def test_the_source_of_lexc(module, part, monkeypatch):
     first = records(api.match(pack(SLOTS), "c.conllu"))
+    entries = len(list(Path("cache", part).iterdir()))
     monkeypatch.setattr(module, "code_digest", lambda *_: "a later release")
     assert records(api.match("test.rules", "c.conllu")) == first
-    assert len(list(Path("cache", part).iterdir())) == 2
+    assert len(list(Path("cache", part).iterdir())) == 2 * entries > 0
 
 
 def test_a_file_that_may_still_change_within_a_tick_of_the_clock(monkeypatch):

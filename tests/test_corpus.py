@@ -10,7 +10,9 @@ import pytest
 from helpers import clause, counts, frames, records, sentence, write
 from lexc import api
 from lexc.conllu import chunks
+from lexc.conllu.shards import Shards
 from lexc.errors import LexcError, LexcWarning
+from lexc.system.workers import Workers
 
 FIRST = sentence("Zoë/PROPN/2/nsubj sliced/VERB/0/root/slice bread/NOUN/2/obj", "s1")
 SECOND = sentence("Kettles/NOUN/2/nsubj whistle/VERB/0/root", "s2")
@@ -150,12 +152,13 @@ def test_chunks_hold_a_files_lines_once_each(monkeypatch, packed, sentences):
     assert before == text
 
 
-def test_a_file_that_changes_before_its_chunk_is_read_is_refused(monkeypatch):
+def test_a_file_that_changes_while_it_is_read_is_refused(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 1000)
-    second = list(chunks.read_chunks(Path(write("corpus.conllu", FIRST * 100))))[1]
-    write("corpus.conllu", FIRST.replace("bread", "broad") * 100)
-    with pytest.raises(LexcError, match=r"corpus\.conllu has changed"):
-        second.read()
+    shards = Shards([write("corpus.conllu", FIRST * 500)], workers=Workers(1)).map(lambda *_: 0)
+    next(shards)
+    write("corpus.conllu", FIRST.replace("bread", "breads") * 500)
+    with pytest.raises(LexcError, match=r"corpus\.conllu changed while"):
+        list(shards)
 
 
 def test_a_folder_is_the_corpus_files_directly_in_it():

@@ -1,10 +1,10 @@
 """From a file to chunks of whole sentences."""
 
-from functools import cached_property
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from io import BufferedIOBase
 from pathlib import Path
 from types import ModuleType

@@ -1,10 +1,10 @@
 """Cut text at its tabs and line ends, and number the distinct fields, in one pass."""
 
-from numpy.lib.stride_tricks import sliding_window_view
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from lexc.arrays import Rows
@@ -20,11 +20,13 @@ class Fields:
 
     A group is of neighbours that vary together. It is hashed as one, and only then cut apart.
     Row 0 is a blank line that is not in the text, so that one precedes every sentence.
+    A text that `is_list` has a group's distinct values, and no comments.
     """
 
     def __init__(self, text: Text, group_sizes: Sequence[int], *, is_list: bool = False) -> None:
         self._text = text
         self._group_sizes = group_sizes
+        self._is_list = is_list
         rows = text.line_count + 1
         self._ends = np.full(rows, -1, np.int32)
         self.widths = np.ones(rows, np.int32)
@@ -46,7 +48,7 @@ class Fields:
         count = KERNELS.run(
             "cut_lines",
             *(self._text.padded, len(self._text), rows),
-            *(np.cumsum(self._group_sizes, dtype=np.int32), groups),
+            *(np.cumsum(self._group_sizes, dtype=np.int32), groups, int(not self._is_list)),
             np.empty(sum(self._group_sizes), np.int32),
             *(self._ends[1:], self.widths[1:], self._codes.reshape(-1)[1:]),
             *(np.zeros(1 << table_bits, np.uint64), table_bits),

@@ -181,6 +181,7 @@ def cut_lines(
     lines: int,
     group_ends: Int32s,
     groups: int,
+    has_comments: int,
     field_ends: Int32s,
     line_ends: Int32s,
     widths: Int32s,
@@ -221,7 +222,7 @@ def cut_lines(
             line_ends[line] = field_end
             widths[line] = width
             start = line_start
-            is_comment = width == 1 and data[line_start] == _COMMENT
+            is_comment = has_comments and width == 1 and data[line_start] == _COMMENT
             for group in range(0 if is_comment else groups):
                 end = np.int64(field_ends[min(group_ends[group], width) - 1])
                 if end > start:
