@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Importing pandas takes as long as reading a treebank.
 PandasFrame: TypeAlias = "pd.DataFrame"
 _QUERIES_AT_ONCE = 8
+_SIZE_BYTES = 8
 _LARGE_ODD = 0x9E3779B97F4A7C15
 AS_TEXT = pl.col(pl.Enum).cast(pl.String)
 
@@ -25,6 +26,27 @@ def as_parquet(table: pl.DataFrame) -> bytes:
     """Python then writes the file, so that a full disk is reported as for any other."""
     table.write_parquet(buffer := BytesIO(), compression_level=1, statistics=False)
     return buffer.getvalue()
+
+
+def packed(table: pl.DataFrame) -> bytes:
+    """Spell a table for the cache. Numbering its texts is far quicker than compressing them."""
+    codes = []
+    texts = []
+    for column in table.select(pl.col(pl.String)):
+        first, place = distinct_digests(column.hash().to_numpy())
+        codes.append(pl.Series(column.name, place.astype(np.min_scalar_type(len(first)))))
+        texts.append(column[first].implode())
+    numbers = table.with_columns(codes).write_ipc_stream(None).getvalue()
+    size = len(numbers).to_bytes(_SIZE_BYTES)
+    return b"".join([size, numbers, pl.DataFrame(texts).write_ipc_stream(None).getvalue()])
+
+
+def unpacked(content: bytes) -> pl.DataFrame:
+    """Read what `packed` wrote."""
+    end = _SIZE_BYTES + int.from_bytes(content[:_SIZE_BYTES])
+    table = pl.read_ipc_stream(content[_SIZE_BYTES:end])
+    texts = pl.read_ipc_stream(content[end:])
+    return table.with_columns(part.item()[table[part.name]].alias(part.name) for part in texts)
 
 
 def row_hash(names: Sequence[str]) -> pl.Expr:

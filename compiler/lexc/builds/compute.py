@@ -196,7 +196,7 @@ class _CorpusMatches(Matches):
 
     def entries(self, verdicts: Sequence[Decision]) -> tuple[pl.DataFrame, pl.DataFrame]:
         allowed = self.tally.counts.filter(pl.col("rejected_by").is_null())
-        spread = entry_spread(self.clauses, allowed, self._documents)
+        spread = entry_spread(self.clauses, allowed, self._documents, self._analysis.corpus.workers)
         return make_entries(self.tally, self._rules, self.filter, verdicts, spread=spread)
 
     def words(self, clauses: pl.DataFrame, *, roughly: bool = False) -> pl.DataFrame:

@@ -86,11 +86,9 @@ class ClauseTable:
     def paths(cls, folder: Path, shard: int) -> list[Path]:
         return [folder / f"{part.name}-{shard:05}.parquet" for part in fields(cls)]
 
-    def write(self, folder: Path, shard: int) -> list[Path]:
-        paths = self.paths(folder, shard)
-        for part, path in zip(fields(self), paths, strict=True):
-            write_file(path, as_parquet(getattr(self, part.name)))
-        return paths
+    def write(self, folder: Path, shard: int) -> None:
+        for part, path in zip(vars(self).values(), self.paths(folder, shard), strict=True):
+            write_file(path, as_parquet(part))
 
     def only(self, clauses: pl.Series) -> "ClauseTable":
         wanted = pl.col("clause").is_in(clauses.implode())

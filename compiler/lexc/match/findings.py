@@ -12,6 +12,7 @@ from xxhash import xxh3_128
 
 from lexc.arrays import Rows, first_of_each
 from lexc.conllu.tokens import Column
+from lexc.dataframes import unpacked
 from lexc.errors import LexcError
 from lexc.match.bindings import MAX_MATCHES, Bindings, TooManyMatchesError
 from lexc.match.solver import Solver
@@ -91,14 +92,14 @@ class ShardFindings:
         return {
             "index": json.dumps(index).encode(),
             "numbers": np.concatenate(numbers, dtype=np.int32).tobytes(),
-            "texts": pl.concat(texts, rechunk=True).to_frame(),
+            "texts": pl.concat(texts, rechunk=True).to_frame("text"),
         }
 
     @classmethod
     def from_parts(cls, index: bytes, numbers: bytes, texts: bytes) -> Self:
         findings = cls()
         unread = np.frombuffer(numbers, np.int32).astype(np.intp)
-        values = pl.read_ipc_stream(texts)[:, 0]
+        values = unpacked(texts)[:, 0]
         for key, count, nodes, value_count in json.loads(index):
             width = 1 + len(nodes) + (value_count is not None)
             origin, *rest = unread[: width * count].reshape(width, count)

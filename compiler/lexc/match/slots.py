@@ -17,6 +17,7 @@ from lexc.arrays import (
     scramble,
     stable_order,
 )
+from lexc.dataframes import alike
 from lexc.errors import LexcError
 from lexc.match.bindings import Bindings
 from lexc.match.findings import Finder, Found, blaming
@@ -71,6 +72,7 @@ class Claims:
         rules = self._rules = find.rules
         self._find = find
         self.predicates: Rows = found["word"].to_numpy()
+        self._every = Bindings.of({PREDICATE: self.predicates})
         of_rules = [rules.categories.index(rule.categories[0]) for rule in rules.predicates]
         self.category: Rows = np.array(of_rules).take(found["rule"].to_numpy())
         self.clause = self.word = self.rule = np.empty(0, dtype=np.intp)
@@ -92,7 +94,7 @@ class Claims:
 
     def clauses_for(self, rule: TreeRule) -> Bindings:
         """Bind the predicates of the rule's categories. Their origins are their clauses."""
-        every = Bindings.of({PREDICATE: self.predicates})
+        every = self._every
         rows = self._in_scope(rule, every.origin, every.origin)
         return every if len(rows) == len(every) else every.take(rows)
 
@@ -236,17 +238,17 @@ def arrange(rules: RuleSet, claims: Claims, slots: pl.DataFrame) -> tuple[pl.Ser
     slot_names = [rule.slot if isinstance(rule, SlotRule) else None for rule in rules.claims]
     # A row for each category, and a column for each rule, the predicate and `SURFACE`.
     ranks = np.array([_ranks(order, [*slot_names, VERB_POSITION, SURFACE]) for order in orders])
-    claim_rank = ranks[claims.category[claims.clause], claims.rule]
+    claim_rank = ranks.take(claims.category.take(claims.clause) * ranks.shape[1] + claims.rule)
     rows = np.flatnonzero(claim_rank != NO_ROW)
     names, heads, spellings = _printed(slots, [HEADS[category] for category in rules.categories])
 
     count = len(claims.predicates)
     clause = np.append(claims.clause[rows], np.arange(count))
-    rank = np.append(claim_rank[rows], ranks[claims.category, -2])
+    rank = np.append(claim_rank[rows], ranks[:, -2].take(claims.category))
     name = np.append(names[rows], heads[claims.category])
     word = np.append(claims.word[rows], claims.predicates)
     # Slots that share a declared place go by name, so that word order does not split a frame.
-    by_name = np.where(rank == ranks[claims.category[clause], -1], 0, name)
+    by_name = np.where(rank == ranks[:, -1].take(claims.category).take(clause), 0, name)
     order = stable_order((clause * max(map(len, orders)) + rank) * len(spellings) + by_name, word)
 
     lengths = np.bincount(clause, minlength=count)
@@ -267,12 +269,14 @@ def _printed(slots: pl.DataFrame, heads: list[str]) -> tuple[Rows, Rows, pl.Seri
     """Number the printed slots and `heads` in alphabetical order, and return their spellings."""
     types = slots["type"].dtype.categories.to_list()  # type: ignore[attr-defined]
     marked = slots["marker"].is_not_null().to_numpy().nonzero()[0]
-    printed = pl.format("{}({})", "type", "marker")
-    texts = pl.concat([pl.Series([*heads, *types]), slots[marked].select(printed).to_series()])
+    with_markers = slots.select("type", "marker")[marked]
+    first, kind = alike(with_markers, with_markers.columns)
+    printed = with_markers[first].select(pl.format("{}({})", "type", "marker")).to_series()
+    texts = pl.concat([pl.Series([*heads, *types]), printed])
     spellings = texts.unique().sort()
     numbers = texts.cast(pl.Enum(spellings)).to_physical().to_numpy().astype(np.intp)
     of_slots = numbers[len(heads) :].take(slots["type"].to_physical().fill_null(0).to_numpy())
-    of_slots[marked] = numbers[len(heads) + len(types) :]
+    of_slots[marked] = numbers[len(heads) + len(types) :].take(kind)
     return of_slots, numbers[: len(heads)], spellings
 
 

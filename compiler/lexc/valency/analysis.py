@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Self, TypeVar
 from zipfile import BadZipFile, ZipFile
 
 import polars as pl
@@ -17,6 +17,7 @@ from xxhash import xxh3_128_hexdigest
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
+from lexc.dataframes import as_parquet, packed, row_hash, unpacked
 from lexc.errors import LexcError
 from lexc.match.candidates import Judge, Undecided, without_evidence
 from lexc.match.clause_table import NOT_IN_DOUBT, ClauseTable
@@ -42,30 +43,23 @@ _PARTS = [part.name for part in fields(ClauseTable)]
 class _Archives:
     """A ZIP file for each shard, which has a checksum for each of its parts."""
 
-    def __init__(self, key: str, compression: Literal["lz4", "uncompressed"] = "lz4", *, has_lines: bool = True) -> None:
-        self._compression = compression
+    def __init__(self, key: str, folder: Path | None = None, *, has_lines: bool = True) -> None:
         self._has_lines = has_lines
         self._key = f"{code_digest('valency/analysis.py')} {pl.__version__} {key}"
         # A cluster's workers may have another LEXC_CACHE.
-        self._folder = cache_folder() / "matches"
+        self.folder = folder or cache_folder() / "matches"
 
     def _path(self, place: ShardPlace) -> Path:
         key = f"{self._key} {place.identity}"
         if self._has_lines:
             key += f" {place.file} {place.first_line}"
-        return self._folder / cache_path("", xxh3_128_hexdigest(key.encode()), ".zip").name
+        return self.folder / cache_path("", xxh3_128_hexdigest(key.encode()), ".zip").name
 
     def write(self, place: ShardPlace, parts: Mapping[str, pl.DataFrame | bytes]) -> None:
-        self._folder.mkdir(exist_ok=True)
+        self.folder.mkdir(exist_ok=True)
         with replacing(self._path(place)) as draft, ZipFile(draft, "w") as archive:
             for name, part in parts.items():
-                archive.writestr(name, part if isinstance(part, bytes) else self._packed(part))
-
-    def _packed(self, table: pl.DataFrame) -> bytes:
-        # Arrow's older layout of texts is half the size for short ones.
-        layout = pl.CompatLevel.oldest()
-        buffer = table.write_ipc_stream(None, compression=self._compression, compat_level=layout)
-        return buffer.getvalue()
+                archive.writestr(name, part if isinstance(part, bytes) else packed(part))
 
     def read(
         self, place: ShardPlace, names: Iterable[str], check: bool = False
@@ -106,7 +100,8 @@ class CachingMatcher(Matcher):
 class ClauseCache:
     """Writes a version's clause tables into `folder`, from the matcher or from the cache.
 
-    `decisions` names all that candidates were decided by.
+    `decisions` names all that candidates were decided by. Few edits change the table of sentences,
+    so that is cached apart, under a digest of its rows.
     """
 
     def __init__(self, rules: RuleSet, decisions: str, folder: Path) -> None:
@@ -114,13 +109,22 @@ class ClauseCache:
         self._folder = folder
 
     def keep(self, table: ClauseTable, place: ShardPlace) -> Tally:
-        paths = table.write(self._folder, place.number)
         tally = Tally.of(table, place.number)
-        if len(table.clauses) >= MIN_CLAUSES:
-            parts = {name: path.read_bytes() for name, path in zip(_PARTS, paths, strict=True)}
-            counts = {f"tally.{name}": getattr(tally, name) for name in TABLES}
-            with suppress(OSError):
-                self._archives.write(place, parts | counts | {"repaired": b"%d" % tally.repaired})
+        if len(table.clauses) < MIN_CLAUSES:
+            table.write(self._folder, place.number)
+            return tally
+        rows = table.sentences.select(row_hash(table.sentences.columns)).to_series().to_numpy()
+        digest = xxh3_128_hexdigest(str(table.sentences.schema).encode() + rows.tobytes()).encode()
+        known = self._sentences(digest).read(place, ["sentences"])
+        (sentences,) = known or [as_parquet(table.sentences)]
+        parts = {name: as_parquet(getattr(table, name)) for name in _PARTS[1:]}
+        self._store(place, [sentences, *parts.values()])
+        counts = {f"tally.{name}": getattr(tally, name) for name in TABLES}
+        facts = {"sentences": digest, "repaired": b"%d" % tally.repaired}
+        with suppress(OSError):
+            if not known:
+                self._sentences(digest).write(place, {"sentences": sentences})
+            self._archives.write(place, parts | counts | facts)
         return tally
 
     def recall(self, place: ShardPlace) -> Tally | None:
@@ -128,11 +132,20 @@ class ClauseCache:
         found = self._archives.read(place, names)
         if not found:
             return None
-        repaired, *rest = found
-        for path in ClauseTable.paths(self._folder, place.number):
-            write_file(path, rest.pop(0))
-        tables = dict(zip(TABLES, map(pl.read_ipc_stream, rest), strict=True))
+        repaired, digest, *rest = found
+        sentences = self._sentences(digest).read(place, ["sentences"])
+        if not sentences:
+            return None
+        self._store(place, sentences + rest[: -len(TABLES)])
+        tables = dict(zip(TABLES, map(unpacked, rest[-len(TABLES) :]), strict=True))
         return Tally(**tables, repaired=int(repaired)).in_shard(place.number)
+
+    def _sentences(self, digest: bytes) -> _Archives:
+        return _Archives(f"sentences {digest.decode()}", self._archives.folder)
+
+    def _store(self, place: ShardPlace, parts: list[bytes]) -> None:
+        for path, content in zip(ClauseTable.paths(self._folder, place.number), parts, strict=True):
+            write_file(path, content)
 
 
 @dataclass(frozen=True)
@@ -157,8 +170,7 @@ class CandidateCache:
     """
 
     def __init__(self, rules: RuleSet, held: HeldFindings | None) -> None:
-        # Compressing them would take longer than deciding them.
-        self._archives = _Archives(f"{rules.matching_digest()} undecided", "uncompressed")
+        self._archives = _Archives(f"{rules.matching_digest()} undecided")
         self._matcher = CachingMatcher(rules, held=held)
         self._in_memory: dict[int, Undecided] | None = None if held is None else {}
 
@@ -183,7 +195,7 @@ class CandidateCache:
         if not found:
             return None
         files, *counts = found
-        return Counted(place, Evidence(*map(pl.read_ipc_stream, counts)), json.loads(files))
+        return Counted(place, Evidence(*map(unpacked, counts)), json.loads(files))
 
     def undecided(self, place: ShardPlace) -> Undecided:
         if self._in_memory is not None:
@@ -191,7 +203,7 @@ class CandidateCache:
         found = self._archives.read(place, ["candidates", "verbs", *_PARTS])
         if not found:
             raise LexcError("the cache changed while it was being read", "run the command again")
-        candidates, verbs, *parts = map(pl.read_ipc_stream, found)
+        candidates, verbs, *parts = map(unpacked, found)
         table = ClauseTable(*parts)
         table = replace(table, slots=table.slots.with_columns(NOT_IN_DOUBT))
         return Undecided(table, candidates, verbs)

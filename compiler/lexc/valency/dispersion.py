@@ -1,17 +1,17 @@
 """How an entry is spread over the corpus's documents, and over groups of them such as genres."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 import polars as pl
 
-from lexc.arrays import Floats, Rows, run_starts
+from lexc.arrays import Floats, Rows, distinct_digests, run_starts
 from lexc.dataframes import summed
 from lexc.errors import LexcError
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY, ENTRY_HASH
 from lexc.model.patterns import META
+from lexc.system.workers import Workers
 from lexc.valency.tally import priorities
 
 _SHARDS_AT_ONCE = 16
@@ -90,32 +90,47 @@ class DocumentSizes:
 
 
 def entry_spread(
-    stored: StoredClauses, counts: pl.DataFrame, documents: DocumentSizes
+    stored: StoredClauses, counts: pl.DataFrame, documents: DocumentSizes, workers: Workers
 ) -> pl.DataFrame:
     """Return the `documents` and `dispersion` of each entry that has a `count`."""
-    totals = counts.select(*ENTRY, ENTRY_HASH, total="count")
+    totals = counts.select(*ENTRY, ENTRY_HASH, total="count").sort("entry")
+    known = totals["entry"].to_numpy()
 
-    def of_shard(shard: int) -> pl.LazyFrame:
-        clauses = stored.scan(shard, "clauses").filter(pl.col("rejected_by").is_null())
-        document = pl.lit(pl.Series(documents.numbers[shard])).gather("sentence")
-        return clauses.select(ENTRY_HASH, document=document, count=pl.lit(1, pl.Int64))
+    def of_shard(shard: int) -> pl.DataFrame:
+        """Count the clauses of each entry, which is a row of the `totals`, in each document."""
+        allowed = stored.scan(shard, "clauses").filter(pl.col("rejected_by").is_null())
+        clauses = allowed.select(ENTRY_HASH, "sentence").collect()
+        hashes = clauses["entry"].to_numpy()
+        first, place = distinct_digests(hashes)
+        rows = known.searchsorted(hashes.take(first)).take(place)
+        numbers = documents.numbers[shard].take(clauses["sentence"].to_numpy()).astype(np.intp)
+        cells, count = np.unique(numbers * len(known) + rows, return_counts=True)
+        document, row = np.divmod(cells, max(1, len(known)))
+        return pl.DataFrame({"row": row, "document": document, "count": count})
 
-    whole = _in_whole_documents(map(of_shard, range(stored.shards)))
-    known = totals.select("entry", "total")
-    parts = (documents.spread(part.join(known, on="entry"), "entry") for part in whole)
-    found = totals.join(pl.concat(parts).group_by("entry").sum(), on="entry")
+    whole = _in_whole_documents(workers.in_threads(of_shard, range(stored.shards)))
+    with_totals = (part.with_columns(totals["total"][part["row"]]) for part in whole)
+    found = pl.concat(documents.spread(part, "row") for part in with_totals).group_by("row").sum()
+    found = found.hstack(totals[found["row"]])
     return found.select(*ENTRY, "documents", documents.deviation(pl.col("total")))
 
 
-def _in_whole_documents(shards: Iterator[pl.LazyFrame]) -> Iterator[pl.DataFrame]:
-    """Count entries by document, a few shards at a time. A batch's last document may go on."""
-    waiting: list[pl.LazyFrame] = []
-    is_last = pl.col("document") == pl.max("document")
-    while batch := list(islice(shards, _SHARDS_AT_ONCE)):
-        counts = summed(pl.concat([*waiting, *batch]).collect(), ["entry", "document"])
-        waiting = [counts.filter(is_last).lazy()]
-        yield counts.filter(~is_last)
-    yield waiting[0].collect()
+def _in_whole_documents(shards: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Yield the counts of a few shards at a time. Only a shard's last document may go on."""
+    finished: list[pl.DataFrame] = []
+    waiting = next(shards)
+    document = pl.col("document")
+    for counts in shards:
+        if counts.is_empty():
+            continue
+        is_shared = document == counts["document"][0]
+        finished.append(waiting.filter(~is_shared))
+        shared = pl.concat([waiting.filter(is_shared), counts.filter(is_shared)])
+        waiting = pl.concat([summed(shared, ["row", "document"]), counts.filter(~is_shared)])
+        if len(finished) == _SHARDS_AT_ONCE:
+            yield pl.concat(finished)
+            finished = []
+    yield pl.concat([*finished, waiting])
 
 
 def column_of(by: str) -> str:
