@@ -1,7 +1,7 @@
 """Build the next version of a lexicon."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +16,6 @@ from lexc.builds.examples import write_examples
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading, remembered
 from lexc.diff.comparison import Comparison, since_previous
-from lexc.diff.groups import wanted_examples
 from lexc.errors import LexcError
 from lexc.lexicon.draft import Draft, draft_folder, locked, share_clauses
 from lexc.lexicon.manifest import Manifest, edits_digest
@@ -34,11 +33,14 @@ from lexc.lexicon.version import (
 from lexc.match.entry_key import EntryKey
 from lexc.model.frame_reader import parse_filter
 from lexc.model.packs import Pack, bundled_packs, find_pack
+from lexc.report.changes import Changes
 from lexc.review.builds import log_answers, log_recipe_verdicts
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.shell import shell_command
 from lexc.system.workers import Workers
 from lexc.valency.entries import Decision, Summary
+
+Compare = Callable[[], Comparison | None]
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,7 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
     # A mistake in the verdicts should not wait for the end of a long build.
     recipe.verdicts()
     log_answers(recipe)
+    workers = Workers(running.get("workers"))
     with draft_folder(recipe.folder) as folder:
         draft = Draft(recipe.folder, folder)
         snapshot = compute_recipe(recipe, how_to_run(running), draft.clauses)
@@ -119,31 +122,22 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
         version = _equal_latest(recipe.folder, manifest)
         is_new = version is None
         if version is None:
-            _write_version(snapshot, draft, manifest, recipe, Workers(running.get("workers")))
+            _write_version(snapshot, draft, manifest, recipe, workers)
         recipe.save()
         if version is None:
             version = draft.publish(manifest)
             version.keep_entries(snapshot.entries)
-        comparison = _compared(version, snapshot) if is_new else None
     log_recipe_verdicts(recipe)
     if recipe.was_edited_meanwhile and (warn := running.get("on_warning")):
         again = f"{recipe.path} was edited during the build; build again to apply that edit"
         warn(again)
-    try:
-        page = None
-        if report:
-            from lexc.report.site import current_report
-
-            page = current_report(version) or report_with_changes(version, comparison)
-    except (OSError, LexcError) as error:
-        cause, *hints = (
-            error.args if isinstance(error, LexcError) else [f"{error.filename}: {error.strerror}"]
-        )
-        raise LexcError(
-            f"{version} is built and stored, but its report could not be written: {cause}",
-            *hints,
-            f"once that is mended: {shell_command('lexc', 'report', version.lexicon)}",
-        ) from None
+    # Most of a report needs no comparison, so the two are made side by side.
+    with workers.threads() as beside:
+        comparing = beside.submit(_compared, version, snapshot) if is_new else None
+        try:
+            page = _report(version, comparing.result if comparing else None) if report else None
+        finally:
+            comparison = comparing.result() if comparing else None
     records = version.manifest.corpora
     return Build(
         lexicon=recipe.folder,
@@ -171,13 +165,33 @@ def _which_pack(recipe: Recipe) -> str | None:
     return f"the bundled `{pack.name}`" if pack.bundled else yours
 
 
+def _report(version: Version, compare: Compare | None) -> Path:
+    from lexc.report.site import current_report
+
+    try:
+        return current_report(version) or report_with_changes(version, compare)
+    except (OSError, LexcError) as error:
+        cause, *hints = (
+            error.args if isinstance(error, LexcError) else [f"{error.filename}: {error.strerror}"]
+        )
+        raise LexcError(
+            f"{version} is built and stored, but its report could not be written: {cause}",
+            *hints,
+            f"once that is mended: {shell_command('lexc', 'report', version.lexicon)}",
+        ) from None
+
+
 def report_with_changes(
-    version: Version, comparison: Comparison | None = None, folder: Path | None = None
+    version: Version, compare: Compare | None = None, folder: Path | None = None
 ) -> Path:
+    """Write a version's report. `compare` gives its comparison, if that is under way already."""
     from lexc.report.site import write_report
 
-    comparison = comparison or since_previous(version)
-    return write_report(version, comparison.for_page() if comparison else None, folder)
+    def find_changes() -> Changes | None:
+        comparison = compare() if compare else since_previous(version)
+        return comparison.for_page() if comparison else None
+
+    return write_report(version, find_changes, folder)
 
 
 def how_to_run(options: Reading) -> Reading:
@@ -237,7 +251,7 @@ def _write_version(
 def _compared(version: Version, snapshot: ComputedSnapshot) -> Comparison | None:
     """Compare with the version before, and store sentences that show what moved."""
     comparison = since_previous(version)
-    wanted = wanted_examples(comparison.found) if comparison else pl.DataFrame()
+    wanted = comparison.routing.wanted_examples() if comparison else pl.DataFrame()
     if len(wanted):
         store = Store(version.lexicon)
         store.add(snapshot.matches.words(store.lacking(wanted)))

@@ -6,6 +6,7 @@ from functools import partial
 
 from lexc.dataframes import as_parquet
 from lexc.lexicon.draft import Draft
+from lexc.lexicon.good_examples import signs
 from lexc.lexicon.manifest import Manifest, file_digests
 from lexc.lexicon.shortlist import best_examples, collect_examples
 from lexc.lexicon.snapshot import Matches
@@ -20,7 +21,8 @@ def write_examples(matches: Matches, draft: Draft, manifest: Manifest, workers: 
     """Write the examples and the common words. The draft must have its clauses."""
     inputs = matches.inputs.model_dump(exclude={"filter"})
     clauses = file_digests(draft.folder, CLAUSES)
-    source = source_of(EXAMPLES, code_digest("builds/build.py"), inputs, clauses, manifest.marks)
+    code = code_digest("builds/build.py"), signs()
+    source = source_of(EXAMPLES, code, inputs, clauses, manifest.marks)
     known = recall(source)
     if known and _copy_from_latest(draft, json.loads(known)):
         return

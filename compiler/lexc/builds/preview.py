@@ -15,7 +15,7 @@ import polars as pl
 from lexc.builds.compute import ComputedSnapshot, compute
 from lexc.corpus.held_corpus import HeldCorpus
 from lexc.diff.changes import Diff, compare_clauses, with_entries
-from lexc.diff.groups import Group, group_changes, verdict_groups
+from lexc.diff.groups import Group, Routing, group_changes, verdict_groups
 from lexc.errors import LexcError
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.snapshot import Snapshot
@@ -113,7 +113,7 @@ def _moves(before: Version, after: ComputedSnapshot) -> Effect:
     stop_if_cancelled()
     diff = compare_clauses(before, after)
     stop_if_cancelled()
-    return Effect(diff, group_changes(diff))
+    return Effect(diff, group_changes(Routing(diff)))
 
 
 def _with_entries(effect: Effect, after: ComputedSnapshot, latest: Version) -> Effect:

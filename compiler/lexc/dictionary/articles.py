@@ -236,7 +236,7 @@ def _pattern(lemma: str, merged: Merged, is_pair: bool) -> ArticlePattern:
 def _rounded(share: float) -> float:
     """Keep three decimals, unless they would print as another percentage."""
     short = round(share, 3)
-    return short if percent(short) == percent(share) else share
+    return short if short == share or percent(short) == percent(share) else share
 
 
 def _subentry(lemma: str, use: Use) -> str | None:

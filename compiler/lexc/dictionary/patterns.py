@@ -172,15 +172,7 @@ class _Merger:
 
         total = sum(merged.count for merged in pattern.uses)
         for old, layout in pattern.layouts.items():
-            if abs(len(old) - len(new)) > 1:
-                continue
-            in_old = int(len(old) >= len(new))
-            in_new = int(len(new) >= len(old))
-            for at in range(max(len(old), len(new))):
-                if old[:at] != new[:at]:
-                    break
-                if old[at + in_old :] != new[at + in_new :]:
-                    continue
+            for at, in_old, in_new in _single_changes(old, new):
                 kept = zip(
                     layout[:at] + layout[at + in_old :],
                     use.places[:at] + use.places[at + in_new :],
@@ -234,6 +226,20 @@ class _Merger:
             chance < max(_MISSED, _TOO_FEW * counts.get(texts, self._grounds.seen.get(texts, 0)))
             for texts, chance in _expected(wider)
         )
+
+
+@lru_cache(maxsize=1 << 16)
+def _single_changes(old: Texts, new: Texts) -> list[tuple[int, int, int]]:
+    """List each place at which one change makes `new` of `old`, and the slots each has there."""
+    if abs(len(old) - len(new)) > 1:
+        return []
+    in_old = int(len(old) >= len(new))
+    in_new = int(len(new) >= len(old))
+    return [
+        (at, in_old, in_new)
+        for at in range(max(len(old), len(new)))
+        if old[:at] == new[:at] and old[at + in_old :] == new[at + in_new :]
+    ]
 
 
 def _partners(uses: Sequence[Use]) -> dict[str, list[Use]]:

@@ -1,8 +1,8 @@
 """A version's entries, with what each of their slots is for."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
@@ -44,27 +44,23 @@ class Place(NamedTuple):
     word: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class Use:
-    """An accepted entry."""
+    """An accepted entry, with the `texts` of its places and the `words` that never vary."""
 
     key: EntryKey
     places: tuple[Place, ...]
     count: int
     gloss: str | None = None
     merge: str | None = None
+    frame: str = field(init=False)
+    texts: tuple[str, ...] = field(init=False)
+    words: tuple[str, ...] = field(init=False)
 
-    @property
-    def frame(self) -> str:
-        return self.key.frame
-
-    @cached_property
-    def texts(self) -> tuple[str, ...]:
-        return tuple(place.text for place in self.places)
-
-    @cached_property
-    def words(self) -> tuple[str, ...]:
-        return tuple(place.word for place in self.places if place.word)
+    def __post_init__(self) -> None:
+        self.frame = self.key.frame
+        self.texts = tuple([place.text for place in self.places])
+        self.words = tuple([place.word for place in self.places if place.word])
 
 
 def _commonest(table: pl.DataFrame, key: list[str], value: str) -> pl.DataFrame:
@@ -112,11 +108,11 @@ class Uses:
         """List the entries of the lemmas that pass the test, given their `marked` fillers."""
         entries = self.entries.filter(test)
         said = {verdict.key: verdict for verdict in self._version.manifest.decisions}
-        places = iter(self._with_words(entries, fillers).rows())
+        places = map(Place._make, self._with_words(entries, fillers).rows())
         found: dict[tuple[str, str], list[Use]] = defaultdict(list)
         rows = entries.select("category", "count", pl.col("slots").list.len()).rows()
         for key, (category, count, size) in zip(keys_of(entries), rows, strict=True):
-            slots = tuple(Place(*next(places)) for _ in range(size))
+            slots = tuple(islice(places, size))
             verdict = said.get(key)
             edits = (verdict.gloss, verdict.merge) if verdict else ()
             found[key.lemma, category].append(Use(key, slots, count, *edits))

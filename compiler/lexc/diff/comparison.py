@@ -8,7 +8,7 @@ from typing import Any
 from lexc.dataframes import PandasFrame, to_pandas
 from lexc.diff.causes import RuleChange
 from lexc.diff.changes import Diff, compare
-from lexc.diff.groups import Group, group_changes
+from lexc.diff.groups import Group, Routing, group_changes
 from lexc.lexicon.version import DamagedError, Version
 from lexc.report.changes import Changes
 from lexc.studies.groups import Groups
@@ -26,8 +26,12 @@ class Comparison:
         return to_pandas(self.found.changes)
 
     @cached_property
+    def routing(self) -> Routing:
+        return Routing(self.found)
+
+    @cached_property
     def groups(self) -> list[Group]:
-        return [] if self.is_of_two_corpora else group_changes(self.found)
+        return [] if self.is_of_two_corpora else group_changes(self.routing)
 
     @cached_property
     def is_of_two_corpora(self) -> bool:

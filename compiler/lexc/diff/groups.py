@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -194,19 +195,32 @@ def _best(candidates: pl.DataFrame) -> pl.DataFrame:
     return candidates.filter(pl.int_range(pl.len()).over("route") < most)
 
 
-def wanted_examples(diff: Diff) -> pl.DataFrame:
-    """The clauses of the later version that best show its changes, for a build to store."""
-    routed = _routed(diff)
-    found = _candidates(diff, routed, _routes(routed), side=1)
-    return _best(found) if len(found) else found
+class Routing:
+    """A diff's `moves` with their groups and frames, and the `routes` that they took."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.diff = diff
+        self.moves = _routed(diff)
+        self.routes = _routes(self.moves)
+
+    @cached_property
+    def later_clauses(self) -> pl.DataFrame:
+        """The clauses that can show each route, as the later version has them."""
+        return _candidates(self.diff, self.moves, self.routes, side=1)
+
+    def wanted_examples(self) -> pl.DataFrame:
+        """Return the clauses of the later version that best show the changes, to be stored."""
+        return _best(self.later_clauses) if len(self.later_clauses) else self.later_clauses
 
 
-def _examples(diff: Diff, routed: pl.DataFrame, routes: pl.DataFrame) -> list[dict[str, Any]]:
+def _examples(routing: Routing) -> list[dict[str, Any]]:
     """Only a stored sentence can be shown. The later version's analysis is preferred."""
+    diff = routing.diff
+    routes = routing.routes
     examples: list[dict[str, Any]] = []
     versions = diff.before, diff.after
     for side in (1, 0):
-        found = _candidates(diff, routed, routes, side)
+        found = routing.later_clauses if side else _candidates(diff, routing.moves, routes, side)
         if len(found):
             words = versions[side].words_at_hand(found)
             found = _best(found.join(words, on="digest", how="semi", maintain_order="left"))
@@ -235,10 +249,10 @@ def _only_in(slots: list[dict[str, Any]], others: list[dict[str, Any]]) -> list[
     return [slot for slot in these if slot | {"filler": None} not in places]
 
 
-def group_changes(diff: Diff, *, with_examples: bool = True) -> list[Group]:
+def group_changes(routing: Routing) -> list[Group]:
     """Rules come first, then the corpus, then the filter; within each, the largest group."""
-    routed = _routed(diff)
-    totals = routed.group_by("group").agg(
+    diff = routing.diff
+    totals = routing.moves.group_by("group").agg(
         pl.first("source", "by_rule", "by_corpus", "by_evidence", "by_answers"),
         rules=pl.col("rules").explode().drop_nulls().unique().sort(),
         clauses=pl.sum("count"),
@@ -246,12 +260,11 @@ def group_changes(diff: Diff, *, with_examples: bool = True) -> list[Group]:
     )
     totals = totals.sort("by_corpus", "clauses", "group", descending=[False, True, False])
     groups = {row["group"]: _group(diff, row) for row in totals.to_dicts()}
-    table = _routes(routed)
     routes = []
-    for _, group, before, after, clauses, verbs, lemmas, _ in table.iter_rows():
+    for _, group, before, after, clauses, verbs, lemmas, _ in routing.routes.iter_rows():
         routes.append(Route(before, after, clauses, verbs, lemmas[:_COMMONEST], lemmas))
         groups[group].routes.append(routes[-1])
-    for example in _examples(diff, routed, table) if with_examples else ():
+    for example in _examples(routing):
         routes[example.pop("route")].examples.append(example)
     return [*groups.values(), *verdict_groups(diff)]
 

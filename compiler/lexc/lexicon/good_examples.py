@@ -13,7 +13,8 @@ from lexc.valency.entries import KEY_DIGITS, Decision
 
 
 @cache
-def _rows() -> list[dict[str, str]]:
+def signs() -> list[dict[str, str]]:
+    """Return the rows of the table that tells a pronoun, a name and so on by its tags."""
     # Telling how a user's table is parted would take longer than `lexc show` does.
     _, *lines = (bundled_pack("ud").path / "dictionary.tsv").read_text("utf-8").splitlines()
     return list(csv.DictReader(lines, delimiter="\t"))
@@ -22,7 +23,7 @@ def _rows() -> list[dict[str, str]]:
 def has_sign(words: pl.DataFrame, sign: str) -> pl.Series:
     """Each test is worked out once for each value. A column that is not there passes none."""
     found = pl.repeat(False, len(words), eager=True)
-    for row in _rows():
+    for row in signs():
         if row["sign"] == sign and row["column"] in words:
             values = words[row["column"]].unique()
             passing = values.filter(values.str.contains(f"^(?:{row['values']})$"))

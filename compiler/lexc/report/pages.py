@@ -6,8 +6,10 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
+import jinja2
 import polars as pl
 from jinja2 import (
+    BytecodeCache,
     ChoiceLoader,
     Environment,
     FileSystemLoader,
@@ -18,6 +20,7 @@ from jinja2 import (
     TemplateSyntaxError,
     select_autoescape,
 )
+from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
@@ -25,6 +28,8 @@ from markupsafe import Markup, escape
 from lexc.errors import LexcError
 from lexc.report.examples import sentence_html
 from lexc.report.lexer import RULE_SYNTAX, highlighted
+from lexc.system.cache import code_digest
+from lexc.system.cached_results import keep, recall, source_of
 from lexc.system.text import write_file
 
 
@@ -61,6 +66,20 @@ class _Context(Context):
         return found.value() if isinstance(found, Deferred) else found
 
 
+class _CompiledTemplates(BytecodeCache):
+    """Compiling the bundled templates takes longer than rendering them."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(recall(self._source(bucket)) or b"")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        keep(self._source(bucket), bucket.bytecode_to_string())
+
+    def _source(self, bucket: Bucket) -> str:
+        """Jinja itself checks that the template's text and Python's version are the same."""
+        return source_of(code_digest("report/pages.py"), jinja2.__version__, bucket.key)
+
+
 def put(path: Path, content: bytes) -> None:
     """Write a file, but never through a link that came with someone else's lexicon."""
     path.unlink(missing_ok=True)
@@ -89,6 +108,7 @@ class Pages:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=None if self.user_templates else _CompiledTemplates(),
         )
         self._environment.context_class = _Context
         self.share(

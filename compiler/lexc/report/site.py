@@ -1,6 +1,7 @@
 """Write a version's report."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +10,7 @@ from markupsafe import Markup
 from lexc.errors import LexcError
 from lexc.lexicon.draft import check_no_links
 from lexc.lexicon.examples import JOINT
+from lexc.lexicon.good_examples import signs
 from lexc.lexicon.version import Version
 from lexc.model.frames import HEADS
 from lexc.report.changes import Changes
@@ -42,8 +44,13 @@ _SLOTS_WITH_COLOURS = 30
 _NAMED_COLOURS = 7
 
 
-def write_report(version: Version, changes: Changes | None, folder: Path | None = None) -> Path:
-    """Write the pages, and return the first. `changes` are those since the version before."""
+def write_report(
+    version: Version, find_changes: Callable[[], Changes | None], folder: Path | None = None
+) -> Path:
+    """Write the pages, and return the first.
+
+    `find_changes` gives those since the version before. It runs while the headwords are written.
+    """
     if folder is None:
         check_no_links(version.lexicon)
         folder = version.lexicon / REPORT_FOLDER
@@ -51,6 +58,21 @@ def write_report(version: Version, changes: Changes | None, folder: Path | None 
     pages = _pages_of(version)
     # A template of the verb's page is given one verb, so each needs a file.
     has_verb_pages = "verb.html" in pages.user_templates
+    # Each build writes the lexicon's report anew. One that is elsewhere is the user's to edit.
+    is_elsewhere = folder.resolve() != (version.lexicon / REPORT_FOLDER).resolve()
+    if is_elsewhere and (folder / _MARK).exists():
+        check_replaceable(folder, "report", _editable_files(folder))
+    _prepare(folder)
+
+    data = DataFolder(folder / _DATA_FOLDER)
+    verbs = takers(version)
+    frames = frame_rows(verbs)
+    with ThreadPoolExecutor(1) as beside:
+        writing_changes = beside.submit(_write_changes, find_changes, data)
+        for file in _data_files(version, verbs, frames, data):
+            data.write(file)
+        changes = writing_changes.result()
+
     optional = {
         "constructions": version.constructions is not None,
         "groups": version.manifest.by is not None,
@@ -58,22 +80,11 @@ def write_report(version: Version, changes: Changes | None, folder: Path | None 
     }
     sections = ["index", "verbs", "frames", "rules", *(n for n, has in optional.items() if has)]
     pages.share(has_changes=changes is not None, sections=sections)
-    # Each build writes the lexicon's report anew. One that is elsewhere is the user's to edit.
-    is_elsewhere = folder.resolve() != (version.lexicon / REPORT_FOLDER).resolve()
-    if is_elsewhere and (folder / _MARK).exists():
-        check_replaceable(folder, "report", _editable_files(folder))
-    _prepare(folder)
-
     pages.write(folder / "style.css", "style.css")
     anchors = {rule.title: slug(rule.title) for rule in version.rules}
     pages.write(
         folder / "report.js", "report.js", rule_anchors=anchors, has_verb_pages=has_verb_pages
     )
-    verbs = takers(version)
-    frames = frame_rows(verbs)
-    data = DataFolder(folder / _DATA_FOLDER)
-    for file in _data_files(version, changes, verbs, frames, data):
-        data.write(file)
     if has_verb_pages:
         data.write(_write_verb_pages(version, pages, folder))
     data.finish()
@@ -161,13 +172,12 @@ def _common_slots(entries: pl.DataFrame) -> list[str]:
 
 def _data_files(
     version: Version,
-    changes: Changes | None,
     verbs: pl.DataFrame,
     frames: pl.DataFrame,
     folder: DataFolder,
 ) -> Iterator[DataFile]:
     """Yield the data files, apart from those that the folder keeps."""
-    unjudged = source_of(code_digest("builds/build.py"), version.digest_without_verdicts)
+    unjudged = source_of(code_digest("builds/build.py"), signs(), version.digest_without_verdicts)
     yield from headword_files(version, folder, unjudged)
     yield from frame_files(version, verbs, frames)
     if not folder.keeps("rules", unjudged):
@@ -179,8 +189,13 @@ def _data_files(
         groups = Groups.of_version(version)
         sizes = groups.counts.group_by("group").agg(pl.sum("count")).sort(-pl.col("count"), "group")
         yield data_file("groups", ranking=groups.ranking(), sizes=sizes)
-    if changes:
-        yield from changes.files()
+
+
+def _write_changes(find_changes: Callable[[], Changes | None], data: DataFolder) -> Changes | None:
+    changes = find_changes()
+    for file in changes.files() if changes else ():
+        data.write(file)
+    return changes
 
 
 def _write_verb_pages(version: Version, pages: Pages, folder: Path) -> DataFile:

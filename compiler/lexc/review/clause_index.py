@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +15,8 @@ from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY, ENTRY_HASH, OUTCOME, PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import FRAME
 from lexc.review.log import Sample, SampledEntry, digest_of
+from lexc.system.cache import code_digest
+from lexc.system.cached_results import cached_table, source_of
 from lexc.valency.tally import priorities
 
 # So many clauses stand for an entry: those with the least keys, so that two samples overlap.
@@ -63,6 +65,17 @@ class ClauseIndex:
     @cached_property
     def _tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Each clause's `key` and `entry`; and each `entry`'s name and count."""
+        content = self._stored.digest(range(self._stored.shards), ("sentences", "clauses"))
+        if content is None:
+            return self._read_tables()
+        # The command that records a verdict needs them, and so does the build that follows.
+        source = code_digest("review/clause_index.py"), content
+        read = cache(self._read_tables)
+        clauses = cached_table(source_of("clauses", source), lambda: read()[0])
+        entries = cached_table(source_of("entries", source), lambda: read()[1])
+        return clauses, entries
+
+    def _read_tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         clauses = []
         entries = []
         for shard in map(self._shard, range(self._stored.shards)):

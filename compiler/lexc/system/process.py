@@ -31,7 +31,7 @@ def tune_process() -> None:
     # The search for plugins reads the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Columns hold no cycles, and each collection stops every thread.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     # Otherwise each shard's arrays go back to the system, and are faulted in again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000,muzzy_decay_ms:0")
     if _has_glibc():
