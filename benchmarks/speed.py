@@ -1,7 +1,7 @@
 """Time `lexc build` beside a one-off script on the same task, as whole processes.
 
     python benchmarks/speed.py TREEBANK.conllu.gz... [--words 10000000] [--runs 3]
-        [--parts frames en candidates lookups] [--released CHECKOUT]
+        [--parts frames en candidates lookups versions] [--released CHECKOUT]
 
 The treebanks are repeated until they have that many words. The script is baseline.py, or another
 `--baseline` that takes a CoNLL-U file and prints lemma, frame and count for the task of
@@ -9,7 +9,9 @@ frames.rules. lexc must give the same counts, and so must the `--peers` of peers
 
 The edit is a new `adjunct` rule. It is built into a new lexicon, and also as the next version of
 one, which compares the two. `lookups` are on the treebanks that have `ewt` in their names, or else
-on all. `--released` names a checkout of another commit, which then does the same beside this one.
+on all. `versions` are of the treebanks as they are, with `en` and the report: the next after the
+edit, and the next after one verdict. `--released` names a checkout of another commit, which then
+does the same beside this one.
 """
 
 import argparse
@@ -34,6 +36,7 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 TASK = REPOSITORY / "benchmarks/frames.rules"
 QUERY = "v [lemma=give] -[iobj]-> n"
 EDIT = 'adjunct "company" { v -[obl]-> arg -[case]-> [lemma=with] }\n'
+VERDICT = ("give", "NP V NP")
 LEXC = [sys.executable, "-m", "lexc"]
 SCRIPT = "the script"
 Counts = Counter[tuple[str, str]]
@@ -106,7 +109,10 @@ def lexc_counts(lexicon: Path) -> Counts:
 class Bench:
     """One checkout's runs on a corpus, in a `folder` of their own."""
 
-    def __init__(self, checkout: Path, folder: Path, corpus: Path, treebank: Path) -> None:
+    def __init__(
+        self, checkout: Path, folder: Path, corpus: Path, treebank: Path, treebanks: list[Path]
+    ) -> None:
+        self._treebanks = treebanks
         self.times: dict[str, list[float]] = defaultdict(list)
         self.watched: dict[str, tuple[float, int]] = {}
         self.is_watching = False
@@ -191,9 +197,25 @@ class Bench:
             self.measure("query, one treebank", [*LEXC, "query", QUERY, self._treebank])
             self.measure("show, one treebank", [*LEXC, "show", lexicon, "give"])
 
+    def versions(self) -> None:
+        lexicon = self._folder / "edited"
+        shutil.rmtree(lexicon, ignore_errors=True)
+        # An earlier round has made these very versions.
+        self._forget("matches", "fillers", "results", "rules")
+        build = [*LEXC, "build", self._rules, *self._treebanks, "-o", lexicon]
+        self._rules.write_text("import en\n", encoding="utf-8")
+        self.measure(None, build)
+        self._rules.write_text(EDIT + "import en\n", encoding="utf-8")
+        self.measure("with its report, after an edit", build)
+        self.measure(None, [*LEXC, "reject", lexicon, *VERDICT])
+        self.measure("with its report, after a verdict", build)
+        if not (lexicon / "v3").is_dir():
+            sys.exit("the edit and the verdict did not each give a version")
+
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (Bench.frames, Bench.en, Bench.candidates, Bench.lookups)
+    part.__name__: part
+    for part in (Bench.frames, Bench.en, Bench.candidates, Bench.lookups, Bench.versions)
 }
 
 
@@ -227,9 +249,9 @@ def main() -> None:
         words = write_corpus(arguments.treebanks, arguments.words, corpus)
         ewt = [path for path in arguments.treebanks if "ewt" in path.name]
         few_words = write_corpus(ewt or arguments.treebanks, 1, treebank)
-        own = Bench(REPOSITORY, Path(scratch, "own"), corpus, treebank)
+        own = Bench(REPOSITORY, Path(scratch, "own"), corpus, treebank, arguments.treebanks)
         released = arguments.released and Bench(
-            arguments.released, Path(scratch, "released"), corpus, treebank
+            arguments.released, Path(scratch, "released"), corpus, treebank, arguments.treebanks
         )
         benches = [own, released] if released else [own]
         for is_watching in [True] + [False] * arguments.runs:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lexc.lexicon.good_examples import JUDGED_COLUMNS, has_sign
-from lexc.lexicon.version import EXAMPLE_ORDER, Version
+from lexc.lexicon.good_examples import JUDGED_COLUMNS, has_sign, signs
+from lexc.lexicon.version import EXAMPLE_ORDER, EXAMPLES, Version
 from lexc.match.entry_key import ENTRY, OUTCOME, PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import SHAPE, slots_of
 from lexc.model.frames import HEADS, Slot
+from lexc.system.cache import code_digest
+from lexc.system.cached_results import cached_tables, source_of
 
 HEAD = "head"
 OBLIQUE = "oblique"
@@ -68,6 +70,45 @@ def _commonest(table: pl.DataFrame, key: list[str], value: str) -> pl.DataFrame:
     return counts.unique(key, keep="first").drop("len")
 
 
+class _Usage(NamedTuple):
+    """What a version's examples show of its slots, whatever the verdicts.
+
+    `functions` has the `slot` of each `place`, and `usual` that of a `type` at a `position`.
+    `kinds` has the `kind` of a `slot` and `type`, and `forms` a type's commonest `form`. `vague`
+    has each `lemma` that is mostly a pronoun, a name or a number.
+    """
+
+    functions: pl.DataFrame
+    usual: pl.DataFrame
+    kinds: pl.DataFrame
+    forms: pl.DataFrame
+    vague: pl.DataFrame
+
+
+def _usage_in(version: Version) -> _Usage:
+    columns = [*OUTCOME, "digest", "slots", *EXAMPLE_ORDER]
+    slots = pl.concat(map(_slots_of, version.example_batches(*columns)))
+    enough = pl.int_range(pl.len()).over("slot", "type") < _SAMPLE
+    sample = slots.drop_nulls("id").sort(*EXAMPLE_ORDER, "position").filter(enough)
+    sample = sample.select("digest", "id", "slot", "type").with_columns(_AS_WORDS)
+    words = version.words(sample["digest"], list(JUDGED_COLUMNS))
+    heads = sample.join(words.cast({"id": sample["id"].dtype}), ["digest", "id"])
+    kinds = (pl.when(has_sign(heads, kind)).then(pl.lit(kind)) for kind in _KINDS)
+    heads = heads.with_columns(
+        pl.col("form").str.to_lowercase(), kind=pl.coalesce(*kinds, pl.lit(OBLIQUE))
+    )
+    vague_signs = [has_sign(words, sign) for sign in ("pronoun", "name", "noise")]
+    tagged = words.select("lemma", is_vague=pl.any_horizontal(vague_signs)).group_by("lemma").mean()
+    usual = _commonest(slots, ["type", "position"], "slot").rename({"slot": "usual"})
+    return _Usage(
+        functions=_commonest(slots, ["place"], "slot"),
+        usual=usual.with_columns(_AS_WORDS),
+        kinds=_commonest(heads, ["slot", "type"], "kind"),
+        forms=_commonest(heads, ["type"], "form"),
+        vague=tagged.filter(pl.col("is_vague") > 0.5).select("lemma"),
+    )
+
+
 class Uses:
     """Tells what each slot is for, from the whole version, whichever words are asked for.
 
@@ -76,33 +117,23 @@ class Uses:
 
     def __init__(self, version: Version) -> None:
         self._version = version
-        columns = [*OUTCOME, "digest", "slots", *EXAMPLE_ORDER]
-        slots = pl.concat(map(_slots_of, version.example_batches(*columns)))
-        enough = pl.int_range(pl.len()).over("slot", "type") < _SAMPLE
-        sample = slots.drop_nulls("id").sort(*EXAMPLE_ORDER, "position").filter(enough)
-        sample = sample.select("digest", "id", "slot", "type").with_columns(_AS_WORDS)
-        words = version.words(sample["digest"], list(JUDGED_COLUMNS))
-        heads = sample.join(words.cast({"id": sample["id"].dtype}), ["digest", "id"])
-        kinds = (pl.when(has_sign(heads, kind)).then(pl.lit(kind)) for kind in _KINDS)
-        self._heads = heads.with_columns(kind=pl.coalesce(*kinds, pl.lit(OBLIQUE)))
-        signs = [has_sign(words, sign) for sign in ("pronoun", "name", "noise")]
-        tagged = words.select("lemma", is_vague=pl.any_horizontal(signs)).group_by("lemma").mean()
-        self._vague = tagged.filter(pl.col("is_vague") > 0.5)["lemma"]
-        # An entry that has no example takes the function that its type usually has there.
-        usual = _commonest(slots, ["type", "position"], "slot").rename({"slot": "usual"})
-        functions = _commonest(slots, ["place"], "slot")
+        version.check(EXAMPLES)
+        code = code_digest("dictionary/uses.py"), signs()
+        source = source_of("usage", code, version.digest_without_verdicts)
+        self._usage = _Usage(*cached_tables(source, lambda: _usage_in(version)))
         accepted = version.entries.select(
             *PRINTED_ENTRY, "category", SHAPE, "count", "slots", "roles"
         ).filter(version.entries["accepted"])
         self.entries = accepted.with_row_index("entry")
         self.places = pl.concat(
-            self._places(self.entries.slice(start, _ENTRIES_AT_ONCE), functions, usual)
+            self._places(self.entries.slice(start, _ENTRIES_AT_ONCE))
             for start in range(0, max(1, len(accepted)), _ENTRIES_AT_ONCE)
         )
 
     def marked(self, fillers: pl.DataFrame) -> pl.DataFrame:
         """A pronoun, a name or a number `is_vague`: it tells little."""
-        return fillers.with_columns(is_vague=pl.col("filler").is_in(self._vague.implode()))
+        vague = self._usage.vague["lemma"]
+        return fillers.with_columns(is_vague=pl.col("filler").is_in(vague.implode()))
 
     def by_headword(self, test: pl.Expr, fillers: pl.DataFrame) -> dict[tuple[str, str], list[Use]]:
         """List the entries of the lemmas that pass the test, given their `marked` fillers."""
@@ -118,9 +149,8 @@ class Uses:
             found[key.lemma, category].append(Use(key, slots, count, *edits))
         return found
 
-    def _places(
-        self, entries: pl.DataFrame, functions: pl.DataFrame, usual: pl.DataFrame
-    ) -> pl.DataFrame:
+    def _places(self, entries: pl.DataFrame) -> pl.DataFrame:
+        usage = self._usage
         position = pl.int_ranges(pl.col("slots").list.len(), dtype=pl.Int32)
         places = (
             entries.with_columns(text="slots", position=position)
@@ -136,20 +166,18 @@ class Uses:
             ).alias(part)
             for part in ("type", "marker")
         )
-        dummies = self._heads.select("type", form=pl.col("form").str.to_lowercase())
         is_head = text == pl.col("category").replace_strict(HEADS, return_dtype=pl.String)
-        kinds = _commonest(self._heads, ["slot", "type"], "kind")
-        usual = usual.with_columns(_AS_WORDS)
+        # An entry that has no example takes the function that its type usually has there.
         function = pl.when(is_head).then(text).otherwise(pl.coalesce("slot", "usual", "type"))
         kind = pl.when(is_head).then(pl.lit(HEAD)).otherwise(pl.col("kind").fill_null(OBLIQUE))
         places = (
             places.with_columns(_PLACE_KEY)
-            .join(functions, "place", "left", maintain_order="left")
+            .join(usage.functions, "place", "left", maintain_order="left")
             .with_columns(_AS_WORDS)
-            .join(usual, ["type", "position"], "left", maintain_order="left")
+            .join(usage.usual, ["type", "position"], "left", maintain_order="left")
             .with_columns(slot=function)
-            .join(kinds, ["slot", "type"], "left", maintain_order="left")
-            .join(_commonest(dummies, ["type"], "form"), "type", "left", maintain_order="left")
+            .join(usage.kinds, ["slot", "type"], "left", maintain_order="left")
+            .join(usage.forms, "type", "left", maintain_order="left")
             .with_columns(kind=kind)
         )
         kept = ("entry", "place", "text", "slot", "kind", "role", "marker", "form")

@@ -20,7 +20,7 @@ from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.match.frame_columns import SHAPE, key_of, printed, slots_of
 from lexc.model.frames import VERB
-from lexc.system.cached_results import keep_table, recall_table, source_of
+from lexc.system.cached_results import keep_tables, recall_tables, source_of
 from lexc.system.outputs import MANIFEST, RECIPE_FILE, SPACE_MANIFEST, is_version
 from lexc.system.shell import shell_command
 from lexc.valency.alternations import ALTERNATION_SCHEMA
@@ -170,8 +170,10 @@ class Version(Snapshot):
         """A bilingual one also has each side's own lemma and frame, as `source_lemma` and so on."""
         name = self._entry_file
         with self._reading(name):
-            entries = recall_table(self._entry_source)
-            if entries is None:
+            kept = recall_tables(self._entry_source)
+            if kept:
+                (entries,) = kept
+            else:
                 entries = _from_lines((self.folder / name).read_bytes(), ENTRY_SCHEMA)
         if not self.manifest.bilingual:
             return entries
@@ -183,7 +185,7 @@ class Version(Snapshot):
 
     def keep_entries(self, entries: pl.DataFrame) -> None:
         """Cache the table that the entries were written from, as it reads far faster than JSON."""
-        keep_table(self._entry_source, entries.cast(pl.Schema(ENTRY_SCHEMA)).fill_nan(None))
+        keep_tables(self._entry_source, [entries.cast(pl.Schema(ENTRY_SCHEMA)).fill_nan(None)])
 
     @property
     def _entry_file(self) -> str:

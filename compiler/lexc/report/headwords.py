@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import polars as pl
 
@@ -18,7 +17,7 @@ from lexc.report.examples import WORD_COLUMNS, example_data, stored_examples
 from lexc.report.lists import with_fixed_words
 from lexc.studies.groups import Groups
 from lexc.studies.sketches import SLOT, by_log_dice
-from lexc.system.cached_results import cached_table, source_of
+from lexc.system.cached_results import cached_tables, source_of
 from lexc.valency.decisions import described_pairs
 from lexc.valency.fillers import by_position
 from lexc.valency.tally import EXAMPLES_EACH
@@ -166,7 +165,7 @@ def headword_files(version: Version, folder: DataFolder, unjudged: str) -> Itera
     sizes = version.entries.select("lemma", _COUNT.clip(1, EXAMPLES_EACH))
     sources = PartSources(folder, unjudged, pages.judged())
     yield from in_parts("verbs", sizes, _EXAMPLES_IN_A_PART, pages.tables, sources)
-    forms = cached_table(source_of("forms", unjudged), partial(_forms, version))
+    (forms,) = cached_tables(source_of("forms", unjudged), lambda: [_forms(version)])
     yield search_file(version.entries, forms)
 
 

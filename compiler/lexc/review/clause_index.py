@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +16,7 @@ from lexc.match.entry_key import ENTRY, ENTRY_HASH, OUTCOME, PRINTED_ENTRY, Entr
 from lexc.match.frame_columns import FRAME
 from lexc.review.log import Sample, SampledEntry, digest_of
 from lexc.system.cache import code_digest
-from lexc.system.cached_results import cached_table, source_of
+from lexc.system.cached_results import cached_tables, source_of
 from lexc.valency.tally import priorities
 
 # So many clauses stand for an entry: those with the least keys, so that two samples overlap.
@@ -69,10 +69,8 @@ class ClauseIndex:
         if content is None:
             return self._read_tables()
         # The command that records a verdict needs them, and so does the build that follows.
-        source = code_digest("review/clause_index.py"), content
-        read = cache(self._read_tables)
-        clauses = cached_table(source_of("clauses", source), lambda: read()[0])
-        entries = cached_table(source_of("entries", source), lambda: read()[1])
+        source = source_of(code_digest("review/clause_index.py"), content)
+        clauses, entries = cached_tables(source, self._read_tables)
         return clauses, entries
 
     def _read_tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -1,7 +1,8 @@
 """Small results in the cache, each named for its source: a text that says all it was made from."""
 
+import marshal
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,22 +40,24 @@ def recall(source: str) -> bytes | None:
     return result if content.startswith(xxh3_128_digest(result)) else None
 
 
-def keep_table(source: str, table: pl.DataFrame) -> None:
-    keep(source, table.write_ipc_stream(None, compression="lz4").getvalue())
+def keep_tables(source: str, tables: Iterable[pl.DataFrame]) -> None:
+    streams = [table.write_ipc_stream(None, compression="lz4").getvalue() for table in tables]
+    keep(source, marshal.dumps(streams))
 
 
-def recall_table(source: str) -> pl.DataFrame | None:
+def recall_tables(source: str) -> list[pl.DataFrame]:
+    """Return the tables that were kept for this source, or none."""
     content = recall(source)
-    return pl.read_ipc_stream(content) if content else None
+    return list(map(pl.read_ipc_stream, marshal.loads(content))) if content else []
 
 
-def cached_table(source: str, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-    """Return the table of this source: from the cache, or else made and kept there."""
-    table = recall_table(source)
-    if table is None:
-        table = make()
-        keep_table(source, table)
-    return table
+def cached_tables(source: str, make: Callable[[], Iterable[pl.DataFrame]]) -> list[pl.DataFrame]:
+    """Return the tables of this source: from the cache, or else made and kept there."""
+    tables = recall_tables(source)
+    if not tables:
+        tables = list(make())
+        keep_tables(source, tables)
+    return tables
 
 
 def _path(source: str) -> Path:

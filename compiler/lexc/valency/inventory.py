@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from lexc.arrays import SchemaDict
 from lexc.dataframes import PandasFrame, to_pandas
 from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import FRAME, category_of, without_markers
 from lexc.model.frames import Frame, Slot
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import FrameRule
+from lexc.system.cache import code_digest
+from lexc.system.cached_results import keep_tables, recall_tables, source_of
 
-_ROLES = pl.List(pl.String)
+_NO_MEMBERS = pl.DataFrame(
+    schema={"shape": pl.String, "family": pl.String, "roles": pl.List(pl.String), "rest": pl.String}
+)
 
 
 class Inventory:
@@ -25,13 +28,7 @@ class Inventory:
         self._types = {frame.name: _types_of(frame) for frame in rules.frames}
         self._known: dict[tuple[str, tuple[int, ...]], list[str | None] | None] = {}
         self._likeness: dict[tuple[str, Slot], int] = {}
-        rows = [
-            (shape, family, [slot.role for slot in frame], _roleless(frame))
-            for shape in entries["shape"].unique().sort()
-            for family, frame in self._classify(Frame.from_key(shape))
-        ]
-        schema: SchemaDict = {"shape": pl.String, "family": pl.String, "roles": _ROLES}
-        members = pl.DataFrame(rows, {**schema, "rest": pl.String}, orient="row").with_row_index()
+        members = self._classified(entries["shape"].unique()).with_row_index()
         open_to = (
             (pl.col("family") != frame.name)
             | (pl.col("lemma").is_in(list(frame.verbs.markers or ())) != frame.verbs.negated)
@@ -68,6 +65,25 @@ class Inventory:
             .filter(pl.col("shape") != pl.col("other"))
             .select("lemma", "alternation", "shape", "other", "roles", "other_roles")
         )
+
+    def _classified(self, shapes: pl.Series) -> pl.DataFrame:
+        """Return the families of some shapes. Only those that are not in the cache are tested."""
+        definitions = [
+            (self._rules.digest_of(rule), rule.categories) for rule in self._rules.frames
+        ]
+        source = source_of(code_digest("valency/inventory.py"), definitions)
+        met, members = recall_tables(source) or (_NO_MEMBERS.select("shape"), _NO_MEMBERS)
+        new = shapes.filter(~shapes.is_in(met["shape"].implode()))
+        if len(new):
+            rows = [
+                (shape, family, [slot.role for slot in frame], _roleless(frame))
+                for shape in new
+                for family, frame in self._classify(Frame.from_key(shape))
+            ]
+            members = members.vstack(pl.DataFrame(rows, members.schema, orient="row"))
+            keep_tables(source, [met.vstack(new.to_frame()), members])
+        members = members.filter(pl.col("shape").is_in(shapes.implode()))
+        return members.sort("shape", maintain_order=True)
 
     def _classify(self, frame: Frame) -> Iterator[tuple[str, Frame]]:
         """Yield each family that the frame is of, with the roles that this gives its slots."""
