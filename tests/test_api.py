@@ -1,7 +1,5 @@
 """A corpus that stays open, rules from memory, and the options that all commands share."""
 
-import multiprocessing
-import os
 import re
 import warnings
 from pathlib import Path
@@ -14,7 +12,6 @@ from lexc import api
 from lexc.cli.app import app
 from lexc.errors import LexcError, LexcWarning
 from lexc.model import parser
-from lexc.system import workers
 
 RULES = "import ud/scheme\npredicate verb { v [upos=VERB] }\nslot obj { v -[obj]-> arg }\n"
 
@@ -58,7 +55,7 @@ def test_an_open_corpus_keeps_its_options_sees_edits_and_warns_once():
 
 
 @pytest.mark.long
-def test_an_open_corpus_keeps_its_processes_for_all_that_reads_it(monkeypatch):
+def test_an_open_corpus_serves_all_that_reads_a_corpus():
     file = write(
         "a.conllu", clause("eat", "nsubj", "obj", times=6), sentence("go/VERB/0/root", "x")
     )
@@ -75,14 +72,8 @@ def test_an_open_corpus_keeps_its_processes_for_all_that_reads_it(monkeypatch):
         lambda corpus: api.explain("ud", corpus, "x"),
     ]
     alone = [use(file) for use in uses]
-    monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
-    # Otherwise this process would take so small a task itself.
-    monkeypatch.setattr(workers._Shared, "_run", lambda pool, t: pool._others.submit(t).result())
     with api.open_corpus(file, workers=2) as corpus:
         assert [use(corpus) for use in uses] == alone
-        first, second = (set(corpus.shards().map(lambda *_: os.getpid())) for _ in range(2))
-        assert first == second != {os.getpid()}
-    assert not multiprocessing.active_children()
 
 
 def test_rules_compile_from_memory_and_import_each_other():

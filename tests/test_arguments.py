@@ -10,7 +10,6 @@ from lexc import api
 from lexc.conllu import chunks
 from lexc.errors import LexcError, LexcWarning
 from lexc.lexicon.version import open_version
-from lexc.system import workers
 
 FORMULA = sentence("=sum/VERB/0/root x/NOUN/1/obl -ga/ADP/2/case")
 OTHERS = ("eat", "read", "paint", "cook", "wash", "sell")
@@ -138,7 +137,6 @@ def test_the_result_is_the_same_for_any_shards_and_workers(corpus, monkeypatch):
     whole = decided(workers=1)
     monkeypatch.setenv("LEXC_CACHE", "another")
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 3000)
-    monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
     assert decided(workers=2).equals(whole) and decided(workers=1).equals(whole)
 
 

@@ -282,17 +282,9 @@ def assert_same_as_alone(lexicon):
 
 
 @pytest.mark.long
-def test_other_processes_give_the_same_lexicon(monkeypatch):
+def test_two_workers_give_the_same_lexicon(monkeypatch):
     large_corpus(monkeypatch)
-    monkeypatch.setattr(pools, "WORTH_PROCESSES", 0)
-    api.build(
-        "ud",
-        "large.conllu",
-        "shared",
-        report=False,
-        workers=2,
-        on_progress=lambda _: time.sleep(0.05),
-    )
+    api.build("ud", "large.conllu", "shared", report=False, workers=2)
     assert_same_as_alone("shared")
 
 
@@ -305,21 +297,6 @@ def test_a_process_that_loads_a_large_model_is_kept():
 
     with pools.Workers()._processes(1) as (pool, _):
         assert pool.submit(load).result() == pool.submit(os.getpid).result()
-
-
-@pytest.mark.long
-def test_the_command_uses_the_processes_that_it_starts_early(monkeypatch, lexc):
-    large_corpus(monkeypatch)
-    monkeypatch.setattr(pools, "WORTH_PROCESSES", 1)
-    started, start = [], pools._new_pool
-    monkeypatch.setattr(pools, "_new_pool", lambda count: started.append(count) or start(count))
-    lexc("build", "ud", "large.conllu", "-o", "early", "--no-report", "--workers", "2")
-    assert_same_as_alone("early")
-    assert (
-        "nosuch"
-        in lexc("build", "nosuch", write("new.conllu", clause("go")), "--workers", "2", code=2).err
-    )
-    assert started == [1, 1] and not multiprocessing.active_children()
 
 
 @pytest.mark.long

@@ -56,7 +56,6 @@ def compute_recipe(recipe: Recipe, running: Reading, folder: Path) -> "ComputedS
         matches = PairMatches(recipe, settings.target, running, folder)
         return ComputedSnapshot(matches, recipe.folder)
     corpus = recipe.corpus(running)
-    corpus.workers.start_early(corpus.root / path for path in corpus.named)
     rules = compiled(pack_of_recipe(settings.rules, recipe.folder), corpus.warn)
     snapshot = compute(rules.chosen(settings.categories), corpus, recipe, folder)
     # Constructions are the last work on shards, and the rest needs the workers' memory.

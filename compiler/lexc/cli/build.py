@@ -27,7 +27,6 @@ from lexc.errors import LexcError
 from lexc.model.source import RuleError
 from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
-from lexc.system.workers import Workers
 
 if TYPE_CHECKING:
     from lexc.builds.build import Build
@@ -72,10 +71,8 @@ def build(
     settings |= {"categories": categories, "by": by}
 
     def run(lexicon: Path | None) -> "Build":
-        with Workers(reading.get("workers"), reading.get("scheduler")) as pool:
-            pool.start_early(corpora or ())
-            given: dict[str, Any] = {"message": message, "report": report, "pool": pool, **reading}
-            built = api.build(rules, corpora or (), lexicon, **settings, **given)
+        given: dict[str, Any] = {"message": message, "report": report, **reading}
+        built = api.build(rules, corpora or (), lexicon, **settings, **given)
         print_summary(built)
         return built
 

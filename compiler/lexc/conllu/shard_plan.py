@@ -74,11 +74,11 @@ class ShardPlan:
         self._marks = list(map(stamp, paths))
         self._stored_sizes = [int(mark.partition(" ")[0]) for mark in self._marks]
         # About how many bytes of text each file has.
-        self.sizes = [
+        self._sizes = [
             size if plain_name(path).name == path.name else size * _COMPRESSION
             for path, size in zip(paths, self._stored_sizes, strict=True)
         ]
-        self._before = [0, *accumulate(self.sizes)]
+        self._before = [0, *accumulate(self._sizes)]
 
     def __iter__(self) -> Iterator[Step]:
         for group in self._groups():
@@ -100,7 +100,9 @@ class ShardPlan:
         while first < len(self.files):
             end = first + 1
             ends = []
-            while end < len(self.files) and all(map(self._is_small, self.sizes[end - 1 : end + 1])):
+            while end < len(self.files) and all(
+                map(self._is_small, self._sizes[end - 1 : end + 1])
+            ):
                 size = self._before[end] - self._before[first]
                 if size >= 2 * chunks.CHUNK_BYTES:
                     # The files' content chooses the end, so that it stays when one is added.
@@ -116,7 +118,7 @@ class ShardPlan:
         """A large, plain file that may have changed is read only once."""
         size = self._stored_sizes[file]
         is_known = self._stamps.known(self._paths[file], self._marks[file])
-        return not is_known and size == self.sizes[file] and size > chunks.CHUNK_BYTES
+        return not is_known and size == self._sizes[file] and size > chunks.CHUNK_BYTES
 
     def _cached(self, group: range) -> list[Step]:
         if self._is_digested_as_read(group[0]):

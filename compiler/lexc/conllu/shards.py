@@ -145,8 +145,7 @@ class Shards:
                 future = self._recalled(step.source, place, recall) if recall else None
                 if future is None:
                     if executor is None:
-                        pool = self._workers.for_shards(sum(plan.sizes), shipped)
-                        executor, width = running.enter_context(pool)
+                        executor, width = running.enter_context(self._workers.for_shards())
                     task = Task(shipped, place, step.piece, step.source, self._settings, cache)
                     future = executor.submit(task)
                     has_grown |= bool(recall) or isinstance(step.source, Unread)
@@ -190,7 +189,7 @@ class Shards:
 
     def lines(self) -> Iterator[pl.DataFrame]:
         """Yield the corpus's lines as they are written, but for what its conversion changes."""
-        # The work is sent to other processes, and must not take `self` with it.
+        # The work may be sent to a cluster, and must not take `self` with it.
         written = self._written
         shards = self.map(lambda tokens, _: cells_of(tokens, written))
         return edited_lines(self.paths, shards, written)

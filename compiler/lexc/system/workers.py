@@ -8,11 +8,10 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from queue import SimpleQueue
 from threading import Event
 from typing import Any, Self, TypeVar
 
@@ -22,10 +21,8 @@ from lexc.system.process import release_memory, tune_process
 from lexc.system.shell import installed_version
 
 _STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
-# Each worker takes about 400 MB.
+# Each worker takes about 300 MB.
 _MAX_DEFAULT_WORKERS = 4
-# Another process takes as long to start as this much plain CoNLL-U takes to read.
-WORTH_PROCESSES = 48 << 20
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
 )
@@ -103,7 +100,7 @@ def core_count() -> int:
 
 
 class Workers:
-    """The cores that work on a corpus. Within `with`, its processes wait for the next work."""
+    """The cores that work on a corpus. Within `with`, its parsers wait for the next text."""
 
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
         self._asked = count
@@ -122,23 +119,10 @@ class Workers:
             self.dismiss()
 
     def dismiss(self) -> None:
-        """Free the memory of the processes that wait, and what this one had for its shards."""
+        """End the parsers that wait, and free the memory that the work on shards had."""
         while self._waiting:
             self._waiting.popitem()[1].shutdown(kill_workers=True)
-            release_memory()
-
-    def start_early(self, corpora: Iterable[str | Path]) -> None:
-        """Within `with`, start the processes for large files, to load while this one does."""
-        others = self._count - 1
-        size = 0
-        for path in map(Path, corpora):
-            with suppress(OSError, ValueError):
-                size += path.stat().st_size
-        is_wanted = self._holders and others and size >= WORTH_PROCESSES and not self._scheduler
-        if is_wanted and others not in self._waiting:
-            self._waiting[others] = _new_pool(others)
-            for _ in range(others):
-                self._waiting[others].submit(_load_libraries)
+        release_memory()
 
     @contextmanager
     def threads(self) -> Iterator[Executor]:
@@ -161,18 +145,14 @@ class Workers:
                 yield pending.popleft().result()
 
     @contextmanager
-    def for_shards(self, size: int, work: "Shipped") -> Iterator[Pool]:
-        """Yield a pool for a corpus of this `size`. Threads mostly wait for each other's Python."""
-        count = self._count
+    def for_shards(self) -> Iterator[Pool]:
+        """Yield the cluster, or else threads: work on columns seldom holds Python's lock."""
         if self._scheduler:
             with cluster(self._scheduler) as pool:
                 yield pool
-        elif count == 1 or size < WORTH_PROCESSES:
-            with self.threads() as runners:
-                yield runners, lambda: count
         else:
-            with self._processes(count - 1) as (others, _), self.threads() as runners:
-                yield _Shared(runners, others, count - 1, work), lambda: 2 * count
+            with self.threads() as runners:
+                yield runners, lambda: self._count
 
     def for_parser(
         self, *, is_long: bool, claims_gpu: Callable[[], bool]
@@ -233,34 +213,6 @@ def _new_pool(workers: int) -> Any:
 def _start_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tune_process()
-
-
-def _load_libraries() -> None:
-    for library in ("numpy", "polars", "pydantic"):
-        __import__(library)
-
-
-class _Shared(Executor):
-    """Runs a task in another process if one is ready and free, and otherwise in this one."""
-
-    def __init__(self, runners: Executor, others: Executor, count: int, work: "Shipped") -> None:
-        self._runners = runners
-        self._others = others
-        self._is_here = SimpleQueue[bool]()
-        self._is_here.put(True)
-        for _ in range(count):
-            # Unpickling the work imports all that it needs.
-            others.submit(id, work).add_done_callback(lambda _: self._is_here.put(False))
-
-    def submit(self, task: Callable[..., Any], /, *_: Any, **__: Any) -> Future[Any]:
-        return self._runners.submit(self._run, task)
-
-    def _run(self, task: Callable[[], Any]) -> Any:
-        is_here = self._is_here.get()
-        try:
-            return task() if is_here else self._others.submit(task).result()
-        finally:
-            self._is_here.put(is_here)
 
 
 class Shipped:
