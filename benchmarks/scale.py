@@ -4,7 +4,8 @@
 
 FOLDER needs 25 GB. In each copy of the treebanks, every lemma that they have once or twice is a new
 word and every sentence is new, so the vocabulary grows with the corpus. `build` is the task of
-frames.rules, with its report, and a second version after an edit; `en` is that pack's commands.
+frames.rules, with its report, and a second version after an edit; `en` is the same with that pack,
+and `commands` adds its other commands.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from xopen import xopen
 
 MARK = b"\0"
 SMALL_FILES = 10_000
-PARTS = ["build", "en", "files"]
+PARTS = ["build", "en", "commands", "files"]
 
 
 def template(treebanks: list[Path]) -> tuple[bytes, int]:
@@ -90,8 +91,11 @@ class Bench:
 
     def en(self, millions: int) -> None:
         corpus = self._corpus(millions)
-        run([*LEXC, "query", "v [upos=X] -[iobj]-> n", corpus], Path(os.devnull), self._cache)
-        self._two_versions(f"{millions}M en", "import en\n", corpus, "matches")
+        self._two_versions(f"{millions}M en", "import en\n", corpus, "tokens", "matches", "stamps")
+
+    def commands(self, millions: int) -> None:
+        corpus = self._corpus(millions)
+        self.en(millions)
         self._measure(f"{millions}M diff", "diff", self._lexicon)
         self._measure(f"{millions}M match en", "match", "en", corpus, "--format", "jsonl")
         self._measure(f"{millions}M features en", "features", "en", corpus)
@@ -120,7 +124,7 @@ def main() -> None:
     arguments = parser.parse_args()
     bench, sizes = Bench(arguments.folder, arguments.treebanks), arguments.millions
     for part in arguments.parts:
-        for millions in sizes[:1] if part == "files" else sizes:
+        for millions in sizes[:1] if part in ("commands", "files") else sizes:
             getattr(bench, part)(millions)
 
 

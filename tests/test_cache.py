@@ -1,4 +1,5 @@
 import os
+import random
 import time
 from pathlib import Path
 
@@ -71,8 +72,9 @@ def test_files_among_cached_ones_make_the_shards_that_an_empty_cache_gives(monke
 
 
 def test_a_sentence_added_to_a_large_file_leaves_most_shards_as_they_are(monkeypatch):
-    monkeypatch.setattr(chunks, "CHUNK_BYTES", 1000)
-    sentences = [clause("v" * (1 + n * n % 23), f"obj=n{n}") for n in range(400)]
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 4000)
+    chance = random.Random(0)
+    sentences = [clause("v" * chance.randint(1, 40), f"obj=n{n}") for n in range(1500)]
     read = spy(monkeypatch, shard_tasks, "read_chunk")
     api.query("v -> o", write("large.conllu", *sentences))
     shards = len(read)

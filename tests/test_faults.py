@@ -135,7 +135,7 @@ def test_a_report_that_fails_says_that_the_version_is_stored(lexc, monkeypatch):
 
     monkeypatch.setattr("lexc.report.pages.write_file", full)
     error = lexc(*BUILD, code=2).err
-    assert "out@v2 is built and stored" in error and "out/report/style.css: No space" in error
+    assert "out@v2 is built and stored" in error and "verbs.data.js: No space" in error
     assert counts("out") == SECOND
 
 

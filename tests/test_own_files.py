@@ -146,7 +146,7 @@ def test_a_build_into_a_folder_of_the_users_leaves_their_files_alone(lexc):
 
 
 def test_clearing_and_pruning_the_cache_delete_only_what_lexc_made(lexc, monkeypatch):
-    (entry,) = Path("cache/tokens").iterdir()
+    (entry,) = filter(Path.is_dir, Path("cache/tokens").iterdir())
     names = (
         "documents/0123456789abcdef.pdf",
         "tokens/draft-chapters/1.md",

@@ -192,13 +192,18 @@ class ShardPlan:
             if digest:
                 digest.update(chunk.text.view)
             size += len(chunk.text)
+            _check_unchanged(path, mark)
             yield chunk
-        if stamp(path) != mark:
-            raise LexcError(f"{path} changed while it was being read", "run the command again")
+        _check_unchanged(path, mark)
         if digest and size == self._stored_sizes[file]:
             self.files[file].digest = digest.hexdigest()
             if was_settled:
                 self._stamps.remember(path, mark, digest.hexdigest())
+
+
+def _check_unchanged(path: Path, mark: str) -> None:
+    if stamp(path) != mark:
+        raise LexcError(f"{path} changed while it was being read", "run the command again")
 
 
 def _emptied(chunks: list[Chunk]) -> Iterator[Chunk]:
