@@ -36,6 +36,7 @@ from lexc.model.packs import Pack, bundled_packs, find_pack
 from lexc.report.changes import Changes
 from lexc.review.builds import log_answers, log_recipe_verdicts
 from lexc.system.outputs import RECIPE_FILE
+from lexc.system.process import release_memory
 from lexc.system.shell import shell_command
 from lexc.system.workers import Workers
 from lexc.valency.entries import Decision, Summary
@@ -128,6 +129,7 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
             version = draft.publish(manifest)
             version.keep_entries(snapshot.entries)
     log_recipe_verdicts(recipe)
+    release_memory()
     if recipe.was_edited_meanwhile and (warn := running.get("on_warning")):
         again = f"{recipe.path} was edited during the build; build again to apply that edit"
         warn(again)

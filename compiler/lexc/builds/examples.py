@@ -14,6 +14,7 @@ from lexc.lexicon.store import Store
 from lexc.lexicon.version import CLAUSES, COMMON_WORDS, EXAMPLES, DamagedError, latest_version
 from lexc.system.cache import code_digest
 from lexc.system.cached_results import keep, recall, source_of
+from lexc.system.process import release_memory
 from lexc.system.workers import Workers
 
 
@@ -51,6 +52,7 @@ def _choose(matches: Matches, draft: Draft, manifest: Manifest, workers: Workers
     clauses = matches.clauses
     peek = partial(matches.words, roughly=True)
     chosen, common = best_examples(matches.tally, clauses, manifest.decisions, peek, workers)
+    release_memory()
     draft.write_files({COMMON_WORDS: as_parquet(common)})
     tally = replace(matches.tally, entry_examples=chosen)
     store = Store(draft.lexicon)

@@ -22,7 +22,7 @@ CHUNK_BYTES = 16 << 20
 # The least and the most that a chunk has, as a multiple of that. A file's first chunks are small,
 # which keeps all cores busy on a small file, and gives the workbench a quick sample. Later ones are
 # large, as part of a shard's cost is fixed.
-_SMALL, _LARGE = (0.5, 1.25), (1.25, 2.75)
+_SMALL, _LARGE = (0.5, 1.25), (1, 2)
 _SMALL_CHUNKS = 4
 # Kernels read many bytes at a time, and so may read past the end of a text.
 PADDING = 64
