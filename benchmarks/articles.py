@@ -1,43 +1,44 @@
-"""How many patterns a lexicon's entries make, and a random sample of patterns to judge.
+"""Draw common verbs from a lexicon, and list their numbered patterns for a reader to judge.
 
-python benchmarks/articles.py LEXICON... [--sample 50 --seed 1 --min-count 1]
+    python benchmarks/articles.py LEXICON [--seed 1] [--verbs 20] [--among 100]
+
+The last line gives the share of these verbs' clauses that the numbered patterns cover.
 """
 
 import argparse
 import random
-import time
+
+import polars as pl
 
 from lexc import api
 from lexc.lexicon.version import open_version
 
-FREQUENT = 30
-
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lexicons", nargs="+")
-    parser.add_argument("--sample", type=int, default=0)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("lexicon")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--min-count", type=int, default=1, help="clauses of a sampled pattern")
+    parser.add_argument("--verbs", type=int, default=20)
+    parser.add_argument("--among", type=int, default=100, help="so many of the commonest verbs")
     options = parser.parse_args()
-    for lexicon in options.lexicons:
-        entries = open_version(lexicon).verb_entries
-        seen = dict(entries.select("lemma", "verb_count").rows())
-        start = time.process_time()
-        verbs = [article for article in api.articles(lexicon) if article.category == "verb"]
-        print(f"{lexicon}: {len(verbs):,} articles in {time.process_time() - start:.1f} s")
-        patterns = [(verb.lemma, pattern) for verb in verbs for pattern in verb.patterns]
-        for least in (1, FREQUENT):
-            own = [pattern for lemma, pattern in patterns if seen[lemma] >= least]
-            covered = sum(len(pattern.frames) for pattern in own)
-            ratio = len(own) / max(1, covered)
-            print(f"  seen {least}+ times: {len(own):,} patterns, {covered:,} entries, {ratio:.3f}")
-        pool = [(lemma, own) for lemma, own in patterns if own.count >= options.min_count]
-        for number, (lemma, own) in enumerate(
-            random.Random(options.seed).sample(pool, options.sample), 1
-        ):
-            example = own.examples[0].text if own.examples else ""
-            print(number, own.subentry or lemma, own, own.count, example, sep="\t")
+    entries = open_version(options.lexicon).verb_entries
+    sizes = entries.group_by("lemma").agg(pl.sum("count")).sort(-pl.col("count"), "lemma")
+    drawn = random.Random(options.seed).sample(sizes.head(options.among).rows(), options.verbs)
+    number = 0
+    covered = 0
+    for article in api.articles(options.lexicon, [lemma for lemma, _ in drawn], examples=2):
+        for title, patterns in article.sections.items():
+            for pattern in patterns:
+                number += 1
+                covered += pattern.count
+                print(number, title or article.lemma, pattern, pattern.count, sep="\t")
+                for example in pattern.examples:
+                    phrases = (
+                        f"[{p['text']}]" if p["type"] else p["text"] for p in example.phrases
+                    )
+                    print("", "".join(phrases), sep="\t")
+    clauses = sum(count for _, count in drawn)
+    print(f"{number} patterns cover {covered:,} of {clauses:,} clauses: {covered / clauses:.1%}")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from .corpora import induce as induce
 from .corpora import init as init
 from .corpora import match as match
 from .corpora import match_batches as match_batches
+from .corpora import mistakes as mistakes
 from .corpora import open_corpus as open_corpus
 from .corpora import parse as parse
 from .corpora import query as query

@@ -16,6 +16,10 @@ from lexc.authoring.test_run import Tested, append_test, run_cases
 from lexc.corpus.corpus import Corpora, Corpus
 from lexc.corpus.options import Reading
 from lexc.corpus.treebank import Parsed, write_treebank
+from lexc.errors import LexcError
+from lexc.evaluation.parser_mistakes import measure_mistakes
+from lexc.system.outputs import write_output
+from lexc.system.sheets import as_csv
 from lexc.valency.inventory import FrameSet, induce_frames
 
 
@@ -122,6 +126,21 @@ def audit(
 ) -> Audit:
     """Return the rules that never fire or are shadowed, and the words that no rule claims."""
     return audit_pack(pack_of(rules), corpus_of(corpora, reading), category_names(categories))
+
+
+@Tabular
+def mistakes(
+    rules: Rules, corpora: Corpora, output: str | Path | None = None, **reading: Unpack[Reading]
+) -> pl.DataFrame:
+    """Return how often a `parser` takes a treebank's frames for others, and write any `output`."""
+    corpus = corpus_of(corpora, reading)
+    rates = measure_mistakes(compile(rules), corpus)
+    if output:
+        path = Path(output).expanduser()
+        if path.suffix.lower() != ".tsv":
+            raise LexcError(f"{path} is no name for a table of mistakes", "end it in .tsv")
+        write_output(path, "mistakes", as_csv(rates, "\t").encode(), corpus.files)
+    return rates
 
 
 def run_tests(rules: Rules, name: str = "") -> Tested:

@@ -9,19 +9,20 @@ import polars as pl
 from lexc import formats
 from lexc.api.inputs import Tabular, paths_of
 from lexc.api.rules import warn
-from lexc.dictionary import articles as merged
+from lexc.dictionary import composition
 from lexc.dictionary.articles import Article
 from lexc.dictionary.edition import Edition, Listing
 from lexc.errors import LexcError, listed
 from lexc.lexicon.version import open_version
+from lexc.match.clause_table import MISPARSED
 from lexc.match.entry_key import EntryKey
 from lexc.review import queue
 from lexc.review.ledger import (
+    EntryChanges,
     known_key,
     ledger_of,
-    record_example,
-    record_gloss,
-    record_merge,
+    record_changes,
+    record_spelling,
     record_verdict,
 )
 from lexc.review.outcome import Outcome, apply_sheets, write_sheet
@@ -36,9 +37,11 @@ def _each(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def articles(lexicon: str | Path, lemma: str | None = None, *, examples: int = 3) -> list[Article]:
-    """Return the article of every headword, or those of one lemma."""
-    return merged.articles(open_edited(lexicon, warn), lemma, examples)
+def articles(
+    lexicon: str | Path, lemma: Names | None = None, *, examples: int = 3
+) -> list[Article]:
+    """Return the article of every headword, or those of one lemma or several."""
+    return composition.articles(open_edited(lexicon, warn), _each(lemma or ()), examples)
 
 
 @Tabular
@@ -106,29 +109,40 @@ def decide(
 def edit(
     lexicon: str | Path,
     verb: str,
-    frame: str,
+    frame: str | None = None,
     *,
     gloss: str | None = None,
     merge: str | None = None,
+    split: bool | None = None,
+    obligatory: str | None = None,
+    place: int | str | None = None,
+    spelling: str | None = None,
     pin: Names = (),
     ban: Names = (),
+    misparsed: Names = (),
     unmark: Names = (),
     reviewer: str | None = None,
 ) -> None:
-    """Record an entry's gloss, or another frame to share its pattern; "" withdraws either.
+    """Record how an entry is to be printed, or with no `frame`, the headword's `spelling`.
 
-    `pin`, `ban` and `unmark` name its sentences, each by its `sent_id` or its `citation`.
+    An empty text withdraws what was said. `pin`, `ban`, `misparsed` and `unmark` name the entry's
+    sentences, each by its `sent_id` or its `citation`.
     """
-    named = {None: unmark, "pin": pin, "ban": ban}
+    named = {None: unmark, "pin": pin, "ban": ban, MISPARSED: misparsed}
     marks = {example: mark for mark, examples in named.items() for example in _each(examples)}
+    number = None if place is None else str(place)
+    changes = EntryChanges(gloss, merge, split, obligatory, number, marks)
     with ledger_of(open_version(lexicon), reviewer) as ledger:
+        if spelling is not None:
+            record_spelling(ledger, verb, spelling)
+        if frame is None:
+            if changes != EntryChanges() or spelling is None:
+                raise LexcError(
+                    "name the entry's frame", "only `--spelling` is of a whole headword"
+                )
+            return
         key = known_key(ledger, EntryKey(verb, frame))
-        if gloss is not None:
-            record_gloss(ledger, key, gloss)
-        if merge is not None:
-            record_merge(ledger, key, merge)
-        for example, mark in marks.items():
-            record_example(ledger, key, example, mark)
+        record_changes(ledger, key, changes)
     if (gloss or pin) and ledger.verdicts.verdict(key).decision == "reject":
         warn(f"`{key}` is rejected, so this is printed only once you accept it")
 
@@ -148,17 +162,18 @@ def export_bytes(
     base: str | None = None,
     articles: bool = False,
     sentences: bool = True,
+    lemmas: Names = (),
 ) -> bytes:
     """Return what `export` would write."""
     module = formats.load(format)
+    version = open_edited(lexicon, warn)
+    chosen = _each(lemmas)
     if not articles and format in formats.holding("entries"):
-        return bytes(module.write_entries(Listing.of(open_edited(lexicon, warn), base, all=all)))
-    if all:
-        raise LexcError("articles hold only accepted entries", "leave out `--all`")
+        return bytes(module.write_entries(Listing.of(version, base, chosen, all=all)))
     fitting = formats.holding("articles")
     if format not in fitting:
         raise LexcError(f"articles cannot be `{format}`", f"their formats are {listed(fitting)}")
-    edition = Edition.of(open_edited(lexicon, warn), base, warn, sentences=sentences)
+    edition = Edition.of(version, base, chosen, warn, sentences=sentences, all=all)
     return bytes(module.write_articles(edition))
 
 
@@ -171,6 +186,7 @@ def export(
     base: str | None = None,
     articles: bool = False,
     sentences: bool = True,
+    lemmas: Names = (),
 ) -> None:
     """Write the entries or `articles` to a file, by default in the format that its name ends in.
 
@@ -179,6 +195,6 @@ def export(
     path = Path(output).expanduser()
     format = formats.format_of(path, format)
     content = export_bytes(
-        lexicon, format, all=all, base=base, articles=articles, sentences=sentences
+        lexicon, format, all=all, base=base, articles=articles, sentences=sentences, lemmas=lemmas
     )
     write_output(path, "export", content)

@@ -7,7 +7,9 @@ from pathlib import Path
 import polars as pl
 from xxhash import xxh3_128_hexdigest
 
+from lexc.builds.amendments import amend
 from lexc.constructions.heirs import SassMethod
+from lexc.constructions.idioms import find_idioms
 from lexc.constructions.lists import from_corpus
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading
@@ -18,12 +20,20 @@ from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.rule_copies import as_copied, pack_of_recipe
 from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.snapshot import Matches, Snapshot
-from lexc.lexicon.version import ARGUMENT_MODEL, GROUPS, LINKS, MARKERS, version_numbers
+from lexc.lexicon.version import (
+    ARGUMENT_MODEL,
+    GROUPS,
+    IDIOMS,
+    LINKS,
+    MARKERS,
+    WORDING,
+    version_numbers,
+)
 from lexc.match.clause_table import HeldClauses, StoredClauses
 from lexc.model.compiler import compiled
 from lexc.model.patterns import META
 from lexc.model.rule_set import RuleSet
-from lexc.review.builds import Followed, follow_verdicts
+from lexc.review.builds import Followed, amendments_of, follow_verdicts
 from lexc.valency.analysis import Analysis, Memory
 from lexc.valency.dispersion import (
     DocumentSizes,
@@ -139,21 +149,30 @@ class _CorpusMatches(Matches):
         self.packs = [rules.pack]
         self.sources = rules.sources
         shown = [self._by] if self._by else []
+        tally = None
         if isinstance(keep_in, Memory):
             self._analysis = Analysis(rules, corpus, shown, memory=keep_in)
-            self._tables = list(self._analysis.map_tables(lambda table, _: table))
-            self.clauses = HeldClauses(self._tables)
-            return
-        # A subcorpus may have few enough groups, which shows only as it is counted.
-        if self._by and not self._where:
-            check_group_count(self._by, len(corpus.metadata().values(self._by.removeprefix(META))))
-        self._analysis = Analysis(rules, corpus, shown)
-        self.tally = self._analysis.tally(keep_in)
-        self.clauses = StoredClauses(keep_in, len(self._analysis.shards.stored))
+            self.clauses = HeldClauses(self._analysis.map_tables(lambda table, _: table))
+        else:
+            # A subcorpus may have few enough groups, which shows only as it is counted.
+            if self._by and not self._where:
+                groups = corpus.metadata().values(self._by.removeprefix(META))
+                check_group_count(self._by, len(groups))
+            self._analysis = Analysis(rules, corpus, shown)
+            tally = self._analysis.tally(keep_in)
+            self.clauses = StoredClauses(keep_in, len(self._analysis.shards.stored))
+        self._amendments = amendments_of(recipe.folder, self.clauses)
+        is_amended = amend(self.clauses, self._amendments, rules)
+        if tally and not is_amended:
+            self.tally = tally
 
     @cached_property
     def tally(self) -> Tally:
-        return Tally.total(Tally.of(table, shard) for shard, table in enumerate(self._tables))
+        return Tally.total(Tally.of(table, shard) for shard, table in enumerate(self.clauses))
+
+    @cached_property
+    def idioms(self) -> pl.DataFrame | None:
+        return find_idioms(self.clauses) if self._rules.has_idioms else None
 
     @cached_property
     def _documents(self) -> DocumentSizes:
@@ -181,6 +200,7 @@ class _CorpusMatches(Matches):
             documents=len(self._documents),
             metadata_sha256=shards.selection.digest if shards.selection else None,
             evidence_sha256=weighed.digest if weighed else None,
+            amendments=self._amendments,
         )
 
     def _within_subcorpus(self, files: list[CorpusRecord]) -> list[CorpusRecord]:
@@ -195,8 +215,12 @@ class _CorpusMatches(Matches):
 
     def entries(self, verdicts: Sequence[Decision]) -> tuple[pl.DataFrame, pl.DataFrame]:
         allowed = self.tally.counts.filter(pl.col("rejected_by").is_null())
-        spread = entry_spread(self.clauses, allowed, self._documents, self._analysis.corpus.workers)
-        return make_entries(self.tally, self._rules, self.filter, verdicts, spread=spread)
+        corpus = self._analysis.corpus
+        spread = entry_spread(self.clauses, allowed, self._documents, corpus.workers)
+        is_parsed = bool(self._rules.mistakes) and corpus.is_parsed
+        return make_entries(
+            self.tally, self._rules, self.filter, verdicts, spread=spread, is_parsed=is_parsed
+        )
 
     def words(self, clauses: pl.DataFrame, *, roughly: bool = False) -> pl.DataFrame:
         return fetch_words(self._analysis.shards, clauses, self._rules, roughly=roughly)
@@ -218,6 +242,10 @@ class _CorpusMatches(Matches):
             files[EVIDENCE] = as_parquet(weighed.evidence.as_table())
             files[MARKERS] = as_parquet(weighed.pairs)
             files[ARGUMENT_MODEL] = model.encode()
+        if self.idioms is not None:
+            files[IDIOMS] = as_parquet(self.idioms)
+        if self._rules.wording:
+            files[WORDING] = self._rules.wording.model_dump_json(indent=1).encode()
         if self._rules.links:
             files[LINKS] = as_parquet(linked_headwords(self._rules.links, entries["lemma"]))
         return files

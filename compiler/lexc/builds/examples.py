@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import partial
 
 from lexc.dataframes import as_parquet
 from lexc.lexicon.draft import Draft
@@ -50,8 +49,7 @@ def _copy_from_latest(draft: Draft, digests: dict[str, str]) -> bool:
 
 def _choose(matches: Matches, draft: Draft, manifest: Manifest, workers: Workers) -> None:
     clauses = matches.clauses
-    peek = partial(matches.words, roughly=True)
-    chosen, common = best_examples(matches.tally, clauses, manifest.decisions, peek, workers)
+    chosen, common = best_examples(matches, manifest.decisions, workers)
     release_memory()
     draft.write_files({COMMON_WORDS: as_parquet(common)})
     tally = replace(matches.tally, entry_examples=chosen)

@@ -19,8 +19,8 @@ from lexc.cli.console import (
     write_json,
     write_records,
 )
-from lexc.cli.options import Lexicon, LinesFormat, Output, Verb
-from lexc.errors import LexcError
+from lexc.cli.options import Lemmas, Lexicon, LinesFormat, Output, Verb, comma_parted
+from lexc.errors import LexcError, listed
 from lexc.system.numbers import percent
 
 if TYPE_CHECKING:
@@ -134,7 +134,13 @@ def export(
         ExportFormat | None, typer.Option(help="By default, that of -o, or text.")
     ] = None,
     output: Output = None,
-    all: All = False,
+    lemmas: Lemmas = None,
+    all: Annotated[
+        bool,
+        typer.Option(
+            "--all", help="Include filtered entries, or headwords with only minor patterns."
+        ),
+    ] = False,
     base: Annotated[str | None, typer.Option(help="The start of OntoLex's IRIs.")] = None,
     articles: Annotated[
         bool, typer.Option("--articles", help="Patterns with examples, as in dmlex and html.")
@@ -144,7 +150,7 @@ def export(
     """Write a lexicon's entries, or publish its articles."""
     from lexc.api.dictionaries import export_bytes
 
-    options: dict[str, Any] = {"all": all, "base": base}
+    options: dict[str, Any] = {"all": all, "base": base, "lemmas": comma_parted(lemmas)}
     options |= {"articles": articles, "sentences": sentences}
     if output:
         api.export(lexicon, output, format, **options)
@@ -158,7 +164,7 @@ def export(
         raise LexcError("name a file or a format for the articles", "`lexc articles` shows them")
     else:
         shown = ["lemma", "frame", "count", "share", "attestation", "accepted", "reason"]
-        lines = export_bytes(lexicon, "jsonl", all=all).splitlines()
+        lines = export_bytes(lexicon, "jsonl", **options).splitlines()
         entries = map(itemgetter(*shown), map(json.loads, lines))
         rows = [
             (lemma, frame, f"{count:,}", percent(share, 1), seen or "", "" if accepted else reason)
@@ -181,17 +187,21 @@ def report(
 
 def articles(
     lexicon: Lexicon,
-    lemma: Annotated[str | None, typer.Argument(metavar="[LEMMA]", help="By default, all.")] = None,
+    named: Annotated[
+        list[str] | None, typer.Argument(metavar="[LEMMA...]", help="By default, all.")
+    ] = None,
+    lemmas: Lemmas = None,
     examples: Annotated[int, typer.Option(min=0, help="Sentences for each pattern.")] = 2,
     format: LinesFormat = "text",
 ) -> None:
     """Show entries merged into patterns, as in a dictionary."""
-    found = api.articles(lexicon, lemma, examples=examples)
+    wanted = [*(named or ()), *comma_parted(lemmas)]
+    found = api.articles(lexicon, wanted, examples=examples)
     if format == "jsonl":
         write_records(*(record for article in found for record in article.records()))
         return
-    if lemma and not found:
-        say(f"`{lemma}` has no accepted entry; `lexc show` has the others.")
+    if wanted and not found:
+        say(f"{listed(wanted)} has no accepted entry; `lexc show` has the others.")
     for number, article in enumerate(found):
         size = counted(article.count, "clause" if article.category == "verb" else "use")
         if number:
@@ -202,13 +212,22 @@ def articles(
                 say("\n", (title, "bold"))
             for place, pattern in enumerate(patterns, 1):
                 _show_pattern(place, pattern)
+        minor = [
+            " ".join(filter(None, (p.subentry and f"{p.subentry}:", str(p), f"{p.count:,}")))
+            for p in article.also_attested
+        ]
+        for name, items in (("Also attested", minor), ("See also", article.see_also)):
+            if items:
+                say((f"{name}: {'; '.join(items)}", "dim"))
 
 
 def _show_pattern(place: int, pattern: "ArticlePattern") -> None:
     gloss = f"  ‘{pattern.gloss}’" if pattern.gloss else ""
-    say(f"{place:2}. ", (str(pattern), "bold cyan"), f"  {pattern.count:,}{gloss}")
+    reading = f"  {pattern.reading}" if pattern.reading else ""
+    say(f"{place:2}. ", (str(pattern), "bold cyan"), f"  {pattern.count:,}", reading, gloss)
     details = {
         "also": "; ".join(pattern.also),
+        "voice": "mostly passive" if pattern.mostly_passive else "",
         "present": pattern.listed_shares,
         "typical": pattern.listed_fillers,
     }

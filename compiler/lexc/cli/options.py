@@ -47,6 +47,9 @@ OptionalCorpora = Annotated[
 ]
 
 
+Lemmas = Annotated[list[str] | None, typer.Option(help="Only these, parted by commas.")]
+
+
 def comma_parted(written: list[str] | None) -> list[str]:
     """Return the values of an option that may be repeated, or list several."""
     outside_brackets = r",(?![^(]*\))"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
@@ -64,6 +65,10 @@ def check(
         list[str] | None, typer.Argument(metavar="[CORPUS...]", help="To see what the rules miss.")
     ] = None,
     categories: Categories = None,
+    mistakes: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write how often --parser mistakes a treebank's frames."),
+    ] = None,
     format: JsonFormat = "text",
     **reading: Unpack[Reading],
 ) -> None:
@@ -71,6 +76,10 @@ def check(
 
     With a corpus, it also reports idle rules and unclaimed words.
     """
+    if mistakes:
+        rates = api.mistakes.polars(rules, corpora or (), mistakes, **reading)
+        say(f"Wrote {mistakes}: {counted(len(rates), 'kind')} of mistake")
+        return
     diagnostics = api.check(rules)
     errors = sum(found.severity == "error" for found in diagnostics)
     record: Any = [found.record() for found in diagnostics]

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,8 +18,8 @@ from lexc.cli.console import (
     write_json,
     write_records,
 )
-from lexc.cli.options import Encoding, Lexicon, Limit, LinesFormat, Verb, comma_parted
-from lexc.errors import LexcError
+from lexc.cli.options import Encoding, Lemmas, Lexicon, Limit, LinesFormat, Verb, comma_parted
+from lexc.errors import LexcError, listed
 from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
 
@@ -85,7 +85,7 @@ def review(
     reviewer: Annotated[
         str | None, typer.Option(help="Whose sheet it is. By default, the file's name.")
     ] = None,
-    lemmas: Annotated[list[str] | None, typer.Option(help="Only these, parted by commas.")] = None,
+    lemmas: Lemmas = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first entries.")] = None,
     undecided: Annotated[
         bool, typer.Option("--undecided", help="Leave out entries that have a verdict.")
@@ -143,21 +143,40 @@ def _show_outcome(outcome: "Outcome", lexicon: str) -> None:
 def edit(
     lexicon: Lexicon,
     verb: Verb,
-    frame: Frame,
-    gloss: Annotated[str | None, typer.Option(help="Its meaning; '' withdraws it.")] = None,
+    frame: Annotated[str | None, typer.Argument(metavar="[FRAME]", help="In quotes.")] = None,
+    gloss: Annotated[str | None, typer.Option(help="Its meaning.")] = None,
     merge: Annotated[
-        str | None, typer.Option(metavar="FRAME", help="One to share its pattern; '' withdraws it.")
+        str | None, typer.Option(metavar="FRAME", help="One to share its pattern.")
+    ] = None,
+    split: Annotated[bool | None, typer.Option(help="Give it a pattern of its own.")] = None,
+    obligatory: Annotated[
+        str | None, typer.Option(metavar="SLOTS", help="Slots that its pattern cannot lack.")
+    ] = None,
+    place: Annotated[
+        str | None, typer.Option(metavar="N", help="Its pattern's number, or `minor`.")
+    ] = None,
+    spelling: Annotated[
+        str | None, typer.Option(help="Respell the headword, or merge it into another.")
     ] = None,
     pin: Sentences = None,
     ban: Sentences = None,
+    misparsed: Annotated[
+        list[str] | None, typer.Option(metavar="SENT_ID", help="Take a clause out of the counts.")
+    ] = None,
     unmark: Sentences = None,
     reviewer: Reviewer = None,
 ) -> None:
-    """Gloss an entry, merge it, or pin or ban its examples."""
-    if gloss is None and merge is None and not (pin or ban or unmark):
-        raise LexcError("say what to do: `--gloss`, `--merge`, `--pin`, `--ban` or `--unmark`")
-    marks = {"pin": pin or (), "ban": ban or (), "unmark": unmark or ()}
-    api.edit(lexicon, verb, frame, gloss=gloss, merge=merge, reviewer=reviewer, **marks)
+    """Gloss an entry, or change how it is printed.
+
+    An empty text, as in --gloss '', withdraws what was said.
+    """
+    changes: dict[str, Any] = {"gloss": gloss, "merge": merge, "split": split, "place": place}
+    changes |= {"obligatory": obligatory, "spelling": spelling}
+    changes |= {"pin": pin, "ban": ban, "misparsed": misparsed, "unmark": unmark}
+    given = {name: value for name, value in changes.items() if value is not None}
+    if not given:
+        raise LexcError(f"say what to do: {listed(f'--{name}' for name in changes)}")
+    api.edit(lexicon, verb, frame, reviewer=reviewer, **given)
     _say_recorded(lexicon)
 
 

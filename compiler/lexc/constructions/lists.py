@@ -8,7 +8,7 @@ import polars as pl
 from lexc.arrays import SchemaDict
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.constructions.heirs import FILLER_BITS, HandingDown, SassMethod, Skeleton
-from lexc.constructions.skeletons import Skeletons, read_skeletons, skeleton_slots
+from lexc.constructions.skeletons import Skeletons, read_skeletons, skeleton_slots, with_subjects
 from lexc.errors import LexcError
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.sentences import fetch_words
@@ -77,7 +77,11 @@ def _with_spread(
     return table.with_columns(evenness=pl.mean_horizontal(ratios).clip(upper_bound=1))
 
 
-def _strengths(clauses: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
+def breadth_score(fillers: pl.Expr) -> pl.Expr:
+    return fillers.log(2) ** 1.5
+
+
+def strengths(clauses: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
     """How much each `verb` and fixed slot look like an idiom, from 0 up."""
     count = pl.col("count")
     share = clauses.group_by("verb").agg(count.sum()).select("verb", share=count / count.sum())
@@ -99,9 +103,9 @@ def _strengths(clauses: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
     expected = pl.max_horizontal(of_verb / widest, count * elsewhere.sqrt())
     pmi = (count / of_verb * of_slot / (of_code + excess * (expected - count))).log(2)
     # A verb with few fillers, such as *smoke*, attracts them by its ordinary meaning.
-    breadth = (fillers + excess * (widest - fillers)).log(2)
+    breadth = breadth_score(fillers + excess * (widest - fillers))
     figurative = (count - pl.col("literal") + 0.5) / (count + 1)
-    strength = pmi.clip(0, _ENOUGH_PMI) * breadth**1.5 * figurative**2
+    strength = pmi.clip(0, _ENOUGH_PMI) * breadth * figurative**2
     return pairs.select("verb", "code", strength=strength, together=count)
 
 
@@ -117,7 +121,7 @@ def _described(table: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
         .explode("code")
         .drop_nulls()
         .join(pl.concat([names, free_names], how="diagonal").unique("code"), on="code")
-        .join(_strengths(table, tokens), on=["verb", "code"], how="left")
+        .join(strengths(table, tokens), on=["verb", "code"], how="left")
         .join(tokens.group_by("name").agg(common=pl.sum("count")), on="name")
         .sort("common", "code", descending=[True, False])
         .group_by("number")
@@ -184,6 +188,7 @@ def from_corpus(analysis: Analysis, method: SassMethod) -> pl.DataFrame:
     clauses = pl.concat(placed).with_columns(count=pl.lit(1, pl.Int64)).with_row_index("skeleton")
     place = ["shard", "clause"]
     slots = pl.concat(slot_parts).join(clauses.select(*place, "skeleton"), on=place).drop(place)
+    slots = with_subjects(slots, clauses)
     found, numbers = find_constructions(
         Skeletons(clauses.select("verb", "count", "document"), slots, documents), method
     )
@@ -195,7 +200,8 @@ def from_corpus(analysis: Analysis, method: SassMethod) -> pl.DataFrame:
         .filter(pl.int_range(pl.len()).over("number") < _EXAMPLES_EACH)
     )
     marks = (
-        slots.join(chosen, on="skeleton", how="semi")
+        slots.drop_nulls("type")
+        .join(chosen, on="skeleton", how="semi")
         .group_by("skeleton")
         .agg(slots=pl.struct("type", "id"))
     )

@@ -14,6 +14,7 @@ from lexc.arrays import first_of_each
 from lexc.corpus.prose import decoded_blocks
 from lexc.dataframes import AS_TEXT
 from lexc.errors import LexcError
+from lexc.lexicon.good_examples import has_sign
 from lexc.match.bindings import Bindings
 from lexc.match.clause_table import ClauseTable
 from lexc.match.findings import blaming
@@ -21,7 +22,7 @@ from lexc.match.solver import Solver
 from lexc.model.frames import VERB_POSITION
 from lexc.model.patterns import FILLER, PREDICATE
 from lexc.model.rule_set import RuleSet
-from lexc.model.rules import DependentRule, FreeRule, SlotRule
+from lexc.model.rules import DependentRule, FreeRule, LiteralRule, SlotRule
 from lexc.valency.dispersion import DocumentSizes
 
 
@@ -41,7 +42,8 @@ class Skeletons:
 def skeleton_slots(rules: RuleSet, table: ClauseTable, solver: Solver) -> pl.DataFrame:
     """Return `clause`, `name`, `type`, `id`, `filler` (null if free) and `literal` for each slot.
 
-    Slots that a repair dropped count, since the method finds adjuncts for itself.
+    `subject` marks the subjects. Slots that a repair dropped count, since the method finds
+    adjuncts for itself.
     """
     tokens = solver.tokens
     starts = tokens.starts[table.clauses["sentence"].to_numpy()]
@@ -61,7 +63,7 @@ def skeleton_slots(rules: RuleSet, table: ClauseTable, solver: Solver) -> pl.Dat
     free = ~expressed
     literal = np.zeros(len(slots), dtype=bool)
     for rule in rules.construction_rules:
-        if not isinstance(rule, DependentRule):
+        if isinstance(rule, FreeRule | LiteralRule):
             rows = np.flatnonzero(~free)
             given = Bindings.of({PREDICATE: verbs[clause[rows]], FILLER: words[rows]})
             with blaming(rule):
@@ -69,9 +71,27 @@ def skeleton_slots(rules: RuleSet, table: ClauseTable, solver: Solver) -> pl.Dat
                     rule.pattern, given
                 )
     filler = tokens.column("lemma").texts(words).set(pl.Series(free), None)
+    relations = tokens.column("deprel").texts(words).set(pl.Series(~expressed), None)
     return slots.select(
-        "clause", "type", "id", name=_names(rules), filler=filler, literal=pl.Series(literal)
+        *("clause", "type", "id"),
+        has_sign(relations.to_frame("deprel"), "subject"),
+        name=_names(rules),
+        filler=filler,
+        literal=pl.Series(literal),
     )
+
+
+def with_subjects(slots: pl.DataFrame, clauses: pl.DataFrame) -> pl.DataFrame:
+    """Give a clause that leaves its subject unsaid the one that its verb usually has."""
+    verbs = clauses.select("skeleton", "verb")
+    subjects = slots.filter("subject").join(verbs, "skeleton").group_by("verb", "name").len()
+    usual = subjects.sort("len", "name").unique("verb", keep="last").select("verb", "name")
+    added = (
+        verbs.join(usual, "verb")
+        .join(slots.filter("subject"), "skeleton", "anti")
+        .join(slots, ["skeleton", "name"], "anti")
+    )
+    return pl.concat([slots, added.select("skeleton", "name", literal=False)], how="diagonal")
 
 
 def _dependents(rule: DependentRule, matches: Bindings, solver: Solver) -> pl.DataFrame:

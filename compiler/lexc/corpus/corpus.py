@@ -9,6 +9,7 @@ from lexc.conllu.shard_tasks import Conversion
 from lexc.conllu.shards import Shards
 from lexc.corpus.metadata import Metadata, absent_values, compiled_test, keys_among, selection_of
 from lexc.corpus.options import Reading
+from lexc.corpus.origin import is_mostly_parsed
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
 from lexc.errors import LexcError
 from lexc.match.label_schemes import UD
@@ -63,6 +64,11 @@ class Corpus:
     def files(self) -> list[Path]:
         texts = TEXT_SUFFIXES if self.reading.get("parser") else ()
         return find_files(self.named, self.root, (*texts, *CORPUS_SUFFIXES))
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether its trees are a parser's, as far as one can tell."""
+        return bool(self.reading.get("parser")) or is_mostly_parsed(self.files)
 
     def kept_in(self, lexicon: Path) -> list[str | Path]:
         """Return paths for a recipe: documents from memory must outlive the cache."""

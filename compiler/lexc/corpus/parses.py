@@ -23,6 +23,7 @@ from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import ALL_COLUMNS, SPACING, Tokens
 from lexc.corpus import prose
+from lexc.corpus.origin import generator_comment, with_opening
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
 from lexc.corpus.spacy_parser import SpacyParser, spacy_sentences
 from lexc.corpus.stanza_parser import StanzaParser, stanza_sentences
@@ -239,7 +240,8 @@ def _reparsed(source: _Input, store: KeyStore) -> Iterator[str]:
 
 def save_documents(documents: Sequence[Any]) -> Path:
     """Write them as UD. A `sent_id` is the number of the document, then of the sentence."""
-    content = "".join(_converted(documents)).encode()
+    text = "".join(_converted(documents))
+    content = with_opening(text, generator_comment("spaCy or Stanza")).encode()
     path = cache_path("documents", f"documents-{xxh3_64_hexdigest(content)}", ".conllu")
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_file(path, content)

@@ -12,6 +12,7 @@ from lexc.conllu.blocks import as_text
 from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import remembered
+from lexc.corpus.origin import generator_comment, with_opening
 from lexc.corpus.prose import decoded_blocks
 from lexc.errors import LexcError, listed
 from lexc.system.corpus_files import STRUCTURE, WordLayout, is_conllu, layout_of
@@ -105,9 +106,12 @@ def treebank_text(corpus: Corpus, columns: str | None = None) -> Iterator[tuple[
         return
     if not (corpus.reading.get("parser") or corpus.reading.get("scheme")):
         raise LexcError("no parser is named", "add `--parser spacy:en_core_web_sm` or `stanza:hu`")
+    parser = corpus.reading.get("parser")
+    opening = generator_comment(parser.rstrip("/").rpartition("/")[2]) if parser else ""
     for lines in corpus.shards(also=ALL_COLUMNS).lines():
         words = lines.filter("is_word")
-        yield as_text(lines), Parsed(words["line"].n_unique(), len(words))
+        yield with_opening(as_text(lines), opening), Parsed(words["line"].n_unique(), len(words))
+        opening = ""
 
 
 def _converted(corpus: Corpus, columns: str) -> Iterator[tuple[str, Parsed]]:

@@ -1,16 +1,24 @@
 """What an export holds, in whatever format: a version's entries, or its articles."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 from urllib.parse import quote
 
 import polars as pl
 
-from lexc.dictionary.articles import Article, ArticlePattern, articles
+from lexc.dictionary.articles import Article, ArticlePattern
+from lexc.dictionary.composition import articles
+from lexc.dictionary.slot_kinds import places_of, usage_of
+from lexc.dictionary.uses import Place
 from lexc.errors import LexcError, Warn
-from lexc.lexicon.headwords import selected_entries
+from lexc.lexicon.headwords import among_headwords, selected_entries
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import ENTRY_ID
+from lexc.match.frame_columns import SHAPE
 from lexc.system.outputs import RECIPE_FILE
 from lexc.valency.entries import ENTRY_SCHEMA
 
@@ -18,19 +26,72 @@ _TEXTS = ("lemma", "category", "subentry", "pattern", "gloss", "optional", "fram
 
 
 @dataclass(frozen=True)
-class Listing:
-    """A version's entries as they are exported. `base` starts the IRIs of linked data."""
+class Publication:
+    """What every export says of itself. `base` starts the IRIs of linked data."""
+
+    source: Version
+    title: str
+    base: str
+    licence: str | None
+    credit: str | None
+
+    @property
+    def language(self) -> str | None:
+        language = self.source.manifest.language
+        return language if re.fullmatch("[a-zA-Z]+(-[a-zA-Z0-9]+)*", language or "") else None
+
+    @property
+    def corpora(self) -> dict[str, int]:
+        """Each file's size in words."""
+        manifest = self.source.manifest
+        sizes = Counter[str]()
+        for name, record in zip(manifest.file_names, manifest.corpora, strict=True):
+            sizes[name] += record.words
+        return sizes
+
+    @property
+    def version(self) -> str:
+        return f"v{self.source.number} of {self.source.manifest.created:%Y-%m-%d}"
+
+    @property
+    def imprint(self) -> dict[str, str | None]:
+        return {"corpora": ", ".join(self.corpora), "licence": self.licence, "credit": self.credit}
+
+
+def _publication(version: Version, base: str | None) -> Publication:
+    """The title, licence and credit are the recipe's as it is now."""
+    name = version.lexicon.resolve().name
+    if base and not re.fullmatch(r"[a-zA-Z][\w+.-]*:[^\s<>\"{}|\\^`]*[/#:]", base):
+        raise LexcError(f"`{base}` cannot start an IRI", "write as in `https://example.org/verbs/`")
+    is_live = (version.lexicon / RECIPE_FILE).exists()
+    title, licence, credit = Recipe(version.lexicon if is_live else version.folder).imprint()
+    base = base or f"urn:lexc:{quote(name, safe='')}:"
+    return Publication(version, title or name, base, licence, credit)
+
+
+@dataclass(frozen=True)
+class Listing(Publication):
+    """A version's entries as they are exported, each with its `gloss`, `licence` and `credit`."""
 
     entries: pl.DataFrame
-    language: str | None
-    base: str
-    corpus_files: list[str]
 
     @classmethod
-    def of(cls, version: Version, base: str | None, *, all: bool) -> "Listing":
-        entries = selected_entries(version, include_filtered=all).select(*ENTRY_SCHEMA)
-        files = version.manifest.file_names
-        return cls(entries, _language_tag(version), _iri_base(version, base), files)
+    def of(cls, version: Version, base: str | None, lemmas: Sequence[str], *, all: bool) -> Self:
+        about = _publication(version, base)
+        entries = selected_entries(version, include_filtered=all)
+        entries = entries.filter(among_headwords(version, lemmas)).select(*ENTRY_SCHEMA)
+        glosses = {v.key.id: v.gloss for v in version.manifest.decisions if v.gloss}
+        entries = entries.with_columns(
+            gloss=ENTRY_ID.replace_strict(glosses, default=None, return_dtype=pl.String),
+            licence=pl.lit(about.licence, pl.String),
+            credit=pl.lit(about.credit, pl.String),
+        )
+        return cls(**vars(about), entries=entries)
+
+    def places(self) -> Iterator[Place]:
+        """Yield the slots of one entry after another."""
+        places = places_of(self.entries.with_columns(SHAPE), usage_of(self.source))
+        return map(Place._make, places.iter_rows())
 
     def table(self) -> pl.DataFrame:
         """Return a row for each entry, with no list in any cell."""
@@ -43,45 +104,33 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Edition:
-    """A version's articles as they are published. `corpora` has each file's size in words."""
+class Edition(Publication):
+    """A version's articles as they are published.
+
+    A dictionary has only those that are `printed`: with `all`, even if every pattern is minor.
+    """
 
     articles: list[Article]
-    title: str
-    language: str | None
-    base: str
-    corpora: dict[str, int]
-    licence: str | None
-    credit: str | None
-    version: str
+    printed: list[Article]
 
     @classmethod
-    def of(cls, version: Version, base: str | None, warn: Warn, *, sentences: bool) -> "Edition":
-        """Gather the articles. The title, licence and credit are the recipe's as it is now."""
-        base = _iri_base(version, base)
-        manifest = version.manifest
-        is_live = (version.lexicon / RECIPE_FILE).exists()
-        title, licence, credit = Recipe(version.lexicon if is_live else version.folder).imprint()
-        if not licence:
+    def of(
+        cls,
+        version: Version,
+        base: str | None,
+        lemmas: Sequence[str],
+        warn: Warn,
+        *,
+        sentences: bool,
+        all: bool,
+    ) -> Self:
+        about = _publication(version, base)
+        if not about.licence:
             recipe = version.lexicon / RECIPE_FILE
             warn(f'the export names no licence; add `licence = "..."` to {recipe}')
-        corpora: dict[str, int] = {}
-        for name, record in zip(manifest.file_names, manifest.corpora, strict=True):
-            corpora[name] = corpora.get(name, 0) + record.words
-        return cls(
-            articles(version) if sentences else articles(version, examples=0),
-            title or version.lexicon.resolve().name,
-            _language_tag(version),
-            base,
-            corpora,
-            licence,
-            credit,
-            f"v{version.number} of {manifest.created:%Y-%m-%d}",
-        )
-
-    @property
-    def imprint(self) -> dict[str, str | None]:
-        return {"corpora": ", ".join(self.corpora), "licence": self.licence, "credit": self.credit}
+        found = articles(version, lemmas) if sentences else articles(version, lemmas, examples=0)
+        printed = [article for article in found if article.sections or all or lemmas]
+        return cls(**vars(about), articles=found, printed=printed)
 
     @property
     def patterns(self) -> list[ArticlePattern]:
@@ -99,21 +148,14 @@ class Edition:
                 row += [pattern.listed_shares, pattern.listed_frames, pattern.listed_fillers]
                 for example in pattern.examples:
                     row += [example.text, f"{example.file}, {example.sent_id}"]
-                rows.append(row + [None, None] * (most - len(pattern.examples)))
-        schema = {"count": pl.Int64} | dict.fromkeys([*_TEXTS, *quoted], pl.String)
+                row += [None, None] * (most - len(pattern.examples))
+                rows.append([*row, pattern.reading, pattern.minor, pattern.mostly_passive])
+        texts = dict.fromkeys([*_TEXTS, *quoted, "reading"], pl.String)
+        schema = (
+            {"count": pl.Int64} | texts | dict.fromkeys(("minor", "mostly_passive"), pl.Boolean)
+        )
         table = pl.DataFrame(rows, schema, orient="row")
         table = table.with_columns(pl.col(pl.String).replace("", None))
         imprint = self.imprint if with_imprint else {}
         terms = (pl.lit(text, pl.String).alias(name) for name, text in imprint.items())
         return table.select(*_TEXTS[:4], pl.exclude(_TEXTS[:4])).with_columns(terms)
-
-
-def _iri_base(version: Version, base: str | None) -> str:
-    if base and not re.fullmatch(r"[a-zA-Z][\w+.-]*:[^\s<>\"{}|\\^`]*[/#:]", base):
-        raise LexcError(f"`{base}` cannot start an IRI", "write as in `https://example.org/verbs/`")
-    return base or f"urn:lexc:{quote(version.lexicon.resolve().name, safe='')}:"
-
-
-def _language_tag(version: Version) -> str | None:
-    language = version.manifest.language
-    return language if re.fullmatch("[a-zA-Z]+(-[a-zA-Z0-9]+)*", language or "") else None

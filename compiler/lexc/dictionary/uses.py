@@ -1,223 +1,171 @@
-"""A version's entries, with what each of their slots is for."""
+"""The uses of a headword: its accepted entries, each parted into its idioms and the rest."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
 
-from lexc.lexicon.good_examples import JUDGED_COLUMNS, has_sign, signs
-from lexc.lexicon.version import EXAMPLE_ORDER, EXAMPLES, Version
-from lexc.match.entry_key import ENTRY, OUTCOME, PRINTED_ENTRY, EntryKey, keys_of
-from lexc.match.frame_columns import SHAPE, slots_of
-from lexc.model.frames import HEADS, Slot
-from lexc.system.cache import code_digest
-from lexc.system.cached_results import cached_tables, source_of
+from lexc.dictionary.slot_kinds import Usage, places_of
+from lexc.lexicon.good_examples import has_sign
+from lexc.lexicon.version import IDIOMS, Version
+from lexc.match.entry_key import PRINTED_ENTRY, EntryKey, keys_of
+from lexc.match.frame_columns import FRAME, SHAPE
+from lexc.valency.entries import Decision
 
-HEAD = "head"
-OBLIQUE = "oblique"
-# A word is of the first kind whose sign it has, and a slot of the kind of most of its words.
-PARTICLE, DUMMY, SUBJECT, CLAUSE, INFINITIVE, PREDICATIVE, OBJECT = _KINDS = (
-    *("particle", "dummy", "subject", "clause"),
-    *("infinitive", "predicative", "object"),
-)
-# So many words of each type of slot tell its kind.
-_SAMPLE = 400
-_PLACE = [*ENTRY, "position"]
-# A large lexicon has millions of places, so they are kept as numbers and codes.
-_PLACE_KEY = pl.struct(*ENTRY, pl.col("position").cast(pl.Int32)).hash().alias("place")
-_AS_CODES = pl.col(pl.String).cast(pl.Categorical)
-_AS_WORDS = pl.col(pl.Categorical).cast(pl.String)
-_ENTRIES_AT_ONCE = 50_000
-# A fixed expression has its word in this share of at least so many clauses.
-_FIXED_SHARE = 0.7
-_FIXED_COUNT = 5
-_COUNT = pl.col("count")
+Headword = tuple[str, str]
+# *Take a look* is an idiom, but a stray *take on a look* is not.
+_LEAST_OF_AN_IDIOM = 3
 
 
 class Place(NamedTuple):
-    """A slot of an entry. `function` is its name in the rules; `word` is set if it never varies."""
+    """A slot of an entry. `function` is its name in the rules.
+
+    `word` is set if it never varies, and then it usually `precedes` the verb, or follows it.
+    """
 
     text: str
     function: str
     kind: str
     role: str | None = None
     word: str | None = None
+    precedes: bool = False
+
+
+class Idiom(NamedTuple):
+    """A fixed `phrase`, at a `position` of the frame or outside it, and any slot it `governs`."""
+
+    phrase: str
+    position: int | None
+    governs: str | None
 
 
 @dataclass(eq=False, slots=True)
 class Use:
-    """An accepted entry, with the `texts` of its places and the `words` that never vary."""
+    """Some clauses of an entry: all those in one `idiom`, or all those in none.
+
+    `certainty` is the entry's, and `mistakes` this part of those that a parser would give it.
+    `fillers` counts the words at each position.
+    """
 
     key: EntryKey
     places: tuple[Place, ...]
     count: int
-    gloss: str | None = None
-    merge: str | None = None
+    verdict: Decision | None = None
+    idiom: Idiom | None = None
+    passives: int = 0
+    certainty: float = 1
+    mistakes: float = 0
+    fillers: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     frame: str = field(init=False)
     texts: tuple[str, ...] = field(init=False)
+    # What makes it a sub-entry: its particles, dummies and fixed phrase.
     words: tuple[str, ...] = field(init=False)
 
     def __post_init__(self) -> None:
         self.frame = self.key.frame
         self.texts = tuple([place.text for place in self.places])
-        self.words = tuple([place.word for place in self.places if place.word])
+        words = [place.word for place in self.places if place.word]
+        is_outside = self.idiom and self.idiom.position is None
+        self.words = tuple([*words, self.idiom.phrase] if self.idiom and is_outside else words)
+
+    @property
+    def gloss(self) -> str | None:
+        return self.verdict.gloss if self.verdict else None
 
 
-def _commonest(table: pl.DataFrame, key: list[str], value: str) -> pl.DataFrame:
-    counts = table.group_by(*key, value).len().sort("len", value, descending=[True, False])
-    return counts.unique(key, keep="first").drop("len")
+def idiom_clauses(version: Version, test: pl.Expr) -> pl.DataFrame | None:
+    """Return the clauses that are in idioms, of the lemmas that pass a test."""
+    clauses = version.table(IDIOMS)
+    return None if clauses is None else clauses.filter(test).with_columns(FRAME)
 
 
-class _Usage(NamedTuple):
-    """What a version's examples show of its slots, whatever the verdicts.
+def uses_of(
+    version: Version, usage: Usage, test: pl.Expr, fillers: pl.DataFrame
+) -> dict[Headword, list[Use]]:
+    """List the uses of the lemmas that pass the test, commonest first, given their `fillers`."""
+    entries = version.entries.filter("accepted", test).with_columns(SHAPE)
+    wholes = _whole_entries(version, usage, entries)
+    rows = fillers.with_columns(FRAME).select(*PRINTED_ENTRY, "position", "filler", "count")
+    for *key, position, filler, count in rows.iter_rows():
+        use = wholes.get(tuple(key))  # type: ignore[call-overload]
+        if use:
+            use.fillers[position][filler] = count
+    idioms = _idioms_in(wholes, idiom_clauses(version, test))
+    found: dict[Headword, list[Use]] = defaultdict(list)
+    for use, category in zip(wholes.values(), entries["category"], strict=True):
+        parts = idioms.get(use.key, [])
+        found[use.key.lemma, category] += _parted(use, parts) if parts else [use]
+    for uses in found.values():
+        uses.sort(key=lambda use: -use.count)
+    return found
 
-    `functions` has the `slot` of each `place`, and `usual` that of a `type` at a `position`.
-    `kinds` has the `kind` of a `slot` and `type`, and `forms` a type's commonest `form`. `vague`
-    has each `lemma` that is mostly a pronoun, a name or a number.
-    """
 
-    functions: pl.DataFrame
-    usual: pl.DataFrame
-    kinds: pl.DataFrame
-    forms: pl.DataFrame
-    vague: pl.DataFrame
-
-
-def _usage_in(version: Version) -> _Usage:
-    columns = [*OUTCOME, "digest", "slots", *EXAMPLE_ORDER]
-    slots = pl.concat(map(_slots_of, version.example_batches(*columns)))
-    enough = pl.int_range(pl.len()).over("slot", "type") < _SAMPLE
-    sample = slots.drop_nulls("id").sort(*EXAMPLE_ORDER, "position").filter(enough)
-    sample = sample.select("digest", "id", "slot", "type").with_columns(_AS_WORDS)
-    words = version.words(sample["digest"], list(JUDGED_COLUMNS))
-    heads = sample.join(words.cast({"id": sample["id"].dtype}), ["digest", "id"])
-    kinds = (pl.when(has_sign(heads, kind)).then(pl.lit(kind)) for kind in _KINDS)
-    heads = heads.with_columns(
-        pl.col("form").str.to_lowercase(), kind=pl.coalesce(*kinds, pl.lit(OBLIQUE))
+def _whole_entries(version: Version, usage: Usage, entries: pl.DataFrame) -> dict[EntryKey, Use]:
+    said = {verdict.key: verdict for verdict in version.manifest.decisions}
+    places = map(Place._make, places_of(entries, usage).rows())
+    labels = entries.select("labels").with_row_index().explode("labels").unnest("labels")
+    passives = dict(labels.filter(has_sign(labels, "passive")).select("index", "count").rows())
+    figures = entries.select(
+        "count",
+        pl.col("slots").list.len(),
+        pl.col("certainty").fill_null(1),
+        pl.col("mistakes").fill_null(0),
     )
-    vague_signs = [has_sign(words, sign) for sign in ("pronoun", "name", "noise")]
-    tagged = words.select("lemma", is_vague=pl.any_horizontal(vague_signs)).group_by("lemma").mean()
-    usual = _commonest(slots, ["type", "position"], "slot").rename({"slot": "usual"})
-    return _Usage(
-        functions=_commonest(slots, ["place"], "slot"),
-        usual=usual.with_columns(_AS_WORDS),
-        kinds=_commonest(heads, ["slot", "type"], "kind"),
-        forms=_commonest(heads, ["type"], "form"),
-        vague=tagged.filter(pl.col("is_vague") > 0.5).select("lemma"),
-    )
+    wholes = {}
+    for row, (key, numbers) in enumerate(zip(keys_of(entries), figures.rows(), strict=True)):
+        count, size, certainty, mistakes = numbers
+        slots = tuple(islice(places, size))
+        passive = passives.get(row, 0)
+        wholes[key] = Use(key, slots, count, said.get(key), None, passive, certainty, mistakes)
+    return wholes
 
 
-class Uses:
-    """Tells what each slot is for, from the whole version, whichever words are asked for.
-
-    `places` has the `text` and `kind` of each slot of each `entry`, which is a row of `entries`.
-    """
-
-    def __init__(self, version: Version) -> None:
-        self._version = version
-        version.check(EXAMPLES)
-        code = code_digest("dictionary/uses.py"), signs()
-        source = source_of("usage", code, version.digest_without_verdicts)
-        self._usage = _Usage(*cached_tables(source, lambda: _usage_in(version)))
-        accepted = version.entries.select(
-            *PRINTED_ENTRY, "category", SHAPE, "count", "slots", "roles"
-        ).filter(version.entries["accepted"])
-        self.entries = accepted.with_row_index("entry")
-        self.places = pl.concat(
-            self._places(self.entries.slice(start, _ENTRIES_AT_ONCE))
-            for start in range(0, max(1, len(accepted)), _ENTRIES_AT_ONCE)
-        )
-
-    def marked(self, fillers: pl.DataFrame) -> pl.DataFrame:
-        """A pronoun, a name or a number `is_vague`: it tells little."""
-        vague = self._usage.vague["lemma"]
-        return fillers.with_columns(is_vague=pl.col("filler").is_in(vague.implode()))
-
-    def by_headword(self, test: pl.Expr, fillers: pl.DataFrame) -> dict[tuple[str, str], list[Use]]:
-        """List the entries of the lemmas that pass the test, given their `marked` fillers."""
-        entries = self.entries.filter(test)
-        said = {verdict.key: verdict for verdict in self._version.manifest.decisions}
-        places = map(Place._make, self._with_words(entries, fillers).rows())
-        found: dict[tuple[str, str], list[Use]] = defaultdict(list)
-        rows = entries.select("category", "count", pl.col("slots").list.len()).rows()
-        for key, (category, count, size) in zip(keys_of(entries), rows, strict=True):
-            slots = tuple(islice(places, size))
-            verdict = said.get(key)
-            edits = (verdict.gloss, verdict.merge) if verdict else ()
-            found[key.lemma, category].append(Use(key, slots, count, *edits))
+def _idioms_in(
+    wholes: dict[EntryKey, Use], clauses: pl.DataFrame | None
+) -> dict[EntryKey, list[Use]]:
+    found: dict[EntryKey, list[Use]] = defaultdict(list)
+    if clauses is None:
         return found
-
-    def _places(self, entries: pl.DataFrame) -> pl.DataFrame:
-        usage = self._usage
-        position = pl.int_ranges(pl.col("slots").list.len(), dtype=pl.Int32)
-        places = (
-            entries.with_columns(text="slots", position=position)
-            .drop("slots", "frame", "count")
-            .explode("text", "position")
-            .with_columns(role=pl.col("roles").list.get("position", null_on_oob=True))
+    parts = clauses.group_by(*PRINTED_ENTRY, *Idiom._fields, maintain_order=True).agg(
+        pl.col("fillers").explode().drop_nulls(), count=pl.len(), passives=pl.sum("passive")
+    )
+    idioms = []
+    for part in parts.iter_rows(named=True):
+        whole = wholes.get(EntryKey.of(part))
+        if whole is None:
+            continue
+        idiom = Idiom(*(part[name] for name in Idiom._fields))
+        places = tuple(
+            place._replace(word=idiom.phrase, precedes=False) if at == idiom.position else place
+            for at, place in enumerate(whole.places)
         )
-        slots = {text: Slot.parse(text) for text in places["text"].unique()}
-        text = pl.col("text")
-        places = places.with_columns(
-            text.replace_strict(
-                {t: getattr(s, part) for t, s in slots.items()}, return_dtype=pl.String
-            ).alias(part)
-            for part in ("type", "marker")
-        )
-        is_head = text == pl.col("category").replace_strict(HEADS, return_dtype=pl.String)
-        # An entry that has no example takes the function that its type usually has there.
-        function = pl.when(is_head).then(text).otherwise(pl.coalesce("slot", "usual", "type"))
-        kind = pl.when(is_head).then(pl.lit(HEAD)).otherwise(pl.col("kind").fill_null(OBLIQUE))
-        places = (
-            places.with_columns(_PLACE_KEY)
-            .join(usage.functions, "place", "left", maintain_order="left")
-            .with_columns(_AS_WORDS)
-            .join(usage.usual, ["type", "position"], "left", maintain_order="left")
-            .with_columns(slot=function)
-            .join(usage.kinds, ["slot", "type"], "left", maintain_order="left")
-            .join(usage.forms, "type", "left", maintain_order="left")
-            .with_columns(kind=kind)
-        )
-        kept = ("entry", "place", "text", "slot", "kind", "role", "marker", "form")
-        return places.select(kept).with_columns(_AS_CODES)
-
-    def _with_words(self, entries: pl.DataFrame, fillers: pl.DataFrame) -> pl.DataFrame:
-        places = self.places.filter(pl.col("entry").is_in(entries["entry"].implode()))
-        places = places.with_columns(_AS_WORDS).join(
-            self._fixed_words(entries, fillers), "place", "left", maintain_order="left"
-        )
-        kind = pl.col("kind")
-        word = (
-            pl.when(kind == PARTICLE)
-            .then(pl.coalesce("marker", "filler", "text"))
-            .when(kind == DUMMY)
-            .then(pl.coalesce("marker", "form", "text"))
-            .when(kind.is_in([OBJECT, PREDICATIVE]))
-            .then("filler")
-        )
-        return places.select("text", "slot", "kind", "role", word)
-
-    def _fixed_words(self, entries: pl.DataFrame, fillers: pl.DataFrame) -> pl.DataFrame:
-        """A word that owns a slot in one frame, while in the verb's others that slot is free."""
-        is_longer = slots_of().list.len() > 3
-        counts = fillers.join(entries.select(*ENTRY, total="count"), ENTRY, nulls_equal=True)
-        counts = counts.with_columns(text=slots_of().list.get("position"))
-        slot = ["lemma", "text", "position"]
-        others = _COUNT.sum().over(slot) - _COUNT.sum().over(_PLACE)
-        elsewhere = _COUNT.sum().over(*slot, "filler") - _COUNT
-        return counts.filter(
-            _COUNT >= _FIXED_COUNT,
-            _FIXED_SHARE * pl.col("total") <= _COUNT,
-            ~pl.col("is_vague"),
-            is_longer,
-            elsewhere < others / 2,
-        ).select(_PLACE_KEY, "filler")
+        use = Use(whole.key, places, part["count"], None, idiom, part["passives"])
+        for word in part["fillers"]:
+            use.fillers[word["position"]][word["filler"]] += 1
+        idioms.append(use)
+    sizes = Counter[tuple[str, ...]]()
+    for use in idioms:
+        sizes[use.key.lemma, *use.words] += use.count
+    for use in idioms:
+        if sizes[use.key.lemma, *use.words] >= _LEAST_OF_AN_IDIOM:
+            found[use.key].append(use)
+    return found
 
 
-def _slots_of(examples: pl.DataFrame) -> pl.DataFrame:
-    allowed = examples.filter(pl.col("rejected_by").is_null())
-    slots = allowed.explode("slots").unnest("slots").drop_nulls("position")
-    kept = ("position", "slot", "type", "digest", "id", *EXAMPLE_ORDER)
-    return slots.select(_PLACE_KEY, *kept).with_columns(_AS_CODES)
+def _parted(whole: Use, idioms: list[Use]) -> list[Use]:
+    """Take an entry's idioms out of it. Its verdict and gloss go with the rest, or if none is
+    left, with its commonest idiom.
+    """
+    total = whole.count
+    for idiom in idioms:
+        whole.count -= idiom.count
+        whole.passives -= idiom.passives
+        for position, words in idiom.fillers.items():
+            whole.fillers[position] -= words
+    whole.mistakes *= whole.count / total
+    if whole.count:
+        return [whole, *idioms]
+    max(idioms, key=lambda idiom: idiom.count).verdict = whole.verdict
+    return idioms

@@ -31,13 +31,14 @@ SOURCES = {
     "lessons": "what answers taught about other verbs and markers",
     "evidence and lessons": "other evidence on arguments and adjuncts, and what answers taught",
     "metadata": "other metadata of the same sentences",
+    "edits": "respelt headwords and misparsed clauses",
     "release": "another release of lexc",
     "conversion": "the conversion of labels",
     "reannotated": "sentences with other trees or tags",
     "added": "sentences added",
     "removed": "sentences removed",
 }
-_BY_CAUSE = ("by_rule", "by_corpus", "by_evidence", "by_answers")
+_BY_CAUSE = ("by_rule", "by_corpus", "by_evidence", "by_answers", "by_edits")
 _CLAUSES_KEPT = 40
 
 
@@ -208,13 +209,15 @@ def _explained(moves: Moves, before: Snapshot, after: Snapshot, rules: list[Rule
     )
     in_doubt = pl.col("rules").is_not_null() | (source == "conversion")
     by_metadata = source == "metadata"
+    by_edits = source == "edits"
     clauses = moves.clauses.with_columns(
         source=source.cast(pl.Enum(list(SOURCES))),
         by_evidence=by_evidence,
+        by_edits=by_edits,
         by_answers=source.is_in(["answers", "lessons"]),
         by_rule=pl.when(realigned)
         .then(bool(rules) or same_files)
-        .otherwise(((kind == SAME) & ~by_evidence & ~by_metadata) | in_doubt),
+        .otherwise(((kind == SAME) & ~by_evidence & ~by_metadata & ~by_edits) | in_doubt),
         by_corpus=(kind == ALONE)
         | by_metadata
         | (((kind == REANNOTATED) | realigned) & (not same_files)),
@@ -226,6 +229,8 @@ def _source_without_blame(
     old: Inputs, new: Inputs, rules: list[RuleChange], *, same_files: bool
 ) -> str:
     """Name what moved a clause with the same tree, on which no changed rule acted."""
+    if old.amendments != new.amendments:
+        return "edits"
     if any(rule.kind == ORDER for rule in rules):
         return "rules"
     reads_metadata = old.metadata_sha256 or new.metadata_sha256
@@ -275,6 +280,7 @@ def _net_moves(moves: Moves) -> pl.DataFrame:
             by_corpus=gain.filter(~rule & corpus).sum(),
             by_evidence=gain.filter("by_evidence").sum(),
             by_answers=gain.filter("by_answers").sum(),
+            by_edits=gain.filter("by_edits").sum(),
             by_both=gain.filter(rule & corpus).sum(),
             rules=pl.col("rules").explode().drop_nulls().unique().sort(),
         )
@@ -327,7 +333,7 @@ def _changes(both: pl.DataFrame, moves: Moves, before: Snapshot, after: Snapshot
         "corpus": recounted & (gained["corpus"] | gained["both"]),
         "evidence": recounted & gained["evidence"],
         "filter": verdict.is_in(["setting", "threshold"]),
-        "verdict": verdict == "decision",
+        "verdict": (verdict == "decision") | (pl.col("by_edits") != 0),
     }
     status = pl.when(~flipped).then(pl.lit("shifted")).when("accepted_after").then(pl.lit("gained"))
     return (

@@ -20,6 +20,7 @@ from lexc.word_forms import folded
 
 _EXAMPLES_SEARCHED = 50_000
 _FEW_WORDS = 200
+SEE_ALSO = "see also"
 OF_ENTRIES = pl.col("of_entry") & pl.col("rejected_by").is_null()
 EXAMPLE_COLUMNS = (*PRINTED_ENTRY, "text", "sent_id", "id", "labels", "slots", "file", "line")
 
@@ -43,7 +44,7 @@ class Headword:
 def look_up(version: Version, verb: str, waiting: Sequence[Decision]) -> Iterator[Headword]:
     for lemma in known_headwords(version, verb):
         examples = entry_examples(version, lemma)
-        links = links_of(version).get(lemma, [])
+        links = links_of(version).filter(lemma=lemma).to_dicts()
         for entries in version.entries.filter(lemma=lemma).partition_by("category"):
             is_own = (pl.col("lemma") == lemma) & pl.col("frame").is_in(entries["frame"].implode())
             yield Headword(
@@ -76,9 +77,16 @@ def linked_headwords(links: Sequence[HeadwordLink], lemmas: pl.Series) -> pl.Dat
     return table.with_columns(is_attested=pl.col("other").is_in(known))
 
 
-def links_of(version: Version) -> dict[str, list[dict[str, Any]]]:
-    links = version.table(LINKS)
-    return {} if links is None else links.rows_by_key("lemma", named=True)
+def links_of(version: Version) -> pl.DataFrame:
+    """Return the pack's links, and those from a word to the headwords that it is a part of."""
+    lemmas = version.entries.filter("accepted").select(other=pl.col("lemma").unique())
+    words = pl.col("other").str.extract_all(r"[^\s'’]+")
+    parts = lemmas.with_columns(lemma=words).filter(pl.col("lemma").list.len() > 1)
+    longer = parts.explode("lemma").join(version.entries, "lemma", "semi").unique()
+    longer = longer.select("lemma", link=pl.lit(SEE_ALSO), other="other", is_attested=True)
+    declared = version.table(LINKS)
+    links = [longer.clear() if version.manifest.bilingual else longer.sort("lemma", "other")]
+    return pl.concat(links if declared is None else [declared, *links])
 
 
 def marker_table(version: Version, verb: str | None = None) -> pl.DataFrame:
@@ -107,6 +115,12 @@ def known_category(version: Version, category: str | None) -> str:
 def known_headwords(version: Version, verb: str) -> list[str]:
     """Return the lemmas that a verb stands for: in a bilingual version, every pair it is in."""
     return version.headwords_with(unicodedata.normalize("NFC", verb)) or [known_verb(version, verb)]
+
+
+def among_headwords(version: Version, verbs: Sequence[str]) -> pl.Expr:
+    """Whether a row's `lemma` is one that these verbs stand for. With no verbs, any is."""
+    lemmas = [lemma for verb in verbs for lemma in known_headwords(version, verb)]
+    return pl.col("lemma").is_in(lemmas) if verbs else pl.lit(True)
 
 
 def known_verb(version: Version, verb: str) -> str:
@@ -183,7 +197,8 @@ def ranked_examples(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the entries' examples, the `pinned` and then the best first, and their words."""
     verdicts = version.manifest.decisions
-    found = version.examples(OF_ENTRIES, ~is_cited(verdicts, "ban"), *tests)
+    is_hidden = is_cited(verdicts, "ban") | is_cited(verdicts, "misparsed")
+    found = version.examples(OF_ENTRIES, ~is_hidden, *tests)
     words = version.words(found["digest"], columns and [*columns, *JUDGED_COLUMNS, "head"])
     # A version may have no list of them, and a few sentences make a poor one.
     common = version.table(COMMON_WORDS)

@@ -48,8 +48,15 @@ class CorpusRecord(BaseModel):
         return cls(path=file.path.name, digest=file.digest, **counts)
 
 
+class Amendments(BaseModel):
+    """Edits that change clauses: new `spellings` of lemmas, and the keys of `misparsed` ones."""
+
+    spellings: dict[str, str] = {}
+    misparsed: list[str] = []
+
+
 class Inputs(BaseModel):
-    """What a lexicon is computed from, beside its edits."""
+    """What a lexicon is computed from, beside the verdicts on its entries."""
 
     pack: str
     language: str | None
@@ -67,6 +74,7 @@ class Inputs(BaseModel):
     by: str | None = None
     documents: int | None = None
     metadata_sha256: str | None = None
+    amendments: Amendments = Amendments()
 
     @property
     def words(self) -> int:
@@ -102,13 +110,13 @@ class Manifest(Inputs):
         def essence(manifest: Manifest) -> tuple[object, ...]:
             digests = (value for name, value in manifest if name.endswith("_sha256"))
             corpora = sorted(corpus.digest for corpus in manifest.corpora)
-            return manifest.filter, manifest.by, corpora, *digests
+            return manifest.filter, manifest.by, manifest.amendments, corpora, *digests
 
         return essence(self) == essence(other)
 
 
 def edits_digest(verdicts: Sequence[Decision]) -> str | None:
-    """Of the merges, glosses, pins and bans: they change a version, and not its entries."""
+    """Of the merges, glosses and other `edits`: they change a version, and not its entries."""
     edits = sorted(json.dumps([v.key.parts, v.edits]) for v in verdicts if v.edits)
     return hashlib.sha256("".join(edits).encode()).hexdigest() if edits else None
 

@@ -4,12 +4,14 @@ A tally's examples are a few at random. Here an entry that has more clauses gets
 longer list. That list has the same length for any large corpus, and so takes the same time.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from lexc.arrays import digest_order, marked
+from lexc.dataframes import row_hash
 from lexc.lexicon.good_examples import common_words, flaws, is_cited
+from lexc.lexicon.snapshot import Matches
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY, ENTRY_HASH
 from lexc.system.workers import Workers
@@ -20,34 +22,48 @@ from lexc.valency.tally import EXAMPLES_EACH, Tally, priorities
 _CLAUSES = 120_000
 # How many clauses of one entry are tried, in a large corpus and in a small one.
 _EACH = (20, 1000)
+_OF_AN_IDIOM = 12
 # An entry with few clauses may have none that is really short.
 _SHORT, _LONGEST, _FEW = 16, 24, 60
 _PLACE = ["shard", "clause"]
-_OF_LISTED = ("clause", "sentence", "id", "entry", "certainty", "priority", "pinned", "banned")
+_OF_LISTED = (
+    "clause",
+    "sentence",
+    "id",
+    "entry",
+    "certainty",
+    "priority",
+    "pinned",
+    "banned",
+    "idiom",
+)
 _ALLOWED = pl.col("rejected_by").is_null()
 _CHANCES = 1 << 63
 
 
 def best_examples(
-    tally: Tally,
-    stored: StoredClauses,
-    verdicts: Sequence[Decision],
-    fetch: Callable[[pl.DataFrame], pl.DataFrame],
-    workers: Workers,
+    matches: Matches, verdicts: Sequence[Decision], workers: Workers
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return the `shard`, `clause` and `priority` of the examples, and the common words."""
+    """Return the `shard`, `clause` and `priority` of the examples, and the common words.
+
+    Each idiom among an entry's clauses gets examples of its own.
+    """
+    tally = matches.tally
+    stored = matches.clauses
+    idioms = _idiom_clauses(matches.idioms)
     drawn = tally.entry_examples.select(*_PLACE, "priority")
     quotas = _quotas(tally)
     by_shard = drawn.partition_by("shard", as_dict=True)
     citing = [verdict for verdict in verdicts if verdict.pin or verdict.ban]
 
     def of_shard(shard: int) -> pl.DataFrame:
-        return _shortlist(stored, shard, quotas, by_shard.get((shard,), drawn.clear()), citing)
+        of_tally = by_shard.get((shard,), drawn.clear())
+        return _shortlist(stored, shard, quotas, of_tally, idioms.filter(shard=shard), citing)
 
     listed = pl.concat(workers.in_threads(of_shard, range(stored.shards)))
     if listed.is_empty():
         return drawn, pl.DataFrame(schema={"lemma": pl.String})
-    words = fetch(listed).rechunk()
+    words = matches.words(listed, roughly=True).rechunk()
     # Each sentence's words are in order already.
     words = words[digest_order(words["digest"].to_numpy())]
     common = common_words(words)
@@ -56,10 +72,20 @@ def best_examples(
         .filter(~pl.col("banned"))
         .unique(["entry", "priority"], keep="first", maintain_order=True)
         .sort(~pl.col("pinned"), "flaws", "priority")
-        .filter((pl.int_range(pl.len()).over("entry") < EXAMPLES_EACH) | pl.col("pinned"))
+        .filter((pl.int_range(pl.len()).over("entry", "idiom") < EXAMPLES_EACH) | pl.col("pinned"))
     )
     others = drawn.join(listed, _PLACE, "anti")
     return pl.concat([others, best.select(drawn.columns)]), common
+
+
+def _idiom_clauses(idioms: pl.DataFrame | None) -> pl.DataFrame:
+    """Return each clause of an `idiom`, which is a number, and whether it `is_tried`."""
+    if idioms is None:
+        schema = dict.fromkeys((*_PLACE, "idiom"), pl.Int32)
+        return pl.DataFrame(schema=schema).with_columns(is_tried=False)
+    numbered = idioms.with_columns(idiom=row_hash([*ENTRY, "phrase", "governs"]))
+    is_tried = pl.col("priority").rank("dense").over("idiom") <= _OF_AN_IDIOM
+    return numbered.select(*_PLACE, "idiom", is_tried=is_tried)
 
 
 def _quotas(tally: Tally) -> pl.DataFrame:
@@ -80,6 +106,7 @@ def _shortlist(
     shard: int,
     quotas: pl.DataFrame,
     drawn: pl.DataFrame,
+    idioms: pl.DataFrame,
     verdicts: Sequence[Decision],
 ) -> pl.DataFrame:
     """Which clauses are tried depends on their words, and not on where they stand."""
@@ -97,7 +124,8 @@ def _shortlist(
         pinned=is_cited(verdicts, "pin"), banned=is_cited(verdicts, "ban")
     )
     is_short = pl.col("length") <= _LONGEST
-    is_marked = pl.col("pinned") | pl.col("banned")
+    clauses = clauses.join(idioms.drop("shard"), "clause", "left", maintain_order="left")
+    is_marked = pl.col("pinned") | pl.col("banned") | pl.col("is_tried").fill_null(False)
     is_tried = (pl.col("length") <= pl.col("longest")) & (
         pl.col("priority") < pl.col("quota") * float(_CHANCES)
     )

@@ -111,6 +111,11 @@ class Matches(ABC):
         """Each entry's count and example in each group of the metadata."""
         return None
 
+    @cached_property
+    def idioms(self) -> pl.DataFrame | None:
+        """A row for each clause that is in an idiom."""
+        return None
+
     def constructions(self) -> pl.DataFrame | None:
         return None
 

@@ -20,6 +20,7 @@ from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.match.frame_columns import SHAPE, key_of, printed, slots_of
 from lexc.model.frames import VERB
+from lexc.model.wording import Wording
 from lexc.system.cached_results import keep_tables, recall_tables, source_of
 from lexc.system.outputs import MANIFEST, RECIPE_FILE, SPACE_MANIFEST, is_version
 from lexc.system.shell import shell_command
@@ -36,6 +37,8 @@ MARKERS = "markers.parquet"
 GROUPS = "groups.parquet"
 COMMON_WORDS = "common_words.parquet"
 LINKS = "links.parquet"
+IDIOMS = "idioms.parquet"
+WORDING = "wording.json"
 ARGUMENT_MODEL = "argument_model.json"
 EXAMPLES = "examples"
 EXAMPLE_ORDER = ("priority", "shard", "clause")
@@ -244,6 +247,13 @@ class Version(Snapshot):
             return None
         with self._reading(name):
             return pl.read_parquet(self.folder / name, glob=False)
+
+    @cached_property
+    def wording(self) -> Wording:
+        if WORDING not in self.manifest.files:
+            return Wording()
+        with self._reading(WORDING):
+            return Wording.model_validate_json((self.folder / WORDING).read_bytes())
 
     def examples(self, *tests: pl.Expr, columns: Sequence[str] = ()) -> pl.DataFrame:
         """Return the example clauses that pass the tests, best first."""

@@ -14,6 +14,8 @@ from lexc.model.rules import STAGES
 from lexc.system.text import file_digest, write_file
 
 _REMOVED = "removed"
+# What a clause is `rejected_by` if the lexicographer has taken it out of the counts.
+MISPARSED = "misparsed"
 NOT_IN_DOUBT = (
     pl.lit(None, pl.Float64).alias("probability"),
     pl.lit(None, pl.String).alias("reason"),
@@ -207,6 +209,10 @@ class StoredClauses:
             return patched(table, pl.scan_parquet(patch_of(file), glob=False))
         return table
 
+    def put(self, shard: int, table: ClauseTable) -> None:
+        """Replace a shard's table, in a version that is still being written."""
+        table.write(self.folder, shard)
+
     def digest(self, shards: Iterable[int], parts: Sequence[str]) -> str | None:
         """Return a digest of these parts of some shards, if they are on disk."""
         bases = [self._file(shard, part) for shard in shards for part in parts]
@@ -236,6 +242,9 @@ class HeldClauses(StoredClauses):
 
     def scan(self, shard: int, part: str) -> pl.LazyFrame:
         return self.read(shard, part).lazy()
+
+    def put(self, shard: int, table: ClauseTable) -> None:
+        self._tables[shard] = table
 
     def digest(self, shards: Iterable[int], parts: Sequence[str]) -> None:
         return None

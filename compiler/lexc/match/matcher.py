@@ -20,6 +20,7 @@ from lexc.match.candidates import (
 from lexc.match.clause_table import NOT_IN_DOUBT, ClauseTable
 from lexc.match.findings import Finder, ShardFindings
 from lexc.match.limits import without_doubts
+from lexc.match.phrases import fixed_phrases
 from lexc.match.rewrites import after_rewrites, rewrites_digest
 from lexc.match.slots import NO_RULE, Claims, arrange, find_predicates
 from lexc.match.solver import Solver
@@ -118,6 +119,8 @@ class Matcher:
         claims = Claims(find, predicates)
         slots = self._slots(claims, tokens)
         positions, shapes = arrange(self.rules, claims, slots)
+        if self.rules.has_idioms:
+            slots = slots.hstack(fixed_phrases(find, claims))
         slots = slots.with_columns(positions, *NOT_IN_DOUBT)
         clauses = pl.DataFrame(
             {

@@ -124,7 +124,7 @@ class Claims:
         is_unexpressed = isinstance(rule, SlotRule) and rule.unexpressed
         found = self._find(rule, self.clauses_for(rule), None if is_unexpressed else FILLER)
         if len(found) and not is_unexpressed:
-            found = found.take(np.flatnonzero(self._earlier_rows(found.matches) == NO_ROW))
+            found = found.take(np.flatnonzero(self.rows_of(found.matches) == NO_ROW))
         if not len(found):
             return
         clause = found.matches.origin
@@ -144,7 +144,7 @@ class Claims:
     def _propose(self, number: int, rule: SlotRule) -> None:
         """What an earlier rule made an adjunct, or gave this slot, is evidence about the rest."""
         found = self._find(rule, self.clauses_for(rule), FILLER)
-        rows = self._earlier_rows(found.matches)
+        rows = self.rows_of(found.matches)
         settles = [not isinstance(r, SlotRule) or r.slot == rule.slot for r in self._rules.claims]
         # The last place stands for `NO_ROW`.
         is_open = np.append(np.array(settles).take(self.rule), True)
@@ -172,7 +172,7 @@ class Claims:
         marked = unsettled.drop_nulls("marker")
         self._markers.append((marked["row"].to_numpy(), marked["marker"]))
 
-    def _earlier_rows(self, matches: Bindings) -> Rows:
+    def rows_of(self, matches: Bindings) -> Rows:
         """Return the claim that has given each match's word to the same clause, or `NO_ROW`."""
         word = matches.words(FILLER)
         rows = np.full(len(word), NO_ROW)

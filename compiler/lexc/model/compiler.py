@@ -19,6 +19,7 @@ from lexc.model.stored_packs import PackInputs, StoredPack, recall_pack, store_p
 from lexc.model.text_reader import read_feature, read_table_statement
 from lexc.model.tree_rule_reader import TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
+from lexc.model.wording import read_mistakes, read_wording
 
 
 class NamedPatterns:
@@ -215,6 +216,8 @@ def _rule_set(
         pair=tuple(word.text for word in names.single("pair") or ()),
         correspondences=sequences.correspondences(),
         links=_links(names, definitions.sets, definitions.tables),
+        mistakes=read_mistakes(names, definitions.sets),
+        wording=read_wording(names, definitions.sets),
         tables=definitions.tables,
         # These come last, as they depend on what the rules have used.
         patterns=trees.patterns(named.whole),
@@ -262,7 +265,8 @@ def _definitions(names: Names, sets: Sets, named: NamedPatterns) -> tuple[Defini
     statements = [*sets.defined.values(), *sets.additions, *named.defined.values()]
     statements += [*named.additions, *names.loaded.of_kind("attribute")]
     # Only features can use the other tables, and a lexicon does not depend on those.
-    rules = names.loaded.of_kind("attribute", "predicate", "slot", "type", "label", "dependent")
+    kinds = ("attribute", "predicate", "slot", "type", "label", "dependent", "fixed")
+    rules = names.loaded.of_kind(*kinds)
     looked_up = {name for statement in rules for name in _looked_up(statement.syntax)}
     tables = names.defined("table_statement")
     statements += [statement for name, statement in tables.items() if name in looked_up]

@@ -69,7 +69,7 @@ class FrameReader:
         found = []
         for syntax in self._defined("correspond"):
             name, *sides = syntax
-            left, right = (Item(symbols=self._symbols(list(s), checked=False)) for s in sides)
+            left, right = (Item(symbols=tuple(map(self._sets.symbol, side))) for side in sides)
             found.append(Correspondence(name=name.text, span=syntax.span, left=left, right=right))
         return tuple(found)
 
@@ -128,19 +128,11 @@ class FrameReader:
             role=role.text if role else None,
         )
 
-    def _symbols(self, written: list[Syntax], *, checked: bool = True) -> tuple[Symbol, ...]:
-        symbols = []
-        for symbol in written:
-            name, *markers = (part for part in symbol if part.kind != "other_marker")
-            if checked:
-                known = self._slot_types.union(self._heads)
-                self._names.require(Code.UNKNOWN_SLOT, "slot type", name.text, name.span, known)
-            values = frozenset(v.text for marker in markers for v in self._sets.values(marker))
-            negated = bool(symbol.find("other_marker"))
-            symbols.append(
-                Symbol(type=name.text, markers=values if markers else None, negated=negated)
-            )
-        return tuple(symbols)
+    def _symbols(self, written: list[Syntax]) -> tuple[Symbol, ...]:
+        known = self._slot_types.union(self._heads)
+        for name, *_ in written:
+            self._names.require(Code.UNKNOWN_SLOT, "slot type", name.text, name.span, known)
+        return tuple(map(self._sets.symbol, written))
 
 
 def _without_verb_class(

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.model.packs import Loaded, Statement
+from lexc.model.patterns import Symbol
 from lexc.model.source import Code, Findings, Source, Span, Syntax
 from lexc.system.tables import TABLE_SUFFIXES, read_table
 from lexc.system.text import EncodingError, read_table_text
@@ -99,6 +100,13 @@ class Sets:
 
     def values(self, syntax: Syntax) -> list[Value]:
         return [row[0] for row in self.rows(syntax, width=1)]
+
+    def symbol(self, syntax: Syntax) -> Symbol:
+        """Read a slot type with any markers, as in `PP(to|@goal)`."""
+        name, *markers = (part for part in syntax if part.kind != "other_marker")
+        values = frozenset(value.text for marker in markers for value in self.values(marker))
+        negated = bool(syntax.find("other_marker"))
+        return Symbol(type=name.text, markers=values if markers else None, negated=negated)
 
     def rows(self, syntax: Syntax, width: int) -> list[ValueRow]:
         rows = self._evaluate(syntax)

@@ -31,17 +31,16 @@ from lexc.model.rules import (
     IF_NOT_VERBS,
     AdjunctRule,
     Alternation,
+    ConstructionRule,
     Correspondence,
     CountConstraint,
     CueRule,
-    DependentRule,
     FeatureRule,
+    FixedRule,
     FrameRule,
-    FreeRule,
     HeadwordLink,
     LabelRule,
     Labels,
-    LiteralRule,
     NeverConstraint,
     PredicateRule,
     Query,
@@ -56,6 +55,7 @@ from lexc.model.rules import (
     TypeRule,
 )
 from lexc.model.source import Source, Span
+from lexc.model.wording import Mistake, Wording
 
 # The fields of a `RuleSet` whose rules are for some categories only.
 _OF_CATEGORIES = (
@@ -104,7 +104,7 @@ class RuleSet(Frozen):
     types: tuple[TypeRule, ...]
     resolutions: tuple[ResolveRule, ...]
     labels: tuple[LabelRule, ...]
-    construction_rules: tuple[DependentRule | FreeRule | LiteralRule, ...]
+    construction_rules: tuple[ConstructionRule, ...]
     vector: tuple[str, ...]
     repairs: tuple[Repair, ...]
     constraints: tuple[NeverConstraint | CountConstraint, ...]
@@ -115,6 +115,8 @@ class RuleSet(Frozen):
     correspondences: tuple[Correspondence, ...]
     links: Annotated[tuple[HeadwordLink, ...], IF_ANY] = ()
     cues: Annotated[tuple[CueRule, ...], IF_ANY] = ()
+    mistakes: Annotated[tuple[Mistake, ...], IF_ANY] = ()
+    wording: Annotated[Wording, IF_ANY] = Wording()
     # A lexicon does not depend on these three: a key or marker holds the rows that it looks up.
     features: Annotated[tuple[FeatureRule, ...], pydantic.Field(exclude=True)]
     tables: Annotated[dict[str, Table], pydantic.Field(exclude=True)]
@@ -183,6 +185,10 @@ class RuleSet(Frozen):
         return any(isinstance(rule, SlotRule) and rule.candidate for rule in self.claims)
 
     @property
+    def has_idioms(self) -> bool:
+        return any(isinstance(rule, FixedRule) for rule in self.construction_rules)
+
+    @property
     def slot_types(self) -> set[str]:
         slots = (rule.default_type for rule in self.claims if isinstance(rule, SlotRule))
         return {*slots, *(rule.type for rule in self.types)}
@@ -204,9 +210,10 @@ class RuleSet(Frozen):
     @cached_property
     def _matching_digest(self) -> str:
         settings = self.model_dump_json(include={"declared", "input", "order", "orders"})
+        of_idioms = self.construction_rules if self.has_idioms else ()
         rules = (
             f"{rule.name} {rule.categories} {self.digest_of(rule)}"
-            for rule in (*self.matching_rules, *self.cues)
+            for rule in (*self.matching_rules, *self.cues, *of_idioms)
         )
         return hashlib.sha256("\n".join([settings, *rules]).encode()).hexdigest()
 

@@ -178,6 +178,13 @@ class DependentRule(TreeRule):
     type: str
 
 
+class FixedRule(TreeRule):
+    """A phrase that an idiom may have. Its text is how the idiom cites it."""
+
+    kind = "fixed"
+    stage = Stage.CONSTRUCTION
+
+
 class FreeRule(TreeRule):
     """A filler that is never fixed."""
 
@@ -190,6 +197,9 @@ class LiteralRule(TreeRule):
 
     kind = "literal"
     stage = Stage.CONSTRUCTION
+
+
+ConstructionRule = DependentRule | FixedRule | FreeRule | LiteralRule
 
 
 class FeatureRule(TreeRule):

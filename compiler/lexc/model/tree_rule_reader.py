@@ -26,8 +26,10 @@ from lexc.model.rules import (
     AdjunctRule,
     Assignment,
     Attachment,
+    ConstructionRule,
     CueRule,
     DependentRule,
+    FixedRule,
     FreeRule,
     LabelRule,
     LiteralRule,
@@ -205,13 +207,16 @@ class TreeRuleReader:
             for name, statement in defined.items()
         )
 
-    def construction_rules(self) -> tuple[DependentRule | FreeRule | LiteralRule, ...]:
-        rules: list[DependentRule | FreeRule | LiteralRule] = []
-        for syntax in self._statements("dependent", "free", "literal"):
-            if syntax.kind == "dependent":
+    def construction_rules(self) -> tuple[ConstructionRule, ...]:
+        rules: list[ConstructionRule] = []
+        for syntax in self._statements("dependent", "fixed", "free", "literal"):
+            if syntax.kind in ("dependent", "fixed"):
                 parts, reader = self._read(syntax, (PREDICATE,), self.slots)
                 reader.require_node(FILLER, syntax[0].span, _NAME_THE_FILLER)
-                rules.append(DependentRule(**parts, type=syntax[0].text))
+                if syntax.kind == "fixed":
+                    rules.append(FixedRule(**parts))
+                else:
+                    rules.append(DependentRule(**parts, type=syntax[0].text))
             else:
                 kind = FreeRule if syntax.kind == "free" else LiteralRule
                 rules.append(kind(**self._read(syntax, (PREDICATE, FILLER), self.slots)[0]))

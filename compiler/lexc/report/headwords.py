@@ -1,15 +1,19 @@
 """The data of each headword's page, and of the list in which headwords are searched."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
-from lexc.dictionary.articles import Article, ArticleSource, quoted_rows
+from lexc.dictionary.articles import Article, Sources
+from lexc.dictionary.composition import Composer
+from lexc.dictionary.quotations import chosen_examples
+from lexc.dictionary.uses import idiom_clauses
 from lexc.lexicon.good_examples import is_cited
 from lexc.lexicon.headwords import OF_ENTRIES, ranked_examples
-from lexc.lexicon.version import GROUPS, LINKS, MARKERS, Version
+from lexc.lexicon.version import GROUPS, MARKERS, Version
 from lexc.match.entry_key import ENTRY, ENTRY_ID, HEADWORD, PRINTED_ENTRY
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE
 from lexc.report.data_files import DataFile, DataFolder, PartSources, data_file, in_parts
@@ -19,7 +23,6 @@ from lexc.studies.groups import Groups
 from lexc.studies.sketches import SLOT, by_log_dice
 from lexc.system.cached_results import cached_tables, source_of
 from lexc.valency.decisions import described_pairs
-from lexc.valency.fillers import by_position
 from lexc.valency.tally import EXAMPLES_EACH
 from lexc.word_forms import han_variants
 
@@ -37,8 +40,8 @@ class Headwords:
 
     def __init__(self, version: Version) -> None:
         self._version = version
-        self._articles = ArticleSource(version)
-        self._markers, self._links, self._groups = map(version.table, (MARKERS, LINKS, GROUPS))
+        self._composer = Composer(version)
+        self._markers, self._groups = map(version.table, (MARKERS, GROUPS))
         self._constructions = with_fixed_words(version)
 
     def judged(self) -> list[pl.DataFrame]:
@@ -46,19 +49,21 @@ class Headwords:
         version = self._version
         verdicts = [(v.lemma, v.model_dump_json()) for v in version.manifest.decisions]
         said = pl.DataFrame(verdicts, dict.fromkeys(("lemma", "verdict"), pl.String), orient="row")
-        return [said, version.entries, version.alternations, *self._articles.from_other_words()]
+        return [said, version.entries, version.alternations, self._composer.links]
 
     def tables(self, test: pl.Expr) -> dict[str, pl.DataFrame]:
         """Return each table's rows for the lemmas that pass the test."""
         counts = self._version.fillers.counts(test)
         # Articles are made in Python, and the rest by Polars, so the two can run side by side.
         with ThreadPoolExecutor(1) as pool:
-            making = pool.submit(self._articles.articles, test, by_position(counts))
+            making = pool.submit(self._composer.articles, test, counts)
             ranked, words = ranked_examples(self._version, test, columns=WORD_COLUMNS)
             examples = example_data(ranked, words)
             found = self._counted(test, counts)
-            articles = making.result()
-        examples = examples.with_columns(_quoted(articles, ranked))
+            articles, sources = making.result()
+        examples = examples.with_columns(
+            _quoted(sources, ranked, idiom_clauses(self._version, test))
+        )
         return found | {"articles": _article_table(articles), "examples": examples}
 
     def _counted(self, test: pl.Expr, counts: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -67,14 +72,13 @@ class Headwords:
         found = {
             "entries": entries.select(ENTRY_ID, _SHOWN_OF_ENTRIES),
             "alternations": version.alternations.filter(test),
+            "links": self._composer.links.filter(test),
             **self._typical_words(entries, counts),
         }
         if self._markers is not None:
             markers = self._markers.with_columns(lemma="verb").filter(test)
             pairs = described_pairs(markers).sort("count", descending=True, maintain_order=True)
             found["markers"] = pairs.rename({"verb": "lemma"})
-        if self._links is not None:
-            found["links"] = self._links.filter(test)
         if self._constructions is not None:
             found["constructions"] = self._constructions.filter(test)
         if self._groups is not None:
@@ -112,14 +116,20 @@ def _best(counts: pl.DataFrame, owner: list[str], slot: str, most: int) -> pl.Da
     )
 
 
-def _quoted(articles: list[Article], ranked: pl.DataFrame) -> pl.Series:
-    """Number the examples that each lemma's articles quote, in their order."""
-    rows = [row for _, row in quoted_rows(articles, ranked, _EXAMPLES_OF_A_PATTERN)]
-    quoted = pl.repeat(None, len(ranked), dtype=pl.Int32, eager=True).alias("quoted")
-    if rows:
-        quoted.scatter(rows, list(range(len(rows))))
-    numbered = ranked.select("lemma", quoted)
-    return numbered.select(pl.col("quoted") - pl.min("quoted").over("lemma")).to_series()
+def _quoted(sources: Sources, ranked: pl.DataFrame, idioms: pl.DataFrame | None) -> pl.DataFrame:
+    """Give each example that an article quotes its `pattern` there, and its order as `quoted`."""
+    numbers = []
+    sizes = Counter[tuple[str, str]]()
+    for pattern, uses in sources:
+        headword = uses[0].key.lemma, next(str(slot) for slot in pattern.slots if slot.is_head)
+        numbers.append(sizes[headword])
+        sizes[headword] += 1
+    chosen = chosen_examples(sources, ranked, idioms, _EXAMPLES_OF_A_PATTERN)
+    rows = [(example.row, numbers[example.pattern]) for example in chosen]
+    places = pl.DataFrame(rows, {"index": pl.UInt32, "pattern": pl.Int32}, orient="row")
+    numbered = ranked.select("lemma").with_row_index()
+    found = numbered.join(places.with_row_index("quoted"), "index", "left", maintain_order="left")
+    return found.select("pattern", pl.col("quoted") - pl.min("quoted").over("lemma"))
 
 
 def _article_table(articles: list[Article]) -> pl.DataFrame:

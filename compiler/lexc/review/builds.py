@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lexc.lexicon.manifest import Amendments
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import DamagedError, latest_version
-from lexc.match.clause_table import StoredClauses
+from lexc.match.clause_table import MISPARSED, StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.review.answers import read_answers_into
 from lexc.review.clause_index import ClauseIndex, index_of
@@ -27,6 +28,20 @@ class Followed:
     decisions: list[Decision]
     to_review: list[Decision]
     moved: list[tuple[EntryKey, EntryKey]]
+
+
+def amendments_of(lexicon: Path, clauses: StoredClauses) -> Amendments:
+    """Return the edits that change the clauses themselves, which are as the rules left them."""
+    log = Log(lexicon)
+    if not any(edit.part == "spelling" or edit.value == MISPARSED for edit in log.live()):
+        return Amendments()
+    return amendments_in(Verdicts(log, ClauseIndex(clauses)))
+
+
+def amendments_in(verdicts: Verdicts) -> Amendments:
+    cited = (Decision.cited(example) for verdict in verdicts.all() for example in verdict.misparsed)
+    keys = sorted({key for _, key in cited if key})
+    return Amendments(spellings=verdicts.spellings(), misparsed=keys)
 
 
 def follow_verdicts(lexicon: Path, clauses: StoredClauses) -> Followed:

@@ -11,7 +11,7 @@ import polars as pl
 
 from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text
 from lexc.lexicon.version import Version
-from lexc.match.clause_table import StoredClauses
+from lexc.match.clause_table import MISPARSED, StoredClauses
 from lexc.match.entry_key import ENTRY, ENTRY_HASH, OUTCOME, PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import FRAME
 from lexc.review.log import Sample, SampledEntry, digest_of
@@ -57,7 +57,8 @@ class ClauseIndex:
         sentences = self._stored.read(shard, "sentences", ["words_digest", "length", *of_sentences])
         columns = ["sentence", "id", *OUTCOME]
         clauses = self._stored.read(shard, "clauses", columns)
-        clauses = clauses.filter(pl.col("rejected_by").is_null())
+        # A misparsed clause stays, so that its mark can be found and withdrawn.
+        clauses = clauses.filter(pl.col("rejected_by").fill_null(MISPARSED) == MISPARSED)
         clauses = clauses.with_columns(priority=priorities(sentences, clauses))
         clauses = clauses.hstack(sentences[clauses["sentence"]])
         return clauses.select(*ENTRY, ENTRY_HASH, *of_sentences, key=CLAUSE_KEY)

@@ -1,12 +1,16 @@
 """Record what a lexicographer says of an entry."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
+from unicodedata import normalize
 
-from lexc.errors import ConflictError, LexcError, did_you_mean
-from lexc.lexicon.headwords import known_frame
+from lexc.errors import ConflictError, LexcError, did_you_mean, listed
+from lexc.lexicon.headwords import known_frame, known_verb
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import EntryKey
 from lexc.model.frames import VERB_SLOT, Frame, Slot
@@ -14,9 +18,9 @@ from lexc.review.clause_index import index_of, sample_of
 from lexc.review.log import Edit, Log, open_log, reviewer_name, stamp_now
 from lexc.review.placement import Placed, Topic
 from lexc.review.recipe_verdicts import read_recipe_into
-from lexc.review.verdicts import Verdicts
+from lexc.review.verdicts import Verdicts, spelling_topic
 from lexc.system.shell import shell_command
-from lexc.valency.entries import Decision
+from lexc.valency.entries import MINOR, PLACES, Decision
 
 
 class Ledger:
@@ -196,6 +200,38 @@ def _check_unseen(version: Version, frame: Frame) -> None:
         raise LexcError(f"the frame `{frame}` has no `{VERB_SLOT}`")
 
 
+@dataclass(frozen=True)
+class EntryChanges:
+    """What an editor changes in an entry's pattern; None leaves a part as it is.
+
+    `marks` has the mark that each of some sentences gets.
+    """
+
+    gloss: str | None = None
+    merge: str | None = None
+    split: bool | None = None
+    obligatory: str | None = None
+    place: str | None = None
+    marks: Mapping[str, str | None] = field(default_factory=dict)
+
+
+def record_changes(ledger: Ledger, key: EntryKey, changes: EntryChanges) -> None:
+    if changes.merge and changes.split:
+        raise LexcError("an entry cannot be both merged and split")
+    if changes.gloss is not None:
+        record_gloss(ledger, key, changes.gloss)
+    if changes.merge is not None:
+        record_merge(ledger, key, changes.merge)
+    if changes.split is not None:
+        record_split(ledger, key, changes.split)
+    if changes.obligatory is not None:
+        record_obligatory(ledger, key, changes.obligatory)
+    if changes.place is not None:
+        record_place(ledger, key, changes.place)
+    for example, mark in changes.marks.items():
+        record_example(ledger, key, example, mark)
+
+
 def record_gloss(ledger: Ledger, key: EntryKey, gloss: str) -> None:
     ledger.say(Topic(key, "gloss"), " ".join(gloss.split()) or None)
 
@@ -205,8 +241,53 @@ def record_merge(ledger: Ledger, key: EntryKey, frame: str) -> None:
     other = partner(key, known_frame(ledger.version, key.lemma, frame)) if frame else None
     ledger.say(Topic(key, "merge"), other)
     if other:
+        for merged in (key.frame, other):
+            ledger.say(Topic(key._replace(frame=merged), "split"), None)
         ledger.accept_for_merge(key)
         ledger.accept_for_merge(key._replace(frame=other))
+
+
+def record_split(ledger: Ledger, key: EntryKey, is_split: bool) -> None:
+    """Keep an entry in a pattern of its own. That withdraws its merges."""
+    ledger.say(Topic(key, "split"), "yes" if is_split else None)
+    for verdict in ledger.verdicts.all() if is_split else ():
+        if verdict.lemma == key.lemma and key.frame in (verdict.frame, verdict.merge):
+            ledger.say(Topic(verdict.key, "merge"), None)
+
+
+def record_obligatory(ledger: Ledger, key: EntryKey, slots: str) -> None:
+    """`slots` are some of the entry's own, as its frame prints them. None withdraws the mark."""
+    wanted = Frame.parse(normalize("NFC", slots))
+    present = Frame.parse(key.frame).arguments
+    for slot in Counter(wanted) - Counter(present):
+        raise LexcError(f"`{key}` has no slot `{slot}`", f"it has {listed(map(str, present))}")
+    ledger.say(Topic(key, "obligatory"), str(wanted) or None)
+
+
+def record_place(ledger: Ledger, key: EntryKey, place: str) -> None:
+    if place and not re.fullmatch(PLACES, place):
+        raise LexcError(f"`{place}` is no place in an article", f"give a number, or `{MINOR}`")
+    ledger.say(Topic(key, "place"), place or None)
+
+
+def record_spelling(ledger: Ledger, typed: str, spelling: str) -> None:
+    """Respell a headword, which joins any that is spelt so. An empty `spelling` withdraws that."""
+    lemma = normalize("NFC", typed.strip())
+    spelling = normalize("NFC", " ".join(spelling.split()))
+    known = ledger.verdicts.spellings()
+    if lemma not in known and lemma not in known.values():
+        known_verb(ledger.version, lemma)
+    if spelling in ("", lemma):
+        respelt = [lemma] if lemma in known else [old for old in known if known[old] == lemma]
+        if not respelt:
+            raise LexcError(f"`{lemma}` has not been respelt")
+        for old in respelt:
+            ledger.say(spelling_topic(old), None)
+        return
+    if spelling in known:
+        # This is the later word on which of the two is right.
+        ledger.say(spelling_topic(spelling), None)
+    ledger.say(spelling_topic(lemma), spelling)
 
 
 def partner(key: EntryKey, frame: str) -> str:
@@ -219,7 +300,7 @@ def partner(key: EntryKey, frame: str) -> str:
 
 
 def record_example(ledger: Ledger, key: EntryKey, named: str, mark: str | None) -> None:
-    """`pin` or `ban` a sentence, named by its `sent_id` or in full; None withdraws either."""
+    """Mark a sentence, named by its `sent_id` or in full; None withdraws the mark."""
     for cited in _clauses_cited(ledger, key, named) if mark else _marks_cited(ledger, key, named):
         ledger.say(Topic.of(key, "example", cited), mark, example=cited)
 
@@ -234,7 +315,7 @@ def _marks_cited(ledger: Ledger, key: EntryKey, named: str) -> list[str]:
         if Decision.cited(example)[0] == name or (clause and example.endswith(clause))
     ]
     if not found:
-        raise LexcError(f"`{key}` has no pinned or banned example `{named}`")
+        raise LexcError(f"`{key}` has no marked sentence `{named}`")
     return [example for example in found if clause and example.endswith(clause)] or found
 
 

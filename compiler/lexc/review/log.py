@@ -39,7 +39,18 @@ _RECIPE_MERGE_RULE = (
 _GIT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _ID_DIGITS = 12
 
-Part = Literal["decision", "note", "gloss", "merge", "example", "answer"]
+Part = Literal[
+    "decision",
+    "note",
+    "gloss",
+    "merge",
+    "split",
+    "obligatory",
+    "place",
+    "example",
+    "spelling",
+    "answer",
+]
 
 
 class Origin(BaseModel):

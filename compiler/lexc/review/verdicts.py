@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from lexc.match.clause_table import MISPARSED
 from lexc.match.entry_key import EntryKey
 from lexc.review.clause_index import ClauseIndex
 from lexc.review.log import Edit, Log, Part, unreplaced
@@ -17,7 +18,11 @@ COLUMN_OF: dict[Part, str] = {
     "note": "note",
     "gloss": "gloss",
     "merge": "merge",
+    "split": "split",
+    "obligatory": "obligatory slots",
+    "place": "place",
     "example": "examples",
+    "spelling": "spelling",
 }
 
 
@@ -48,6 +53,11 @@ class Standing:
         return [p for p in self.edits if p.applies and p.value and p.value == self.value]
 
 
+def spelling_topic(lemma: str) -> Topic:
+    """A spelling is of a whole headword, so its key has no frame."""
+    return Topic(EntryKey(lemma, ""), "spelling")
+
+
 class Verdicts:
     """What a log says of the entries that some clauses are in."""
 
@@ -75,8 +85,13 @@ class Verdicts:
 
     def all(self) -> list[Decision]:
         """Return a verdict for each entry of which anything is said."""
-        verdicts = map(self.verdict, sorted(self._by_key))
+        verdicts = (self.verdict(key) for key in sorted(self._by_key) if key.frame)
         return [verdict for verdict in verdicts if verdict.is_said]
+
+    def spellings(self) -> dict[str, str]:
+        """Return the spelling that each respelt lemma was given. It may be respelt in its turn."""
+        said = {key.lemma: self[spelling_topic(key.lemma)].value for key in sorted(self._by_key)}
+        return {lemma: spelling for lemma, spelling in said.items() if spelling}
 
     def verdict(self, key: EntryKey) -> Decision:
         """Put together all that is said of an entry. It may be blank."""
@@ -98,6 +113,10 @@ class Verdicts:
             note=self[Topic(key, "note")].value,
             pin=_citations(examples, "pin"),
             ban=_citations(examples, "ban"),
+            misparsed=_citations(examples, MISPARSED),
+            split=bool(self[Topic(key, "split")].value),
+            obligatory=self[Topic(key, "obligatory")].value,
+            place=self[Topic(key, "place")].value,
             reviewer=", ".join(dict.fromkeys(names)) or None,
             date=date.fromisoformat(said[-1].time[:10]) if said and said[-1].time else None,
             review=" | ".join(dict.fromkeys(doubts)) or None,
@@ -107,8 +126,10 @@ class Verdicts:
     def to_review(self) -> list[Decision]:
         """Return those that no longer fit their entries, with the reason as `review`."""
         verdicts = self.all()
+        of_headwords = (self.verdict(key) for key in sorted(self._by_key) if not key.frame)
+        disputed = [verdict for verdict in of_headwords if verdict.review]
         if not verdicts:
-            return []
+            return disputed
         present = self._index.counts.keys() | {verdict.key for verdict in verdicts if verdict.new}
         cited = (Decision.cited(example) for v in verdicts for example in (*v.pin, *v.ban))
         found = self._index.locate({clause for _, clause in cited if clause})
@@ -125,7 +146,7 @@ class Verdicts:
             return None
 
         reviewed = (v.changed(review=v.review or absence(v)) for v in verdicts)
-        return [verdict for verdict in reviewed if verdict.review]
+        return [*disputed, *(verdict for verdict in reviewed if verdict.review)]
 
     def moved_since(self, earlier: "Verdicts | None") -> list[tuple[EntryKey, EntryKey]]:
         """Return the entries whose verdicts went to another, by default since they were given."""

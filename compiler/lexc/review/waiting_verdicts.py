@@ -10,6 +10,7 @@ from lexc.errors import LexcError, Warn, listed
 from lexc.lexicon.good_examples import CLAUSE_KEY, clause_key_text, is_cited
 from lexc.lexicon.version import Version, open_version, split_version, version_numbers
 from lexc.match.entry_key import EntryKey
+from lexc.review.builds import amendments_in
 from lexc.review.clause_index import index_of
 from lexc.review.log import Log
 from lexc.review.recipe_verdicts import read_recipe_into
@@ -20,9 +21,13 @@ from lexc.valency.entries import Decision, judged_again
 
 def current_verdicts(version: Version) -> list[Decision]:
     """Return all that the log and the recipe now say of a version's entries."""
+    return _verdicts_on(version).all()
+
+
+def _verdicts_on(version: Version) -> Verdicts:
     log = Log(version.lexicon)
     read_recipe_into(log)
-    return Verdicts(log, index_of(version)).all() if log.edits else []
+    return Verdicts(log, index_of(version))
 
 
 def waiting_verdicts(version: Version, verdicts: list[Decision]) -> dict[EntryKey, Decision]:
@@ -41,7 +46,11 @@ def _as_edited(version: Version, warn: Warn) -> Version:
     """Return a version with the verdicts that wait for a build, so that none goes unheeded."""
     from lexc.model.frame_reader import parse_filter
 
-    verdicts = current_verdicts(version)
+    said = _verdicts_on(version)
+    verdicts = said.all()
+    build = shell_command("lexc", "build", "-o", version.lexicon)
+    if amendments_in(said) != version.manifest.amendments:
+        warn(f"only a build can respell a headword or take a clause out of the counts: {build}")
     if not waiting_verdicts(version, verdicts):
         return version
     edited = copy(version)
@@ -50,7 +59,6 @@ def _as_edited(version: Version, warn: Warn) -> Version:
     edited.manifest = version.manifest.model_copy(update={"decisions": verdicts})
     lacking = _pins_not_stored(version, verdicts)
     if lacking:
-        build = shell_command("lexc", "build", "-o", version.lexicon)
         warn(f"only a build can fetch the pinned {listed(lacking)}: {build}")
     return edited
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
 import polars as pl
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from lexc.arrays import SchemaDict
 from lexc.match.entry_key import ENTRY, HEADWORD, LEMMA_FRAME, PRINTED_ENTRY, EntryKey
@@ -17,6 +17,7 @@ from lexc.model.frames import HEADS, Frame
 from lexc.model.rule_set import RuleSet
 from lexc.valency.filters import apply_filter
 from lexc.valency.inventory import Inventory
+from lexc.valency.mistakes import with_mistakes
 from lexc.valency.statistics import wilson_interval
 from lexc.valency.tally import CERTAIN, Tally
 
@@ -42,6 +43,8 @@ ENTRY_SCHEMA: SchemaDict = {
     "category": pl.String,
     "documents": pl.Int64,
     "dispersion": pl.Float64,
+    "mistakes": pl.Float64,
+    "mistaken": pl.String,
 }
 
 WANTED = "glossed or pinned by the lexicographer"
@@ -68,14 +71,18 @@ _ATTESTATION = (
 
 _Frame = Annotated[str, AfterValidator(lambda text: str(Frame.parse(normalize("NFC", text))))]
 KEY_DIGITS = 12
+MINOR = "minor"
+PLACES = rf"^([1-9][0-9]{{0,2}}|{MINOR})$"
 
 
 class Decision(BaseModel):
     """All that a lexicographer has said of an entry. A `decision` overrules the filter.
 
     A `new` entry stands even without clauses. `merge` is a frame of the same word that shares its
-    pattern. `pin` and `ban` cite examples. `review` says why it needs another look, and
-    `unsettled` names the columns of a sheet that this is about.
+    pattern, and one that is `split` shares none. `obligatory` has the slots that its pattern cannot
+    lack, and `place` is that pattern's number, or `MINOR`. `pin`, `ban` and `misparsed` cite
+    sentences. `review` says why it needs another look, and `unsettled` names the columns of a
+    sheet that this is about.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -89,6 +96,10 @@ class Decision(BaseModel):
     note: str | None = None
     pin: tuple[str, ...] = ()
     ban: tuple[str, ...] = ()
+    split: bool = False
+    obligatory: _Frame | None = None
+    place: Annotated[str, StringConstraints(pattern=PLACES)] | None = None
+    misparsed: tuple[str, ...] = ()
     reviewer: str | None = None
     date: datetime.date | None = None
     review: str | None = None
@@ -104,8 +115,8 @@ class Decision(BaseModel):
 
     @property
     def is_wanted(self) -> bool:
-        """Whoever glosses an entry, or pins its example, means it to be printed."""
-        return bool(self.gloss or self.pin) and not (self.decision or self.review)
+        """Whoever glosses or places an entry, or pins its example, means it to be printed."""
+        return bool(self.gloss or self.pin or self.place) and not (self.decision or self.review)
 
     @property
     def is_unprinted(self) -> bool:
@@ -114,9 +125,9 @@ class Decision(BaseModel):
     @property
     def edits(self) -> dict[str, Any]:
         """What it changes in an article, beside whether the entry is there."""
-        parts = {"merge": self.merge, "gloss": self.gloss}
-        marks = {"pin": sorted(self.pin), "ban": sorted(self.ban)}
-        return {name: value for name, value in {**parts, **marks}.items() if value}
+        parts = {n: vars(self)[n] for n in ("merge", "gloss", "split", "obligatory", "place")}
+        marks = {name: sorted(vars(self)[name]) for name in ("pin", "ban", "misparsed")}
+        return {name: value for name, value in (parts | marks).items() if value}
 
     @property
     def content(self) -> dict[str, Any]:
@@ -130,6 +141,10 @@ class Decision(BaseModel):
             *(() if built else (self.decision, self.note)),
             self.gloss and f"‘{self.gloss}’",
             self.merge and f"merged with {self.merge}",
+            self.split and "in a pattern of its own",
+            self.obligatory and f"needs {self.obligatory}",
+            self.place and f"placed as {self.place}",
+            self.misparsed and f"{len(self.misparsed)} misparsed",
             self.pin and f"{len(self.pin)} pinned",
             self.ban and f"{len(self.ban)} banned",
             ", ".join(map(str, filter(None, (self.reviewer, self.date)))),
@@ -169,10 +184,13 @@ def make_entries(
     decisions: Sequence[Decision] = (),
     pairs: pl.DataFrame | None = None,
     spread: pl.DataFrame | None = None,
+    *,
+    is_parsed: bool = False,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the entries, by verb and then by falling count, and the frames that alternate.
 
-    `spread` has their `documents` and `dispersion`.
+    `spread` has their `documents` and `dispersion`. If the corpus `is_parsed` by a program, the
+    pack's rates of mistakes apply.
     """
     decided = _as_table(decisions)
     allowed = pl.col("rejected_by").is_null()
@@ -191,6 +209,7 @@ def make_entries(
         .with_columns(verb_count=pl.col("count").sum().over(HEADWORD))
         .with_columns(share=(pl.col("count") / pl.col("verb_count")).fill_nan(0))
     )
+    entries = with_mistakes(entries, rules.mistakes if is_parsed else ())
     entries = _judged(settings, entries, pairs)
     if spread is None:
         spread = entries.select(

@@ -28,6 +28,8 @@ _CLAUSES_FOR_DOUBT = 300
 _LARGE_CORPUS = 300_000
 # A frame with this much of its shape's weight is one of the shape's main forms.
 _MAIN_SHARE = 0.1
+# A frame is rejected if mistakes would give it this share of its clauses.
+_MISTAKEN_SHARE = 0.5
 # Weights are whole numbers, so that no sum depends on the order of the entries.
 _CLAUSE = 1000
 _WEIGHT, _SURE = pl.col("weight"), pl.col("is_sure")
@@ -114,7 +116,7 @@ def judged(settings: PlausibleFilter, entries: pl.DataFrame) -> tuple[pl.Series,
     # An entry from before there were candidates has no certainty, and no doubt.
     certainty = (pl.col("certainty").fill_null(1) * _CLAUSE).round().cast(pl.Int64)
     frames = entries.select(
-        "verb_count",
+        *("verb_count", "mistakes", "mistaken"),
         count=pl.col("count") * pl.col("classified"),
         weight=pl.col("count") * pl.col("classified") * certainty,
         verb=pl.col("lemma").cast(pl.Enum(lemmas)).to_physical().cast(pl.UInt32),
@@ -223,10 +225,16 @@ def _verdicts(
     is_main = _MAIN_SHARE * pl.col("basic_weight") <= _WEIGHT
     has_sound_markers = is_main | pl.col("slot").is_null()
     is_sure_shape = pl.col("basic_is_sure")
+    mistakes = pl.col("mistakes").round(1).cast(pl.String).str.strip_suffix(".0"), "mistaken"
     # The first that applies: its test, whether it accepts, and the reason.
     cases: list[tuple[pl.Expr, bool, str | pl.Expr]] = [
         (pl.col("count") == 0, False, "never seen"),
         (is_doubtful, False, "a slot of it may well be an adjunct"),
+        (
+            pl.col("mistakes") >= _MISTAKEN_SHARE * pl.col("count"),
+            False,
+            pl.format("the parser would give it {} clauses by mistake, most from {}", *mistakes),
+        ),
         (is_lone, False, "seen only once, and the verb is not rare"),
         (
             pl.col("fuller").is_not_null(),

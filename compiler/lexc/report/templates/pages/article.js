@@ -1,4 +1,4 @@
-// A headword's article, as `dictionary/articles.py` makes it.
+// A headword's article, as `dictionary/composition.py` makes it.
 
 function patternSlot({ choices, optional, is_head }) {
   const texts = joined(
@@ -35,7 +35,7 @@ function patternView(pattern, place, examples, unit) {
     el("span", {}, placeLink({ frame }, frameText(frame)), " ", small(number(count))),
   );
   const own = examples.filter(
-    (example) => example.quoted != null && Object.hasOwn(pattern.frames, example.frame),
+    (example) => example.pattern === pattern.index && Object.hasOwn(pattern.frames, example.frame),
   );
   return el(
     "div",
@@ -45,6 +45,8 @@ function patternView(pattern, place, examples, unit) {
       {},
       el("span", { class: "frame slots" }, joined(pattern.slots.map(patternSlot), " ")),
       " ",
+      pattern.reading && [el("i", {}, word(pattern.reading)), " "],
+      pattern.mostly_passive && [small("mostly passive"), " "],
       pattern.gloss && ["‘", el("bdi", {}, pattern.gloss), "’ "],
       small(frames.length > 1 ? clauses : placeLink({ frame: frames[0][0] }, clauses)),
     ),
@@ -56,12 +58,23 @@ function patternView(pattern, place, examples, unit) {
   );
 }
 
+function minorView({ frames, subentry }) {
+  const [[frame, count]] = Object.entries(frames);
+  const title = subentry && [word(subentry), " "];
+  return el("span", {}, title, placeLink({ frame }, frameText(frame)), " ", small(number(count)));
+}
+
 function article(row, examples) {
   const section = (key, patterns, first) =>
     list(key, patterns, first, (pattern, n) =>
       patternView(pattern, n + 1, examples, unitOf(row.category)),
     );
-  const bySubentry = Map.groupBy(JSON.parse(row.patterns), (pattern) => pattern.subentry);
+  const all = JSON.parse(row.patterns).map((pattern, index) => ({ ...pattern, index }));
+  const minor = all.filter((pattern) => pattern.minor);
+  const bySubentry = Map.groupBy(
+    all.filter((pattern) => !pattern.minor),
+    (pattern) => pattern.subentry,
+  );
   const subentries = [...bySubentry].filter(([title]) => title);
   const subentry = ([title, patterns]) => {
     const clauses = patterns
@@ -81,5 +94,7 @@ function article(row, examples) {
   return [
     section("article", bySubentry.get(null) ?? [], 5),
     list("subentries", subentries, 6, subentry),
+    minor.length > 0 &&
+      el("p", { class: "words quiet" }, "Also attested: ", joined(minor.map(minorView), "; ")),
   ];
 }

@@ -15,6 +15,7 @@ const RULE_KINDS = [
   ["frame", "Frames"],
   ["alternation", "Alternations"],
   ["dependent", "Further dependents"],
+  ["fixed", "Phrases of idioms"],
   ["free", "Never fixed"],
   ["literal", "Literal fillers"],
   ["correspond", "Correspondences"],

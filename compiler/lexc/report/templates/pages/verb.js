@@ -17,7 +17,7 @@ function related(lemma, category, entries, links) {
       ),
     ),
     ...links.map((own) => [
-      `${own.link}: `,
+      own.link !== "see also" && `${own.link}: `,
       own.is_attested ? verbLink(own.other) : word(own.other),
     ]),
   ];
