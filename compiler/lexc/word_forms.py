@@ -15,6 +15,10 @@ def _converter(name: str) -> Any:
     return OpenCC(name)
 
 
+# A word of a headword or marker that has several, as *s'en aller* and *out of* do.
+WORD = r"[^\s'’]+"
+
+
 def _converted(texts: pl.Series, *conversions: str) -> pl.Series:
     han = texts.filter(texts.str.contains(r"\p{Han}")).unique()
     if not len(han):

@@ -72,7 +72,7 @@ def _within(bits: np.uint64, start: int, end: int) -> np.uint64:
 @_inlined
 def _last_bytes(data: Bytes, start: int, end: int) -> np.uint64:
     """Read one to eight bytes as a number."""
-    return _eight_bytes(data, start) & (_ALL >> np.uint64(8 * (8 - (end - start))))  # type: ignore[no-any-return]
+    return _eight_bytes(data, start) & (_ALL >> np.uint64(8 * (8 - (end - start))))
 
 
 @_inlined
@@ -87,7 +87,7 @@ def _digest(data: Bytes, start: int, end: int, group: int) -> np.uint64:
     while end - start > 8:
         digest = _mixed(digest, _eight_bytes(data, start))
         start += 8
-    return _mixed(digest, _last_bytes(data, start, end)) * _ODD  # type: ignore[no-any-return]
+    return _mixed(digest, _last_bytes(data, start, end)) * _ODD
 
 
 @_inlined
@@ -98,7 +98,7 @@ def _is_same(data: Bytes, start: int, other: int, length: int) -> bool:
         start += 8
         other += 8
         length -= 8
-    return _last_bytes(data, start, start + length) == _last_bytes(data, other, other + length)  # type: ignore[no-any-return]
+    return _last_bytes(data, start, start + length) == _last_bytes(data, other, other + length)
 
 
 def count_byte(data: Bytes, size: int, byte: int) -> int:

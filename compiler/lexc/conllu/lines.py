@@ -27,7 +27,7 @@ RowOrRows = TypeVar("RowOrRows", int, Rows)
 def fields_of(chunk: Chunk, path: Path, group_sizes: Sequence[int]) -> Fields:
     """Cut a chunk into its fields, unless it is not UTF-8."""
     text = chunk.text
-    if text.view[-1:] != b"\n":
+    if bytes(text.view[-1:]) != b"\n":
         text = Text.of(bytes(text) + b"\n")
     found = np.empty(len(text) + 1, np.uint8)
     length = KERNELS.run("beyond_ascii", text.padded, len(text), found)

@@ -99,7 +99,7 @@ class ShardPlan:
         first = 0
         while first < len(self.files):
             end = first + 1
-            ends = []
+            ends: list[int] = []
             while end < len(self.files) and all(
                 map(self._is_small, self._sizes[end - 1 : end + 1])
             ):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import product
 from typing import Any
 
 from lexc.dictionary.uses import Use
@@ -104,6 +105,16 @@ class ArticlePattern:
     @property
     def listed_shares(self) -> str:
         return "; ".join(f"{slot} {slot.percent}" for slot in self.slots if slot.optional)
+
+    @property
+    def remarks(self) -> list[str]:
+        holding = {"also attested": self.minor, "mostly passive": self.mostly_passive}
+        return [remark for remark, holds in holding.items() if holds]
+
+    def spelled(self) -> list[str]:
+        """Return the frames that the slots stand for."""
+        options = [[c.text for c in slot.choices] + [""] * slot.optional for slot in self.slots]
+        return [" ".join(filter(None, texts)) for texts in product(*options)]
 
     def __str__(self) -> str:
         return " ".join(map(str, self.slots))

@@ -21,6 +21,7 @@ from lexc.match.entry_key import ENTRY_ID
 from lexc.match.frame_columns import SHAPE
 from lexc.system.outputs import RECIPE_FILE
 from lexc.valency.entries import ENTRY_SCHEMA
+from lexc.word_forms import WORD
 
 _TEXTS = ("lemma", "category", "subentry", "pattern", "gloss", "optional", "frames", "fillers")
 
@@ -56,6 +57,13 @@ class Publication:
     @property
     def imprint(self) -> dict[str, str | None]:
         return {"corpora": ", ".join(self.corpora), "licence": self.licence, "credit": self.credit}
+
+    def words_of_examples(self) -> set[str]:
+        """Return the forms and lemmas of the stored sentences, in lower case."""
+        digests = self.source.examples(columns=["digest"])["digest"]
+        words = self.source.words(digests, ["form", "lemma"])
+        texts = pl.concat([words["form"], words["lemma"]]).unique().str.to_lowercase()
+        return set(texts.str.extract_all(WORD).explode().drop_nulls())
 
 
 def _publication(version: Version, base: str | None) -> Publication:

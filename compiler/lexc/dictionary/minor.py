@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from math import sqrt
 
+from lexc.dictionary.slot_kinds import DUMMY, OBJECT
 from lexc.dictionary.uses import Use
 from lexc.model.frames import Frame
 from lexc.valency.entries import MINOR
@@ -11,6 +13,7 @@ from lexc.valency.entries import MINOR
 _LEAST_CLAUSES = 2
 # So many of a word's clauses may show any one frame by a slip of the trees or of the rules.
 _SLIPS = 0.004
+_OBJECT_SLIPS = 0.025
 # A parser does worse with some verbs than its rates say.
 _WORSE = 1.5
 # How many standard deviations a use must stand above what slips and mistakes would give it.
@@ -22,7 +25,7 @@ _LEAST_CERTAINTY = 0.5
 
 
 def minor_uses(uses: Sequence[Use]) -> set[Use]:
-    """Return those of a headword's uses that are thin or doubtful, unless a verdict says."""
+    """Return the thin or doubtful ones of a headword's uses, which come commonest first."""
     total = sum(use.count for use in uses)
     sizes = Counter[tuple[str, ...]]()
     for use in uses:
@@ -38,20 +41,34 @@ def minor_uses(uses: Sequence[Use]) -> set[Use]:
         elif use.frame in lacking and not use.idiom:
             is_minor = True
         else:
-            is_minor = _is_doubtful(use, sizes[use.words], total)
+            is_minor = _is_doubtful(use, sizes[use.words], total, _mistakes(use, uses))
         if is_minor:
             minor.add(use)
     return minor
 
 
-def _is_doubtful(use: Use, of_subentry: int, of_headword: int) -> bool:
+def _mistakes(use: Use, uses: Sequence[Use]) -> float:
+    """Where no parser's rates are known, the usual slip is an object too many or too few."""
+    if use.mistakes:
+        return _WORSE * use.mistakes
+    rest = _without_objects(use)
+    commoner = takewhile(lambda other: other.count > use.count, uses)
+    return _OBJECT_SLIPS * sum(other.count for other in commoner if _without_objects(other) == rest)
+
+
+def _without_objects(use: Use) -> tuple[str, ...]:
+    return (*use.words, *(place.text for place in use.places if place.kind != OBJECT))
+
+
+def _is_doubtful(use: Use, of_subentry: int, of_headword: int, mistakes: float) -> bool:
     if use.count < _LEAST_CLAUSES or use.certainty < _LEAST_CERTAINTY:
         return True
     if use.idiom and use.count < max(_LEAST_OF_AN_IDIOM, _SHARE_OF_AN_IDIOM * of_subentry):
         return True
     # A slip seldom makes a particle or a fixed word, so most come from within the sub-entry.
-    among = sqrt(of_subentry * of_headword)
-    noise = _SLIPS * among + _WORSE * use.mistakes
+    has_dummy = any(place.kind == DUMMY for place in use.places)
+    among = of_headword if has_dummy else sqrt(of_subentry * of_headword)
+    noise = _SLIPS * among + mistakes
     return use.count * use.certainty < 1 + noise + _MARGIN * sqrt(noise)
 
 

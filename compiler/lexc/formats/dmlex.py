@@ -1,22 +1,24 @@
-"""Articles in DMLex 1.0, the OASIS standard for dictionaries. A pattern is a sense."""
+"""Articles in DMLex 1.0, the OASIS standard for dictionaries.
+
+DMLex has no field for a frame. So each pattern is a sense, which has the pattern as a label, and a
+definition only if the lexicographer has given it a gloss.
+"""
 
 import json
 from collections import Counter
 from typing import Any
 
-from lexc.dictionary.articles import ArticlePattern, Quotation
+from lexc.dictionary.articles import Article, ArticlePattern, Quotation
 from lexc.dictionary.edition import Edition
 from lexc.model.frames import VERB_POSITION
 
 TITLE = "DMLex"
 ENDING = "json"
 IS_TEXT = True
-_DEFINITION_TYPES = {
-    "gloss": "The meaning, in the lexicographer's words",
-    "frequency": "The number of the pattern's clauses in the corpora",
-    "frames": "The frames that the pattern covers, each with its number of clauses",
-    "optionality": "The share of the pattern's clauses that have each optional slot",
-    "fillers": "Words that typically fill each slot",
+_LABEL_TYPES = {
+    "pattern": "The slots that the word has in this use",
+    "slot": "A type of slot",
+    "usage": "How the corpora have this use",
 }
 _SUBENTRY = {
     "type": "subentry",
@@ -53,39 +55,52 @@ def _example(example: Quotation) -> dict[str, Any]:
     )
 
 
+def _labels(pattern: ArticlePattern) -> dict[str, str]:
+    """Return a pattern's labels, each with its type."""
+    usage = [f"frequency {pattern.count}", *pattern.remarks]
+    return {str(pattern): "pattern"} | dict.fromkeys(usage, "usage")
+
+
 def _sense(pattern: ArticlePattern, identifier: str) -> dict[str, Any]:
-    texts = _filled(
-        gloss=pattern.gloss,
-        frequency=str(pattern.count),
-        frames=pattern.listed_frames,
-        optionality=pattern.listed_shares,
-        fillers=pattern.listed_fillers,
-    )
     return _filled(
         id=identifier,
-        indicator=str(pattern),
-        definitions=[{"text": text, "definitionType": kind} for kind, text in texts.items()],
+        labels=list(_labels(pattern)),
+        definitions=pattern.gloss and [{"text": pattern.gloss}],
         examples=list(map(_example, pattern.examples)),
     )
+
+
+def _entries(article: Article, number: int) -> list[dict[str, Any]]:
+    """Return the headword's entry, and then one for each sub-entry."""
+    sections: dict[str | None, list[ArticlePattern]] = {None: []}
+    for pattern in article.patterns:
+        sections.setdefault(pattern.subentry, []).append(pattern)
+    entries = []
+    for part, (title, patterns) in enumerate(sections.items()):
+        name = f"e{number}-{part}" if part else f"e{number}"
+        senses = [_sense(pattern, f"{name}-s{n}") for n, pattern in enumerate(patterns, 1)]
+        head = {"headword": title or article.lemma, "partsOfSpeech": [article.category]}
+        entries.append(_filled(id=name, **head, senses=senses))
+    return entries
 
 
 def write_articles(edition: Edition) -> bytes:
     entries: list[dict[str, Any]] = []
     relations = []
-    for number, article in enumerate(edition.articles, 1):
-        sections = {None: [], **article.sections}
-        names = [f"e{number}", *(f"e{number}-{part}" for part in range(1, len(sections)))]
-        for name, (title, patterns) in zip(names, sections.items(), strict=True):
-            senses = [_sense(pattern, f"{name}-s{n}") for n, pattern in enumerate(patterns, 1)]
-            head = {"headword": title or article.lemma, "partsOfSpeech": [article.category]}
-            entries.append(_filled(id=name, **head, senses=senses))
-        if names[1:]:
-            members = [{"ref": name, "role": "subentry"} for name in names[1:]]
-            container = {"ref": names[0], "role": "container"}
+    labels: dict[str, str] = {}
+    for number, article in enumerate(edition.printed, 1):
+        headword, *subentries = _entries(article, number)
+        entries += [headword, *subentries]
+        if subentries:
+            members = [{"ref": entry["id"], "role": "subentry"} for entry in subentries]
+            container = {"ref": headword["id"], "role": "container"}
             relations.append({"type": "subentry", "members": [container, *members]})
+        for pattern in article.patterns:
+            labels |= _labels(pattern)
+            types = {phrase["type"] for example in pattern.examples for phrase in example.phrases}
+            for slot_type in types - {None, VERB_POSITION}:
+                labels.setdefault(slot_type, "slot")
     _number_homographs(entries)
-    examples = (example for pattern in edition.patterns for example in pattern.examples)
-    types = {phrase["type"] for example in examples for phrase in example.phrases}
     # DMLex has no field for a resource's own licence.
     rights = _filled(licence=edition.licence, credit=edition.credit)
     terms = [f"{name}: {text}" for name, text in rights.items()]
@@ -96,12 +111,9 @@ def write_articles(edition: Edition) -> bytes:
             {"tag": name, "description": "; ".join([f"A corpus of {words:,} words", *terms])}
             for name, words in edition.corpora.items()
         ],
-        partOfSpeechTags=[{"tag": tag} for tag in sorted({a.category for a in edition.articles})],
-        definitionTypeTags=[{"tag": t, "description": d} for t, d in _DEFINITION_TYPES.items()],
-        labelTags=[
-            {"tag": tag, "description": "A type of slot"}
-            for tag in sorted(types - {None, VERB_POSITION})
-        ],
+        partOfSpeechTags=[{"tag": tag} for tag in sorted({a.category for a in edition.printed})],
+        labelTypeTags=[{"tag": tag, "description": text} for tag, text in _LABEL_TYPES.items()],
+        labelTags=[{"tag": tag, "typeTag": labels[tag]} for tag in sorted(labels)],
         relationTypes=[_SUBENTRY],
         entries=entries,
         relations=relations,

@@ -16,7 +16,7 @@ from lexc.model.frames import Frame
 from lexc.model.rules import HeadwordLink
 from lexc.valency.decisions import described_pairs
 from lexc.valency.entries import Decision
-from lexc.word_forms import folded
+from lexc.word_forms import WORD, folded
 
 _EXAMPLES_SEARCHED = 50_000
 _FEW_WORDS = 200
@@ -80,7 +80,7 @@ def linked_headwords(links: Sequence[HeadwordLink], lemmas: pl.Series) -> pl.Dat
 def links_of(version: Version) -> pl.DataFrame:
     """Return the pack's links, and those from a word to the headwords that it is a part of."""
     lemmas = version.entries.filter("accepted").select(other=pl.col("lemma").unique())
-    words = pl.col("other").str.extract_all(r"[^\s'’]+")
+    words = pl.col("other").str.extract_all(WORD)
     parts = lemmas.with_columns(lemma=words).filter(pl.col("lemma").list.len() > 1)
     longer = parts.explode("lemma").join(version.entries, "lemma", "semi").unique()
     longer = longer.select("lemma", link=pl.lit(SEE_ALSO), other="other", is_attested=True)
@@ -149,7 +149,7 @@ def _near(verb: str, version: Version) -> list[str]:
     verbs = version.entries.sort("verb_count", descending=True, maintain_order=True)["lemma"]
     verbs = verbs.unique(maintain_order=True)
     plain = folded(pl.concat([pl.Series([verb]), verbs])).str.normalize("NFD")
-    words = plain.str.replace_all(r"\p{Mn}", "").str.extract_all(r"[^\s'’]+")
+    words = plain.str.replace_all(r"\p{Mn}", "").str.extract_all(WORD)
     typed = words[0].to_list()
     known = words[1:]
     shared = known.list.set_intersection(pl.Series([typed])).list.len()

@@ -135,4 +135,4 @@ def _element_of(hint: Any) -> str:
     """Return `uint8` for `NDArray[np.uint8]`."""
     while get_args(hint):
         hint = get_args(hint)[-1]
-    return np.dtype(hint).name
+    return str(np.dtype(hint).name)
