@@ -56,7 +56,7 @@ def test_adding_or_changing_a_file_reads_only_the_files_of_its_shard(monkeypatch
     hashed = spy(monkeypatch, stamps, "file_digest")
     touched = [write("many/10a.conllu", clause("new")), write("many/25.conllu", clause("other"))]
     api.build(output="out", report=False)
-    assert [path for (path,) in hashed] == touched
+    assert {path for (path,) in hashed} == {*touched}
     assert {*touched} < {path for (path,) in read}
     assert len(read) < 200
     monkeypatch.setenv("LEXC_CACHE", "another")

@@ -134,9 +134,8 @@ def test_the_report_does_not_round_most_clauses_to_all(kept, share):
 
 
 def test_an_optional_slots_share_is_rounded_once(lexc):
-    corpus = write(
-        "c.conllu", clause("eat", "nsubj", "obj", times=17), clause("eat", "nsubj", times=109)
-    )
+    uses = clause("eat", "nsubj=cat", "obj", times=17), clause("eat", "nsubj=cat", times=109)
+    corpus = write("c.conllu", *uses)
     api.build("en", corpus, "out", filter="none", report=False)
     assert re.findall(r"\d+%", lexc("articles", "out", "eat").out) == ["13%"]
 

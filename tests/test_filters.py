@@ -87,7 +87,11 @@ def verdicts(filter="plausible", **verbs):
     ]
     schema = {"lemma": str, "slots": list[str], "count": int, "certainty": float}
     entries = pl.DataFrame(rows, schema, orient="row").with_columns(
-        verb_count=pl.sum("count").over("lemma"), classified=True, category=pl.lit("verb")
+        verb_count=pl.sum("count").over("lemma"),
+        classified=True,
+        category=pl.lit("verb"),
+        mistakes=0.0,
+        mistaken=pl.lit(""),
     )
     judged = refiltered(entries, pl.DataFrame(), parse_filter(filter))
     return {

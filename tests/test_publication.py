@@ -1,17 +1,19 @@
 """Articles in each published form."""
 
 import csv
+import html
 import json
 import os
 import re
 from pathlib import Path
 
 import openpyxl
+import polars as pl
 import pytest
 import rdflib
 
-from helpers import clause, sentence, write
-from lexc import api
+from helpers import clause, pack, sentence, write
+from lexc import api, formats
 from lexc.api.dictionaries import export_bytes
 
 TERMS = 'title = "Verbs <b>"\nlicence = "CC BY 4.0"\ncredit = "The field project"\n'
@@ -60,9 +62,12 @@ def test_dmlex(lexc):
         eat["id"],
         eat_up["id"],
     ]
-    (sense,) = eat["senses"]
+    sense, minor = eat["senses"]
     example = sense["examples"][0]
-    assert (sense["indicator"], example["sourceElaboration"]) == ("nsubj V (obj)", "s1")
+    assert (sense["labels"][0], example["sourceElaboration"]) == ("nsubj V obj", "s1")
+    assert sense["definitions"] == [{"text": "take in food"}]
+    assert minor["labels"] == ["nsubj V", "frequency 1", "also attested"]
+    assert not {"indicator", "definitions"} & minor.keys()
     markers = example["headwordMarkers"] + example["collocateMarkers"]
     marked = [example["text"][own["startIndex"] : own["endIndex"]] for own in markers]
     assert marked == ["eats", "=Ann", "<script>"]
@@ -77,25 +82,125 @@ def test_dmlex_is_valid():
     jsonschema.validate(json.loads(export_bytes("out", "dmlex")), schema)
 
 
-def test_ontolex_has_optional_arguments_and_attestations():
+def test_ontolex_has_functions_attestations_senses_and_units():
     graph = rdflib.Graph().parse(data=export_bytes("out", "ontolex", articles=True))
     found = graph.query(
-        """SELECT ?slot ?text { ?frame synsem:synArg [ synsem:optional true ; rdfs:label ?slot ] ;
-          frac:attestation [ dcterms:identifier "s1" ; rdf:value ?text ] }"""
+        """SELECT ?subject ?object ?text ?gloss ?unit {
+          ?frame lexinfo:subject/rdfs:label ?subject ; lexinfo:directObject/rdfs:label ?object ;
+            frac:attestation [ dcterms:identifier "s1" ; rdf:value ?text ] ;
+            rdfs:seeAlso/skos:definition ?gloss ; frac:frequency/frac:unit ?unit }"""
     )
-    assert [tuple(map(str, row)) for row in found] == [("obj", QUOTED)]
+    assert [tuple(map(str, row)) for row in found] == [
+        ("nsubj", "obj", QUOTED, "take in food", "clauses")
+    ]
+    written = graph.query("SELECT ?text { ?form ontolex:writtenRep ?text }")
+    assert {text.language for (text,) in written} == {"und"}
+
+
+@pytest.mark.filterwarnings("ignore:the export names no licence")
+@pytest.mark.parametrize("articles", [False, True])
+def test_ontolex_tells_words_from_cases_and_has_no_alternatives(articles):
+    rules = """filter none
+      slot subject { v -[nsubj]-> arg }
+      slot PP { v -[obl]-> arg -[case]-> p } marker p.lemma + "+Acc"
+      slot S { v -[ccomp]-> arg } marker arg.lemma + "-clause"
+    """
+    clauses = (clause("ask", "nsubj=she", end, times=2) for end in ("obl:an", "ccomp=a", "ccomp=b"))
+    api.build(pack(rules), write("k.conllu", *clauses), "k", report=False)
+    graph = rdflib.Graph().parse(data=export_bytes("k", "ontolex", articles=articles))
+    marked = graph.query(
+        """SELECT ?word ?case { ?frame lexinfo:adpositionalObject ?slot .
+          ?slot synsem:marker/ontolex:canonicalForm/ontolex:writtenRep ?word ;
+            lexinfo:case ?case }"""
+    )
+    assert [(str(word), case.fragment) for word, case in marked] == [("an", "accusativeCase")]
+    assert len(graph.query("SELECT ?word { ?slot synsem:marker ?word }")) == 1
+    counts = graph.query("SELECT ?n { ?e synsem:synBehavior/frac:frequency/rdf:value ?n }")
+    assert [int(count) for (count,) in counts] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("format", formats.NAMES)
+def test_every_format_has_the_glosses_and_the_licence(format):
+    content = export_bytes("out", format)
+    if format == "parquet":
+        content = pl.read_parquet(content).write_json().encode()
+    if format == "xlsx":
+        Path("d.xlsx").write_bytes(content)
+        content = text_of("d.xlsx").encode()
+    assert b"take in food" in content and b"CC BY 4.0" in content
+
+
+def headwords_of(page):
+    return re.findall('data-headword="(.*?)"', page)
+
+
+def book_of(language, *lemmas, rules=""):
+    corpus = write("b.conllu", *(clause(lemma, "nsubj", times=2) for lemma in lemmas))
+    text = f"language {language}\nslot subject {{ v -[nsubj]-> arg }}\n{rules}"
+    api.build(pack(text), corpus, "b", report=False)
+    return export_bytes("b", "html").decode()
+
+
+@pytest.mark.filterwarnings("ignore:the export names no licence")
+@pytest.mark.parametrize(
+    ("language", "words", "letters"),
+    [
+        ("cs", "cítit číst hrát chodit řídit šít žít", "C Č H Ch Ř Š Ž"),
+        ("sv", "arbeta zooma åka ändra öppna", "A Z Å Ä Ö"),
+        ("de", "achten ändern arbeiten üben", "A U"),
+        ("hu", "cipel csinál dob", "C Cs D"),
+        ("fr", "écrire rendre s'écrouler", "E R S"),
+    ],
+)
+def test_the_book_has_the_alphabet_of_its_language(language, words, letters):
+    page = book_of(language, *reversed(words.split()))
+    assert [html.unescape(word) for word in headwords_of(page)] == words.split()
+    assert re.findall(r'<h2 id="letter-\d+">(.*?)<', page) == letters.split()
+
+
+@pytest.mark.filterwarnings("ignore:the export names no licence")
+def test_a_pronominal_verb_stands_with_its_stem(lexc):
+    page = book_of("fr", "se-rendre", "rire", "rendre", "s'y", rules='alphabet without {"se-"}')
+    assert headwords_of(page)[:3] == ["rendre", "se-rendre", "rire"]
+    book_of("fr", "rendre", "s'en'rendre")
+    assert "see also: s'en'rendre" in lexc("show", "b", "rendre").out
+
+
+@pytest.mark.filterwarnings("ignore:the export names no licence")
+def test_the_key_explains_only_the_labels_that_the_book_has():
+    rules = 'describe subject "who does it"\ndescribe object "what is done"'
+    key = book_of("en", "go", rules=rules).partition('<dl class="key">')[2].partition("</dl>")[0]
+    assert "Who does it" in key and "<u>nsubj" in key
+    assert "What is done" not in key and "optional" not in key
+
+
+def test_a_headword_with_only_minor_patterns_is_left_out_unless_it_is_asked_for(lexc):
+    write("c.conllu", Path("c.conllu").read_text(), clause("go", "nsubj"), clause("sit", "nsubj"))
+    api.decide("out", "eat", "nsubj V", "accept")
+    api.build(output="out", report=False)
+
+    def printed(*options):
+        return headwords_of(lexc("export", "out", "--format", "html", *options).out)
+
+    assert printed() == ["eat"]
+    assert printed("--all") == ["eat", "go", "sit"]
+    assert printed("--lemmas", "go,eat") == ["eat", "go"]
+    api.decide("out", "sit", "nsubj V", "accept")
+    assert printed() == ["eat", "sit"]
+    entries = lexc("export", "out", "--format", "jsonl", "--lemmas", "go").out
+    assert json.loads(entries)["lemma"] == "go"
 
 
 def test_text_stays_text(lexc):
     page = lexc("export", "out", "--format", "html").out
-    assert "<script" not in page and "&lt;script&gt;" in page and "Verbs &lt;b&gt;" in page
+    assert page.count("<script") == 1 and "&lt;script&gt;" in page and "Verbs &lt;b&gt;" in page
     assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
     rows = csv.DictReader(lexc("export", "out", "--format", "csv", "--articles").out.splitlines())
     assert next(rows)["example 1"] == f"'{QUOTED}"
 
 
 def test_a_script_that_runs_from_the_right_is_set_so(lexc):
-    api.build("ud", write("ar.conllu", clause("كتب", "nsubj")), "ar", report=False)
+    api.build("ud", write("ar.conllu", clause("كتب", "nsubj", times=2)), "ar", report=False)
     printed = lexc("export", "ar", "--format", "html")
     assert '<main dir="rtl">' in printed.out and "names no licence" in printed.err
 
@@ -109,5 +214,5 @@ def test_a_lexicon_with_no_accepted_entry_can_be_published(lexc):
 
 
 def test_mistakes(lexc):
-    assert "only accepted" in lexc("export", "out", "-o", "d.html", "--all", code=2).err
+    assert "no verb `eet`" in lexc("export", "out", "-o", "d.html", "--lemmas", "eet", code=2).err
     assert "cannot be" in lexc("export", "out", "-o", "d.parquet", "--articles", code=2).err

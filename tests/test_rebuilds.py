@@ -68,7 +68,17 @@ def ban(chance):
         api.edit("out", lemma, example["frame"], ban=[example["sent_id"]])
 
 
-VERDICTS = (reject, add_entry, gloss, ban)
+def respell(chance):
+    api.edit("out", some_entry(chance)[0], spelling=chance.choice(["give", "new"]) + "n")
+
+
+def take_out(chance):
+    lemma, frame = some_entry(chance)
+    shown = [row for row in on_page("out/report", lemma, "examples") if row["frame"] == frame]
+    api.edit("out", lemma, frame, misparsed=[row["sent_id"] for row in shown[:1]])
+
+
+VERDICTS = (reject, add_entry, gloss, ban, respell, take_out)
 
 
 def contents(lexicon):
@@ -126,20 +136,14 @@ def test_a_verdict_chooses_no_examples_and_writes_only_its_headwords_part(monkey
     assert "to smash" in on_page("out/report", "break", "articles")[0]["patterns"]
 
 
-def test_a_verdict_reaches_the_article_of_another_word(monkeypatch):
-    def patterns_of_walk():
-        return on_page("out/report", "walk", "articles")[0]["patterns"].count('"frames"')
-
+def test_a_verdict_reaches_the_page_of_another_word(monkeypatch):
     monkeypatch.setattr(headwords, "_EXAMPLES_IN_A_PART", 1)
-    # With sixteen other takers of `to` and one of both, the two markers are just not alike.
-    others = (clause(f"go{n}", "obl:to") for n in range(16))
-    write("c.conllu", clause("walk", "obl:to=a"), clause("walk", "obl:into=b"), *others)
-    rules = pack("slot P { v -[obl]-> arg -[case]-> p } marker p.lemma\nfilter none")
-    api.build(rules, "c.conllu", "out")
-    assert patterns_of_walk() == 2
-    api.decide("out", "go0", "V P(to)", "reject")
+    write("c.conllu", clause("rendre", "obj"), clause("se'rendre", "obj"))
+    api.build(pack("slot O { v -[obj]-> arg }\nfilter none"), "c.conllu", "out")
+    assert [link["other"] for link in on_page("out/report", "rendre", "links")] == ["se'rendre"]
+    api.decide("out", "se'rendre", "V O", "reject")
     api.build(output="out")
-    assert patterns_of_walk() == 1
+    assert not on_page("out/report", "rendre", "links")
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,22 @@ def test_a_rebuild_keeps_every_verdict(lexc):
 @SECOND_FORMAT
 def test_articles_keep_their_glosses_merges_and_examples(lexc):
     found = lexc("articles", "lexicon@v2", "--format", "jsonl").out
-    assert_has(records_of(found), records_of(exported("articles.jsonl")))
+    released = records_of(exported("articles.jsonl"))
+
+    def clauses(patterns):
+        pairs = (zip(p["frames"], p["frame_counts"], strict=True) for p in patterns)
+        return sorted(
+            (p["lemma"], *pair) for p, own in zip(patterns, pairs, strict=True) for pair in own
+        )
+
+    def edits(patterns):
+        pinned = {e["citation"] for p in patterns for e in p["examples"] if e["pinned"]}
+        return pinned, {
+            (p["lemma"], p["gloss"], *p["also"]) for p in patterns if p["gloss"] or p["also"]
+        }
+
+    assert clauses(records_of(found)) == clauses(released)
+    assert edits(records_of(found)) == edits(released) != (set(), set())
     assert lexc("show", "lexicon", "give", "--all").out == exported("show-give.txt")
 
 

@@ -107,7 +107,10 @@ def treebank_text(corpus: Corpus, columns: str | None = None) -> Iterator[tuple[
     if not (corpus.reading.get("parser") or corpus.reading.get("scheme")):
         raise LexcError("no parser is named", "add `--parser spacy:en_core_web_sm` or `stanza:hu`")
     parser = corpus.reading.get("parser")
-    opening = generator_comment(parser.rstrip("/").rpartition("/")[2]) if parser else ""
+    opening = ""
+    # A treebank that is parsed again keeps its comments as they are.
+    if parser and not is_conllu(corpus.files[0]):
+        opening = generator_comment(parser.rstrip("/").rpartition("/")[2])
     for lines in corpus.shards(also=ALL_COLUMNS).lines():
         words = lines.filter("is_word")
         yield with_opening(as_text(lines), opening), Parsed(words["line"].n_unique(), len(words))

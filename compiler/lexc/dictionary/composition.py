@@ -11,8 +11,8 @@ from lexc.dictionary.articles import Article, ArticlePattern, Choice, PatternSlo
 from lexc.dictionary.likeness import are_one_reading
 from lexc.dictionary.minor import minor_uses
 from lexc.dictionary.patterns import Merged, merge_uses
-from lexc.dictionary.phrasing import Phrasing, outside_slot
 from lexc.dictionary.quotations import add_examples
+from lexc.dictionary.readings import Phrasing, outside_slot
 from lexc.dictionary.slot_kinds import CLAUSE, HEAD, INFINITIVE, usage_of
 from lexc.dictionary.uses import Use, uses_of
 from lexc.lexicon.headwords import SEE_ALSO, among_headwords, links_of

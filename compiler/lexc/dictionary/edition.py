@@ -157,11 +157,9 @@ class Edition(Publication):
                 for example in pattern.examples:
                     row += [example.text, f"{example.file}, {example.sent_id}"]
                 row += [None, None] * (most - len(pattern.examples))
-                rows.append([*row, pattern.reading, pattern.minor, pattern.mostly_passive])
-        texts = dict.fromkeys([*_TEXTS, *quoted, "reading"], pl.String)
-        schema = (
-            {"count": pl.Int64} | texts | dict.fromkeys(("minor", "mostly_passive"), pl.Boolean)
-        )
+                rows.append([*row, pattern.reading, "; ".join(pattern.remarks)])
+        texts = dict.fromkeys([*_TEXTS, *quoted, "reading", "remarks"], pl.String)
+        schema = {"count": pl.Int64} | texts
         table = pl.DataFrame(rows, schema, orient="row")
         table = table.with_columns(pl.col(pl.String).replace("", None))
         imprint = self.imprint if with_imprint else {}

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lexc.dictionary.articles import Article, Choice, Quotation
-from lexc.dictionary.phrasing import Phrasing
+from lexc.dictionary.readings import Phrasing
 from lexc.dictionary.slot_kinds import HEAD
+from lexc.model.descriptions import Wording
 from lexc.model.frames import Slot
-from lexc.model.wording import Wording
 
 # What a slot is called if the pack does not describe it.
 _KINDS = {

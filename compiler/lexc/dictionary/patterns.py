@@ -22,12 +22,12 @@ AreOneReading = Callable[[Use, Use, Sequence[tuple[int, int]]], bool]
 _MOST_FRAMES = 16
 
 
-class Column(NamedTuple):
+class PatternColumn(NamedTuple):
     choices: tuple[Place, ...]
     optional: bool = False
 
 
-Columns = tuple[Column, ...]
+Columns = tuple[PatternColumn, ...]
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Merged:
 
     @classmethod
     def of(cls, use: Use) -> "Merged":
-        columns = tuple(Column((place,)) for place in use.places)
+        columns = tuple(PatternColumn((place,)) for place in use.places)
         return cls(columns, {use: tuple(range(len(columns)))})
 
     @property
@@ -141,7 +141,7 @@ def _wider(pattern: Merged, use: Use) -> Iterator[Columns]:
     """Yield each change of one column by which the pattern would spell a use."""
     columns = pattern.columns
 
-    def changed(column: int, new: Column) -> Columns:
+    def changed(column: int, new: PatternColumn) -> Columns:
         return (*columns[:column], new, *columns[column + 1 :])
 
     for old, layout in pattern.layouts.items():
@@ -159,7 +159,7 @@ def _wider(pattern: Merged, use: Use) -> Iterator[Columns]:
                 start = layout[at - 1] + 1 if at else 0
                 end = layout[at] if at < len(layout) else len(columns)
                 for gap in range(start, end + 1):
-                    yield (*columns[:gap], Column((place,), True), *columns[gap:])
+                    yield (*columns[:gap], PatternColumn((place,), True), *columns[gap:])
 
 
 def _single_changes(old: Texts, new: Texts) -> list[int]:

@@ -26,7 +26,7 @@ _AS_CODES = pl.col(pl.String).cast(pl.Categorical)
 _AS_WORDS = pl.col(pl.Categorical).cast(pl.String)
 
 
-class Usage(NamedTuple):
+class SlotUsage(NamedTuple):
     """What the examples show, whatever the verdicts.
 
     `functions` has the `slot` of each `place`, and `usual` that of a `type` at a `position`.
@@ -42,11 +42,11 @@ class Usage(NamedTuple):
     finite: pl.DataFrame
 
 
-def usage_of(version: Version) -> Usage:
+def usage_of(version: Version) -> SlotUsage:
     version.check(EXAMPLES)
     code = code_digest("dictionary/slot_kinds.py"), signs()
     source = source_of("usage", code, version.digest_without_verdicts)
-    return Usage(*cached_tables(source, lambda: _usage_in(version)))
+    return SlotUsage(*cached_tables(source, lambda: _usage_in(version)))
 
 
 def _commonest(table: pl.DataFrame, key: list[str], value: str) -> pl.DataFrame:
@@ -54,7 +54,7 @@ def _commonest(table: pl.DataFrame, key: list[str], value: str) -> pl.DataFrame:
     return counts.unique(key, keep="first").drop("len")
 
 
-def _usage_in(version: Version) -> Usage:
+def _usage_in(version: Version) -> SlotUsage:
     columns = [*OUTCOME, "digest", "id", "slots", *EXAMPLE_ORDER]
     slots = pl.concat(map(_slots_of, version.example_batches(*columns)))
     enough = pl.int_range(pl.len()).over("slot", "type") < _SAMPLE
@@ -74,7 +74,7 @@ def _usage_in(version: Version) -> Usage:
     for table, value in ((unmarked, "form"), (heads, "precedes")):
         kinds = kinds.join(_commonest(table, ["slot", "type"], value), ["slot", "type"], "left")
     usual = _commonest(slots, ["type", "position"], "slot").rename({"slot": "usual"})
-    return Usage(
+    return SlotUsage(
         functions=_commonest(slots, ["place"], "slot"),
         usual=usual.with_columns(_AS_WORDS),
         kinds=kinds,
@@ -106,7 +106,7 @@ def _finite_forms(words: pl.DataFrame) -> pl.DataFrame:
     return _commonest(forms.drop_nulls(), ["lemma"], "form")
 
 
-def places_of(entries: pl.DataFrame, usage: Usage) -> pl.DataFrame:
+def places_of(entries: pl.DataFrame, usage: SlotUsage) -> pl.DataFrame:
     """Return each slot of each entry, in order: its `text`, `function`, `kind` and `role`, any
     `word` that it always is, and whether that `precedes` the verb. The entries need a `shape`.
     """

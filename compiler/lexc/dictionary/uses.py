@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lexc.dictionary.slot_kinds import Usage, places_of
+from lexc.dictionary.slot_kinds import SlotUsage, places_of
 from lexc.lexicon.good_examples import has_sign
 from lexc.lexicon.version import IDIOMS, Version
 from lexc.match.entry_key import PRINTED_ENTRY, EntryKey, keys_of
@@ -82,7 +82,7 @@ def idiom_clauses(version: Version, test: pl.Expr) -> pl.DataFrame | None:
 
 
 def uses_of(
-    version: Version, usage: Usage, test: pl.Expr, fillers: pl.DataFrame
+    version: Version, usage: SlotUsage, test: pl.Expr, fillers: pl.DataFrame
 ) -> dict[Headword, list[Use]]:
     """List the uses of the lemmas that pass the test, commonest first, given their `fillers`."""
     entries = version.entries.filter("accepted", test).with_columns(SHAPE)
@@ -102,7 +102,9 @@ def uses_of(
     return found
 
 
-def _whole_entries(version: Version, usage: Usage, entries: pl.DataFrame) -> dict[EntryKey, Use]:
+def _whole_entries(
+    version: Version, usage: SlotUsage, entries: pl.DataFrame
+) -> dict[EntryKey, Use]:
     said = {verdict.key: verdict for verdict in version.manifest.decisions}
     places = map(Place._make, places_of(entries, usage).rows())
     labels = entries.select("labels").with_row_index().explode("labels").unnest("labels")

@@ -26,8 +26,8 @@ from lexc.dictionary.slot_kinds import (
     SUBJECT,
 )
 from lexc.dictionary.uses import Place
+from lexc.model.descriptions import MARKER_JOINT
 from lexc.model.frames import Slot
-from lexc.model.wording import MARKER_JOINT
 from lexc.word_forms import WORD
 
 TITLE = "OntoLex"

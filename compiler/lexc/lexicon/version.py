@@ -19,8 +19,8 @@ from lexc.lexicon.store import Store
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.match.frame_columns import SHAPE, key_of, printed, slots_of
+from lexc.model.descriptions import Wording
 from lexc.model.frames import VERB
-from lexc.model.wording import Wording
 from lexc.system.cached_results import keep_tables, recall_tables, source_of
 from lexc.system.outputs import MANIFEST, RECIPE_FILE, SPACE_MANIFEST, is_version
 from lexc.system.shell import shell_command

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lexc.errors import LexcError, Warn
+from lexc.model.description_reader import read_mistakes, read_wording
 from lexc.model.frame_reader import FrameReader, read_filter
 from lexc.model.frames import HEADS, VERB, VERB_POSITION
 from lexc.model.names import Names, Sets
@@ -19,7 +20,6 @@ from lexc.model.stored_packs import PackInputs, StoredPack, recall_pack, store_p
 from lexc.model.text_reader import read_feature, read_table_statement
 from lexc.model.tree_rule_reader import TreeRuleReader
 from lexc.model.vocabulary import Vocabulary
-from lexc.model.wording import read_mistakes, read_wording
 
 
 class NamedPatterns:

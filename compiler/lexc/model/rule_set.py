@@ -11,6 +11,7 @@ import pydantic
 from pydantic import InstanceOf
 
 from lexc.errors import LexcError, choices_for, listed
+from lexc.model.descriptions import Mistake, Wording
 from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, VERB
 from lexc.model.packs import Pack
@@ -55,7 +56,6 @@ from lexc.model.rules import (
     TypeRule,
 )
 from lexc.model.source import Source, Span
-from lexc.model.wording import Mistake, Wording
 
 # The fields of a `RuleSet` whose rules are for some categories only.
 _OF_CATEGORIES = (

@@ -6,8 +6,8 @@ import polars as pl
 
 from lexc.match.entry_key import ENTRY
 from lexc.match.frame_columns import key_of, printed, slots_of
+from lexc.model.descriptions import Mistake
 from lexc.model.frames import Frame
-from lexc.model.wording import Mistake
 
 ANY_MARKER = "(*)"
 # A slot keeps its marker in a table of rates if this share of the treebank's clauses has it.
@@ -18,7 +18,7 @@ _LEAST_MISTAKES = 2
 # quantile may really have the other frame too.
 _LEAST_VERBS = 20
 _USUAL_VERBS = 0.65
-_MOST_RAISED = 4
+_MOST_RAISED = 2
 # Sums are of whole numbers, so that their order cannot change them.
 _PRECISE = 1000
 _COUNT = pl.col("count")

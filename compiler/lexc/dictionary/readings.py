@@ -7,8 +7,8 @@ from functools import cache
 from lexc.dictionary.patterns import Merged
 from lexc.dictionary.slot_kinds import DUMMY, HEAD, SUBJECT
 from lexc.dictionary.uses import Place, Use
+from lexc.model.descriptions import MARKER_JOINT, Description, Wording
 from lexc.model.frames import VERB_POSITION, Slot
-from lexc.model.wording import MARKER_JOINT, Description, Wording
 
 _WORD = "{}"
 _OTHER_SLOTS = "..."
