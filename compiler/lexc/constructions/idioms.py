@@ -11,15 +11,16 @@ from lexc.system.cache import code_digest
 from lexc.system.cached_results import cached_tables, source_of
 from lexc.valency.tally import priorities
 
-_LEAST_CLAUSES = 4
+_LEAST_CLAUSES = 5
 # An idiom has these shares of the clauses in which its verb has its noun, and in which any verb
 # has its phrase.
 _FIXEDNESS = 0.4
 _EXCLUSIVENESS = 0.15
 # Scores grow with a corpus's vocabulary, so the bar is a multiple of its broadest verb's breadth.
-_LEAST_SCORE = 2.0
-# So many of an idiom's clauses must have a preposition for it to be the idiom's own.
-_GOVERNED = 0.5
+_LEAST_SCORE = 2.4
+# This share of an idiom's clauses must have a preposition for it to be the idiom's own.
+_GOVERNED = 0.25
+_LEAST_GOVERNED = 4
 _WORD = ["lemma", "name", "filler"]
 _IDIOM = ["lemma", "phrase"]
 _COUNT = pl.col("count")
@@ -42,7 +43,7 @@ def _found(clauses: StoredClauses) -> pl.DataFrame:
     idioms = _chosen(summed(counts, [*_WORD, "phrase"]))
     found = pl.concat(_clauses_of(clauses, shard, idioms) for shard in shards)
     having = pl.len().over(*_IDIOM, "governs")
-    is_its_own = (having >= _GOVERNED * pl.len().over(_IDIOM)) & (having >= _LEAST_CLAUSES)
+    is_its_own = (having >= _GOVERNED * pl.len().over(_IDIOM)) & (having >= _LEAST_GOVERNED)
     return found.with_columns(pl.when(is_its_own).then("governs"))
 
 
@@ -106,7 +107,7 @@ def _clauses_of(clauses: StoredClauses, shard: int, idioms: pl.DataFrame) -> pl.
     passives = labels["clause"].filter(has_sign(labels, "passive"))
     sentences = clauses.read(shard, "sentences", ["words_digest", "length"])
     return found.join(fillers, "clause", "left", maintain_order="left").select(
-        *(*ENTRY, "phrase", "position", "governs", "fillers", "clause", "score"),
+        *(*ENTRY, "phrase", "position", "governs", "fillers", "clause"),
         shard=pl.lit(shard, pl.Int32),
         priority=priorities(sentences, found),
         passive=pl.col("clause").is_in(passives.implode()),

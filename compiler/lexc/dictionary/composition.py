@@ -12,7 +12,7 @@ from lexc.dictionary.likeness import are_one_reading
 from lexc.dictionary.minor import minor_uses
 from lexc.dictionary.patterns import Merged, merge_uses
 from lexc.dictionary.quotations import add_examples
-from lexc.dictionary.readings import Phrasing, outside_slot
+from lexc.dictionary.readings import Phrasing, marker_word, outside_slot
 from lexc.dictionary.slot_kinds import CLAUSE, HEAD, INFINITIVE, usage_of
 from lexc.dictionary.uses import Use, uses_of
 from lexc.lexicon.headwords import SEE_ALSO, among_headwords, links_of
@@ -79,7 +79,7 @@ class Composer:
         numbered = [use for use in uses if use not in minor and use not in attached]
         patterns = merge_uses(numbered, self._are_one_reading) if numbered else []
         patterns += [Merged.of(use) for use in uses if use in minor and use not in attached]
-        governed = _governed_slots(uses)
+        governed = _prepositions(uses)
         for merged in patterns:
             merged.attached += [other for use in merged.layouts for other in variants.get(use, ())]
             first = merged.first
@@ -164,17 +164,17 @@ def _variants_of_idioms(uses: Sequence[Use], minor: set[Use]) -> dict[Use, list[
     return variants
 
 
-def _governed_slots(uses: Sequence[Use]) -> dict[tuple[str, ...], str]:
-    """Return the slot that an idiom nearly always has, by the idiom's words."""
-    counts: dict[tuple[str, ...], Counter[str | None]] = defaultdict(Counter)
+def _prepositions(uses: Sequence[Use]) -> dict[tuple[str, ...], str]:
+    """Return the preposition that an idiom nearly always has, by the idiom's words."""
+    counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     for use in uses:
         if use.idiom:
-            counts[use.words][use.idiom.governs] += use.count
+            counts[use.words][marker_word(use.idiom.governs or "")] += use.count
     return {
-        words: slot
-        for words, slots in counts.items()
-        for slot, count in slots.items()
-        if slot and count >= _IN_TITLE * slots.total()
+        words: marker
+        for words, markers in counts.items()
+        for marker, count in markers.items()
+        if marker and count >= _IN_TITLE * markers.total()
     }
 
 

@@ -41,7 +41,7 @@ class Phrasing:
         return next((d.meaning for d in self._describing(text, function) if d.meaning), None)
 
     def title(self, use: Use, governed: str | None) -> str | None:
-        """Cite the headword with its fixed words, and any slot that is nearly always `governed`."""
+        """Cite the headword with its fixed words, and any `governed` preposition."""
         if not use.words:
             return None
         dummy = _dummy_subject(use)
@@ -49,7 +49,7 @@ class Phrasing:
         if dummy:
             words.remove(dummy)
         if governed and self._order.endswith(_OTHER_SLOTS):
-            words.append(_marker_word(governed))
+            words.append(governed)
         return self._around(use.key.lemma, dummy, words)
 
     def reading(self, merged: Merged, persons: Mapping[tuple[int, str], float]) -> str | None:
@@ -85,7 +85,7 @@ class Phrasing:
         text = person if persons >= _PERSONS else thing
         if _SOME_PERSONS <= persons < _PERSONS and person != thing:
             text = f"{person}/{thing.removeprefix(_WORD).lstrip()}"
-        return text.replace(_WORD, _marker_word(place.text)).strip()
+        return text.replace(_WORD, marker_word(place.text)).strip()
 
     def _around(self, lemma: str, dummy: str | None, others: Sequence[str]) -> str:
         finite = self._finite_form(lemma) if dummy else None
@@ -106,7 +106,7 @@ class Phrasing:
         return "".join(parts)
 
 
-def _marker_word(text: str) -> str:
+def marker_word(text: str) -> str:
     return (Slot.parse(text).marker or "").partition(MARKER_JOINT)[0]
 
 
@@ -117,5 +117,5 @@ def _dummy_subject(use: Use) -> str | None:
 def outside_slot(use: Use) -> str | None:
     """Return the slot that an idiom governs, if the trees have kept it out of the frame."""
     governs = use.idiom.governs if use.idiom else None
-    is_inside = governs and any(_marker_word(text) == _marker_word(governs) for text in use.texts)
+    is_inside = governs and any(marker_word(text) == marker_word(governs) for text in use.texts)
     return None if is_inside else governs
