@@ -9,7 +9,6 @@ import numpy as np
 
 from lexc.conllu.tokens import Column, Tokens
 from lexc.errors import LexcError, listed
-from lexc.model.compiler import compile_pack
 from lexc.model.packs import Pack, bundled_pack, bundled_schemes
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import Labels
@@ -20,6 +19,8 @@ UD_LABELS = Pack(bundled_pack(UD).path / "scheme.rules", bundled=True)
 
 @cache
 def bundled_rules(name: str) -> RuleSet:
+    from lexc.model.compiler import compile_pack
+
     return compile_pack(bundled_pack(name)).or_raise()
 
 
