@@ -110,6 +110,11 @@ def is_space(folder: Path) -> bool:
     return any(folder.glob(f"v*/{SPACE_MANIFEST}"))
 
 
+def names_a_space(name: str | Path) -> bool:
+    """Whether a name, which may end in a version, is that of a space and not of a lexicon."""
+    return is_space(split_version(Path(name).expanduser())[0])
+
+
 def open_space(name: str | Path) -> Space:
     folder, number = split_version(Path(name).expanduser())
     if not is_space(folder):

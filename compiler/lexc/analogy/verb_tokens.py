@@ -6,14 +6,13 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from lexc.arrays import Rows, ranges
+from lexc.arrays import Rows
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import SPACING, Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.match.bindings import Bindings
 from lexc.match.entry_key import LEMMA_FRAME
-from lexc.match.frame_columns import without_markers
 from lexc.match.label_schemes import UD_LABELS, bundled_rules
 from lexc.match.matcher import Matcher
 from lexc.match.queries import marked_lines, ud_questions
@@ -24,6 +23,7 @@ from lexc.model.frames import Frame
 from lexc.model.packs import bundled_packs
 from lexc.model.patterns import LEMMA, PREDICATE, NamedPattern, Node, text_fields
 from lexc.model.rule_set import RuleSet
+from lexc.senses.cues import FRAME_CUES
 from lexc.valency.inventory import Inventory
 
 _CONTEXT_WORDS = 12
@@ -87,7 +87,7 @@ class Describer:
             line=pl.Series(tokens.line[words]),
             lemma=tokens.column("lemma").texts(words),
             text=lines["left"] + lines["rest"],
-            forms=_forms(tokens).gather(tokens.sentence[words]),
+            forms=tokens.forms_of(tokens.sentence[words]),
             is_root=pl.Series(solver.matched(self._queries["root"].pattern, start)),
             file=pl.col("file"),
         )
@@ -129,22 +129,8 @@ class Describer:
             key="lemma",
             structure=pl.when(pl.col("rejected_by").is_null()).then("structure"),
             slots=slots.eval(pl.struct(slot("type", "id", "filler"))),
-            cues=pl.concat_list(
-                "frame " + pl.col("frame"),
-                "types " + without_markers(pl.col("shape")),
-                "structure " + pl.col("structure"),
-                pl.col("labels").list.eval("label " + pl.element()),
-                slots.eval("slot " + slot("slot")),
-                slots.eval(pl.format("slot {} {}", slot("slot"), slot("type"))),
-                slots.eval(pl.format("type {} {}", slot("type"), slot("marker").fill_null(""))),
-            ).list.drop_nulls(),
+            cues=pl.concat_list(*FRAME_CUES, "structure " + pl.col("structure")).list.drop_nulls(),
         )
-
-
-def _forms(tokens: Tokens) -> pl.Series:
-    owner, rows = ranges(tokens.starts, tokens.lengths)
-    table = pl.DataFrame({"owner": owner, "form": tokens.column("form").texts(rows)})
-    return table.group_by("owner", maintain_order=True).agg("form")["form"]
 
 
 def structure(frame: Frame) -> str:

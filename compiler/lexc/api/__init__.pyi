@@ -51,3 +51,7 @@ from .studies import constructions as constructions
 from .studies import features as features
 from .studies import judge as judge
 from .studies import sketch as sketch
+from .verb_senses import assign_senses as assign_senses
+from .verb_senses import sense_groups as sense_groups
+from .verb_senses import sense_questions as sense_questions
+from .verb_senses import senses as senses

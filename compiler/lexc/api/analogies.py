@@ -9,11 +9,13 @@ import polars as pl
 from lexc.analogy.annotation import Annotation
 from lexc.analogy.prototypes import Exemplars, Prototypes, add_exemplars
 from lexc.analogy.scores import AnalogyMethod
-from lexc.analogy.spaces import open_space
+from lexc.analogy.spaces import names_a_space, open_space
 from lexc.api.inputs import Tabular, corpus_of
-from lexc.api.rules import Rules, pack_of
+from lexc.api.rules import Rules, pack_of, warn
 from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
+from lexc.evaluation.annotation import Annotator
+from lexc.review.waiting_verdicts import open_edited
 
 
 def prototypes(
@@ -49,5 +51,8 @@ def annotate(
     top: int = 3,
     **reading: Unpack[Reading],
 ) -> pl.DataFrame:
-    """Return a row for each verb and copula, with its best `candidates`."""
-    return Annotation(open_space(space), corpus_of(corpora, reading), method, top).records
+    """Return a lexicon's record of each clause; or for a space, each verb's best `candidates`."""
+    corpus = corpus_of(corpora, reading)
+    if names_a_space(space):
+        return Annotation(open_space(space), corpus, method, top).records
+    return pl.concat(Annotator(open_edited(space, warn), corpus).batches())

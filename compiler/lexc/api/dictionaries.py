@@ -26,6 +26,7 @@ from lexc.review.ledger import (
     record_verdict,
 )
 from lexc.review.outcome import Outcome, apply_sheets, write_sheet
+from lexc.review.senses import record_of_sense
 from lexc.review.waiting_verdicts import current_verdicts, open_edited, waiting_verdicts
 from lexc.system.outputs import write_output
 from lexc.valency.entries import Decision
@@ -33,7 +34,7 @@ from lexc.valency.entries import Decision
 Names = str | Sequence[str]
 
 
-def _each(names: Names) -> list[str]:
+def each(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
@@ -41,7 +42,7 @@ def articles(
     lexicon: str | Path, lemma: Names | None = None, *, examples: int = 3
 ) -> list[Article]:
     """Return the article of every headword, or those of one lemma or several."""
-    return composition.articles(open_edited(lexicon, warn), _each(lemma or ()), examples)
+    return composition.articles(open_edited(lexicon, warn), each(lemma or ()), examples)
 
 
 @Tabular
@@ -58,7 +59,7 @@ def review_queue(
     `waiting` marks a verdict that no build has applied. `undecided` leaves out settled entries.
     """
     version = open_version(lexicon)
-    return queue.review_queue(version, _each(lemmas), limit, examples, undecided=undecided)
+    return queue.review_queue(version, each(lemmas), limit, examples, undecided=undecided)
 
 
 def review_sheet(
@@ -73,7 +74,7 @@ def review_sheet(
     """Write the queue as an .xlsx or .csv sheet to mark, and return the number of its entries."""
     version = open_version(lexicon)
     path = Path(output).expanduser()
-    return write_sheet(version, path, _each(lemmas), limit, reviewer, undecided=undecided)
+    return write_sheet(version, path, each(lemmas), limit, reviewer, undecided=undecided)
 
 
 def apply_review(
@@ -117,6 +118,8 @@ def edit(
     obligatory: str | None = None,
     place: int | str | None = None,
     spelling: str | None = None,
+    roles: str | None = None,
+    sense: str | None = None,
     pin: Names = (),
     ban: Names = (),
     misparsed: Names = (),
@@ -126,13 +129,17 @@ def edit(
     """Record how an entry is to be printed, or with no `frame`, the headword's `spelling`.
 
     An empty text withdraws what was said. `pin`, `ban`, `misparsed` and `unmark` name the entry's
-    sentences, each by its `sent_id` or its `citation`.
+    sentences, each by its `sent_id` or its `citation`. With a `sense`, `gloss` and `spelling` are
+    of that sense, and `roles` are of the entry in it.
     """
     named = {None: unmark, "pin": pin, "ban": ban, MISPARSED: misparsed}
-    marks = {example: mark for mark, examples in named.items() for example in _each(examples)}
+    marks = {example: mark for mark, examples in named.items() for example in each(examples)}
     number = None if place is None else str(place)
-    changes = EntryChanges(gloss, merge, split, obligatory, number, marks)
+    changes = EntryChanges(gloss, merge, split, obligatory, number, roles, marks)
     with ledger_of(open_version(lexicon), reviewer) as ledger:
+        if sense is not None:
+            record_of_sense(ledger, EntryKey(verb, frame or ""), sense, changes, spelling)
+            return
         if spelling is not None:
             record_spelling(ledger, verb, spelling)
         if frame is None:
@@ -167,7 +174,7 @@ def export_bytes(
     """Return what `export` would write."""
     module = formats.load(format)
     version = open_edited(lexicon, warn)
-    chosen = _each(lemmas)
+    chosen = each(lemmas)
     if not articles and format in formats.holding("entries"):
         return bytes(module.write_entries(Listing.of(version, base, chosen, all=all)))
     fitting = formats.holding("articles")

@@ -29,6 +29,7 @@ from lexc.lexicon.sentences import all_sentences
 from lexc.lexicon.version import DEFAULT_FOLDER, Version, open_version
 from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.review.answers import Teacher
+from lexc.senses.counts import with_senses
 from lexc.valency.evidence import EVIDENCE, write_evidence
 
 
@@ -41,6 +42,7 @@ def build(
     constructions: bool | None = None,
     categories: Categories = None,
     by: str | None = None,
+    dictionary: str | Path | None = None,
     message: str | None = None,
     report: bool = True,
     **reading: Unpack[Reading],
@@ -54,14 +56,15 @@ def build(
     is_bilingual = False if pack or corpus.named else None
     with changed_recipe(Path(folder).expanduser(), filter, is_bilingual=is_bilingual) as recipe:
         put_inputs(recipe, pack, corpus)
-        recipe.update(constructions=constructions, by=by)
+        recipe.update(constructions=constructions, by=by, dictionary=dictionary)
         recipe.update(categories=category_names(categories) or None)
         return build_recipe(recipe, message, report, corpus.reading)
 
 
 def entries(lexicon: str | Path, *, all: bool = False) -> PandasFrame:
     """Return the accepted entries, or with `all` those filtered out too."""
-    frame = to_pandas(selected_entries(open_version(lexicon), include_filtered=all))
+    version = open_version(lexicon)
+    frame = to_pandas(with_senses(selected_entries(version, include_filtered=all), version))
     frame["labels"] = frame["labels"].map(label_counts)
     return frame
 

@@ -35,13 +35,17 @@ def compare(
     between: Sequence[str] = (),
     category: str | None = None,
     min_count: int = MIN_CLAUSES,
+    senses: bool = False,
 ) -> pl.DataFrame:
     """Return the verbs whose frames differ most between the groups, or one verb's frames in each.
 
-    The lexicon was built `by` a key of the metadata. `between` names some of its values.
+    The lexicon was built `by` a key of the metadata. `between` names some of its values. With
+    `senses`, those are compared instead, and stand under `frame`.
     """
     version = open_version(lexicon)
     groups = Groups.of_version(version, between)
+    if senses:
+        groups = groups.by_sense()
     if category or lemma is None:
         groups = groups.of_category(known_category(version, category))
     if lemma is None:
@@ -64,10 +68,11 @@ def sketch(
     frame: str | None = None,
     category: str | None = None,
     limit: int | None = 10,
+    sense: str | None = None,
 ) -> pl.DataFrame:
     """Return up to `limit` typical fillers of each slot; with an `other` lemma, how they differ."""
     lemmas = [lemma] if other is None else [lemma, other]
-    found = Sketch(open_version(lexicon), lemmas, frame, category)
+    found = Sketch(open_version(lexicon), lemmas, frame, category, sense)
     return found.fillers(limit, warn) if other is None else found.differences(limit, warn)
 
 

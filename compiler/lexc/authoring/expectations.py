@@ -13,6 +13,8 @@ from lexc.model.frames import HEADS, VERB, Frame
 from lexc.system.text import read_text
 
 UNEXPRESSED = "_"
+# A test names a sense as it does a label with a value.
+SENSE = "sense"
 # What a test expects where a word of each category is no predicate.
 _NO_CLAUSE = {"none": VERB, **{f"no {category}": category for category in HEADS}}
 _KEYS = ("expect", "near_miss", "known_gap")
@@ -29,6 +31,8 @@ def notation(clause: ClauseRecord) -> str:
         for place, slot in enumerate(Frame.from_key(clause["shape"]))
     ]
     words += ["+" + "=".join(map(_quoted, label.split("=", 1))) for label in clause["labels"]]
+    if clause.get("sense"):
+        words.append(f"+{SENSE}={_quoted(clause['sense'])}")
     rejection = f" rejected: {clause['rejected_by']}" if clause["rejected_by"] else ""
     return f"{clause['lemma']}: {' '.join(words)}{rejection}"
 
@@ -80,7 +84,11 @@ class Expectation:
         if self._frame != actual._frame or self.rejected_by != actual.rejected_by:
             return False
         pairs = zip(self.slots, actual.slots, strict=False)
-        labels = {*clause["labels"], *(label.partition("=")[0] for label in clause["labels"])}
+        valued = [
+            *clause["labels"],
+            *([f"{SENSE}={clause['sense']}"] if clause.get("sense") else []),
+        ]
+        labels = {*valued, *(label.partition("=")[0] for label in valued)}
         found = {label: label.replace('"', "") in labels for label in self.labels}
         return found == self.labels and all(
             wanted in (None, seen) for (_, wanted), (_, seen) in pairs

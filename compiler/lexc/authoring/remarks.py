@@ -27,7 +27,7 @@ from lexc.model.patterns import (
     is_anonymous,
 )
 from lexc.model.rule_set import RuleSet
-from lexc.model.rules import AdjunctRule, SlotRule, TreeRule
+from lexc.model.rules import AdjunctRule, SenseRule, SlotRule, TreeRule
 
 BOUND, TAKEN, NEAR, FAR = "bound", "taken", "near", "far"
 
@@ -72,10 +72,23 @@ class Explainer:
             for verb in claims.clauses_for(label).nodes[PREDICATE]:
                 if not self._record_matches(label, verb, {}):
                     self._near_misses(label, verb)
+        self._explain_senses(claims)
+
+    def _explain_senses(self, claims: Claims) -> None:
+        givers: dict[int, str] = {}
+        for rule in self._rules.senses:
+            for verb in claims.clauses_of_verb(rule).nodes[PREDICATE]:
+                if verb in givers and any(self._solve(rule.pattern, verb)):
+                    detail = f"matches, but {givers[verb]} comes first"
+                    self._add(rule, verb, NO_ROW, TAKEN, detail)
+                elif self._record_matches(rule, verb, {}):
+                    givers[verb] = rule.title
+                else:
+                    self._near_misses(rule, verb)
 
     def is_telling(self, remark: Remark) -> bool:
         """A miss matters if it could have given a slot to a word that has none."""
-        if remark.outcome == BOUND:
+        if remark.outcome == BOUND or remark.rule.startswith(f"{SenseRule.kind} "):
             return True
         return remark.outcome != FAR and (remark.verb, remark.word) not in self._slotted
 
@@ -125,6 +138,8 @@ class Explainer:
         self, clause: PatternClause, match: Bindings, is_first: bool, rule: TreeRule
     ) -> bool:
         """Whether a rule that fails only by this clause was nearly about these words."""
+        if isinstance(rule, SenseRule):
+            return True
         if isinstance(clause, Link) and clause.label and clause.label.values:
             actual = self._value(match, Field(node=clause.nodes[1], attribute=DEPREL))
             return actual.partition(":")[0] in {v.partition(":")[0] for v in clause.label.values}

@@ -10,7 +10,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lexc.authoring.expectations import Case, ClauseRecord, StatedCandidate, phrases_of, read_cases
+from lexc.authoring.expectations import (
+    SENSE,
+    Case,
+    ClauseRecord,
+    StatedCandidate,
+    phrases_of,
+    read_cases,
+)
 from lexc.authoring.explanation import clauses_of, draw_tree, find_sentence
 from lexc.conllu.blocks import sentence_lines
 from lexc.conllu.shard_tasks import ShardPlace
@@ -72,7 +79,7 @@ def run_cases(rule_set: RuleSet, name: str, files: Sequence[Path] = ()) -> Teste
     pack = rule_set.pack
     rule_set = rule_set.only(HEADS)
     titles = [rule.title for rule in rule_set.rules]
-    labels = {rule.label for rule in rule_set.labels}
+    labels = {rule.label for rule in rule_set.labels} | {SENSE for _ in rule_set.senses}
     outcomes = []
     fired: set[str] = set()
     missed: set[str] = set()

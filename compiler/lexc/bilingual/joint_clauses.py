@@ -41,7 +41,7 @@ def joined_table(
         pl.Series(name, source.sentences[name].to_numpy() + scramble(partner[name].to_numpy()))
         for name in _DIGESTS
     )
-    clauses = source.clauses.with_columns(
+    clauses = source.clauses.drop("sense", "sense_rule", strict=False).with_columns(
         lemma=joint_lemma(pl.col("lemma"), pl.lit(target.clauses["lemma"])),
         shape=joint_key(pl.col("shape"), pl.lit(target.clauses["shape"])),
         certainty=pl.col("certainty") * target.clauses["certainty"],

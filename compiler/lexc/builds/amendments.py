@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from lexc.lexicon.good_examples import CLAUSE_KEY
-from lexc.lexicon.manifest import Amendments
+from lexc.lexicon.manifest import Amendments, final_names
 from lexc.match.clause_table import MISPARSED, ClauseTable, StoredClauses
 from lexc.model.rule_set import RuleSet
 from lexc.valency.tally import priorities
@@ -13,7 +13,7 @@ from lexc.valency.tally import priorities
 
 def amend(clauses: StoredClauses, amendments: Amendments, rules: RuleSet) -> bool:
     """Change the tables in their place, and return whether any has changed."""
-    spellings = _final_spellings(amendments.spellings)
+    spellings = final_names(amendments.spellings)
     twins = _idioms_that_are_headwords(clauses) if rules.has_idioms else pl.DataFrame()
     if not (spellings or amendments.misparsed or len(twins)):
         return False
@@ -28,18 +28,6 @@ def amend(clauses: StoredClauses, amendments: Amendments, rules: RuleSet) -> boo
         if not amended.equals(found.clauses):
             clauses.put(shard, replace(table, clauses=amended))
     return True
-
-
-def _final_spellings(spellings: dict[str, str]) -> dict[str, str]:
-    """Follow each lemma through its respellings. Two logs that were merged can make a ring."""
-    final = {}
-    for lemma in spellings:
-        passed = [lemma]
-        while passed[-1] in spellings and passed[-1] not in passed[:-1]:
-            passed.append(spellings[passed[-1]])
-        ring = passed[passed.index(passed[-1]) :]
-        final[lemma] = min(ring)
-    return final
 
 
 def _idioms_that_are_headwords(clauses: StoredClauses) -> pl.DataFrame:

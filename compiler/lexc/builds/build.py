@@ -35,6 +35,7 @@ from lexc.model.frame_reader import parse_filter
 from lexc.model.packs import Pack, bundled_packs, find_pack
 from lexc.report.changes import Changes
 from lexc.review.builds import log_answers, log_recipe_verdicts
+from lexc.senses.counts import SenseTotals, sense_totals
 from lexc.system.outputs import RECIPE_FILE
 from lexc.system.process import release_memory
 from lexc.system.shell import shell_command
@@ -67,6 +68,7 @@ class Build:
     rules: str | None
     moved_verdicts: list[tuple[EntryKey, EntryKey]]
     verdicts_to_review: list[Decision]
+    senses: SenseTotals | None
 
 
 @contextmanager
@@ -156,6 +158,7 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
         from_recipe=recipe.not_given(),
         moved_verdicts=snapshot.verdicts.moved,
         verdicts_to_review=snapshot.verdicts.to_review,
+        senses=sense_totals(version) if version.manifest.senses_sha256 else None,
     )
 
 

@@ -24,6 +24,7 @@ from lexc.lexicon.version import (
     ARGUMENT_MODEL,
     GROUPS,
     IDIOMS,
+    KINDS,
     LINKS,
     MARKERS,
     WORDING,
@@ -34,6 +35,8 @@ from lexc.model.compiler import compiled
 from lexc.model.patterns import META
 from lexc.model.rule_set import RuleSet
 from lexc.review.builds import Followed, amendments_of, follow_verdicts
+from lexc.review.senses import declarations_of
+from lexc.senses.clauses import reader_of
 from lexc.valency.analysis import Analysis, Memory
 from lexc.valency.dispersion import (
     DocumentSizes,
@@ -44,6 +47,7 @@ from lexc.valency.dispersion import (
 )
 from lexc.valency.entries import Decision, Summary, make_entries, summarize
 from lexc.valency.evidence import EVIDENCE
+from lexc.valency.kinds import find_kinds
 from lexc.valency.tally import Tally
 
 
@@ -131,6 +135,9 @@ class ComputedSnapshot(Snapshot):
         content = self.further_files.get(file)
         return xxh3_128_hexdigest(content) if content else None
 
+    def content_of(self, file: str) -> bytes | None:
+        return self.matches.sense_files.get(file) or self.further_files.get(file)
+
     def words_at_hand(self, clauses: pl.DataFrame) -> pl.DataFrame:
         return self.matches.words(clauses).sort("digest", "id")
 
@@ -163,6 +170,7 @@ class _CorpusMatches(Matches):
             self.clauses = StoredClauses(keep_in, len(self._analysis.shards.stored))
         self._amendments = amendments_of(recipe.folder, self.clauses)
         is_amended = amend(self.clauses, self._amendments, rules)
+        self._declared = declarations_of(recipe, rules.senses, self.clauses, self._amendments)
         if tally and not is_amended:
             self.tally = tally
 
@@ -173,6 +181,20 @@ class _CorpusMatches(Matches):
     @cached_property
     def idioms(self) -> pl.DataFrame | None:
         return find_idioms(self.clauses) if self._rules.has_idioms else None
+
+    @cached_property
+    def sense_files(self) -> dict[str, bytes]:
+        corpus = self._analysis.corpus
+        if not (self._declared or corpus.encoder or self._rules.tests_kinds):
+            return {}
+        kinds = find_kinds(self._rules, corpus)
+        files = {KINDS: kinds.model_dump_json(exclude_defaults=True).encode()}
+        if self._declared:
+            from lexc.senses.extension import sense_files
+
+            reader = reader_of(self.clauses, self._analysis.shards, corpus, self.inputs, kinds)
+            files |= sense_files(self.clauses, self._declared, reader, corpus.warn)
+        return files
 
     @cached_property
     def _documents(self) -> DocumentSizes:
@@ -201,6 +223,8 @@ class _CorpusMatches(Matches):
             metadata_sha256=shards.selection.digest if shards.selection else None,
             evidence_sha256=weighed.digest if weighed else None,
             amendments=self._amendments,
+            embeddings=self._settings.reading.get("embeddings"),
+            senses_sha256=self._declared.digest(),
         )
 
     def _within_subcorpus(self, files: list[CorpusRecord]) -> list[CorpusRecord]:
@@ -233,7 +257,7 @@ class _CorpusMatches(Matches):
         return from_corpus(self._analysis, SassMethod()) if self._settings.constructions else None
 
     def further_files(self, entries: pl.DataFrame) -> dict[str, bytes]:
-        files = {}
+        files = dict(self.sense_files)
         if self.groups is not None:
             files[GROUPS] = as_parquet(self.groups.drop("shard", "clause", "priority"))
         weighed = self._analysis.weighed

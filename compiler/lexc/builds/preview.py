@@ -15,7 +15,7 @@ import polars as pl
 from lexc.builds.compute import ComputedSnapshot, compute
 from lexc.corpus.held_corpus import HeldCorpus
 from lexc.diff.changes import Diff, compare_clauses, with_entries
-from lexc.diff.groups import Group, Routing, group_changes, verdict_groups
+from lexc.diff.groups import Group, Routing, group_changes, sense_groups, verdict_groups
 from lexc.errors import LexcError
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.snapshot import Snapshot
@@ -121,4 +121,8 @@ def _with_entries(effect: Effect, after: ComputedSnapshot, latest: Version) -> E
     # Looking for constructions again would take too long.
     after.constructions = latest.constructions
     diff = with_entries(effect.diff)
-    return Effect(diff, [*effect.groups, *verdict_groups(diff)], changes=diff.shown_changes)
+    return Effect(
+        diff,
+        [*effect.groups, *sense_groups(diff), *verdict_groups(diff)],
+        changes=diff.shown_changes,
+    )

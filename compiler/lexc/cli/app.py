@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 
 from lexc import __version__
 from lexc.cli import (
+    annotate,
     bilingual,
     build,
     corpus,
@@ -19,6 +20,7 @@ from lexc.cli import (
     evaluation,
     lexicons,
     rules,
+    senses,
     studies,
     verb_classes,
     verdicts,
@@ -33,6 +35,7 @@ GROUPS: dict[str, list[Command]] = {
     "Read it": [lexicons.show, lexicons.articles, lexicons.frames, lexicons.sentences],
     "Correct its arguments": [verdicts.evidence, verdicts.teach],
     "Review its entries": [verdicts.accept, verdicts.reject, verdicts.edit, verdicts.review],
+    "Declare senses, and read new text": [senses.senses, annotate.annotate],
     "Publish it": [lexicons.export, lexicons.report],
     "Prepare and search a corpus": [corpus.parse, corpus.survey, corpus.query, corpus.cache],
     "Start a pack": [rules.packs, corpus.init, evaluation.induce, rules.lsp],
@@ -41,7 +44,7 @@ GROUPS: dict[str, list[Command]] = {
     "Find multiword verbs": [studies.constructions, studies.judge],
     "Pair languages, and choose parses": [bilingual.align, bilingual.weight, bilingual.rerank],
     "Classify verbs by their features": [verb_classes.features, verb_classes.classify],
-    "Label verbs by analogy": [verb_classes.prototypes, verb_classes.annotate],
+    "Label verbs by analogy": [verb_classes.prototypes],
 }
 COMMANDS = {command.__name__: command for group in GROUPS.values() for command in group}
 

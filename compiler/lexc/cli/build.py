@@ -54,6 +54,9 @@ def build(
     by: Annotated[
         str | None, typer.Option(metavar="meta.KEY", help="Keep counts for each of its values.")
     ] = None,
+    dictionary: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Take senses and roles from it.")
+    ] = None,
     message: Message = None,
     report: Report = True,
     watch: Annotated[
@@ -68,7 +71,7 @@ def build(
     """
 
     settings: dict[str, Any] = {"filter": filter, "constructions": constructions}
-    settings |= {"categories": categories, "by": by}
+    settings |= {"categories": categories, "by": by, "dictionary": dictionary}
 
     def run(lexicon: Path | None) -> "Build":
         given: dict[str, Any] = {"message": message, "report": report, **reading}
@@ -122,6 +125,10 @@ def print_summary(built: "Build") -> None:
     if summary.repaired:
         share = percent(summary.repaired / summary.found, 1)
         say(f"  repaired {counted(summary.repaired, 'clause')} ({share})")
+    if built.senses:
+        verbs, senses, given, clauses = built.senses
+        size = f"{counted(senses, 'sense')} of {counted(verbs, 'verb')}"
+        say(f"  senses   {size}: {given:,} of their {counted(clauses, 'clause')} have one")
     if built.comparison:
         groups = built.comparison.groups
         say(f"  since v{built.comparison.found.before.number} {headline(built.comparison)}")

@@ -64,7 +64,8 @@ def diff(
         write_to(output, "diff", without_line_ends(text))
     else:
         write_to(output, "diff", comparison.html())
-    if exit_code and len(comparison.found.changes) + len(comparison.found.constructions):
+    found = comparison.found
+    if exit_code and any(map(len, (found.changes, found.constructions, found.senses))):
         raise typer.Exit(FOUND_FAILURES)
 
 
@@ -75,15 +76,16 @@ def headline(comparison: "Comparison") -> str:
         return (
             f"two corpora, in which {real} of the same {comparison.kind}s have clearly other shares"
         )
+    senses = f"; {counted(len(found.senses), 'clause')} changed sense" if len(found.senses) else ""
     if found.changes.is_empty():
-        return "no entry changed"
+        return f"no entry changed{senses}"
     statuses = dict(found.changes["status"].value_counts().rows())
     parts = [f"{statuses.get(status, 0):,} {status}" for status in ("gained", "lost", "shifted")]
     verbs = int(found.verbs["gained"].sum())
     return (
         f"entries {', '.join(parts)}; "
         f"{found.changes['significant'].sum():,} of {len(found.changes):,} changes significant; "
-        f"{comparison.kind}s {verbs:,} gained, {len(found.verbs) - verbs:,} lost"
+        f"{comparison.kind}s {verbs:,} gained, {len(found.verbs) - verbs:,} lost{senses}"
     )
 
 

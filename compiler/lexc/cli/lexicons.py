@@ -41,16 +41,19 @@ def show(
     from lexc.lexicon.headwords import look_up
     from lexc.lexicon.version import open_version
     from lexc.review.waiting_verdicts import verdicts_since
+    from lexc.senses.counts import with_senses
 
     version = open_version(lexicon)
     for number, headword in enumerate(look_up(version, verb, verdicts_since(version))):
         if number:
             say()
-        _show_headword(headword, examples, all=all)
+        entries = with_senses(headword.entries, version).to_dicts()
+        _show_headword(headword, entries, examples, all=all)
 
 
-def _show_headword(headword: "Headword", examples: int, *, all: bool) -> None:
-    entries = headword.entries.to_dicts()
+def _show_headword(
+    headword: "Headword", entries: list[dict[str, Any]], examples: int, *, all: bool
+) -> None:
     size = counted(entries[0]["verb_count"], "clause" if headword.category == "verb" else "use")
     title = titled(headword.lemma, headword.category)
     say((title, "bold"), (f"  {size} in {headword.version}", "dim"))
@@ -96,6 +99,8 @@ def _show_entry(entry: dict[str, Any], has_documents: bool) -> None:
         spread = f"{counted(entry['documents'], 'document')}, DP {entry['dispersion']:.2f}"
     details = (entry["family"], labels, spread, entry["attestation"], verdict, entry["note"])
     say(("  " + "; ".join(filter(None, details)), "dim"))
+    if entry.get("senses"):
+        say("  senses: " + ", ".join(f"{s['sense']} {s['count']:,}" for s in entry["senses"]))
 
 
 def frames(lexicon: Lexicon, all: All = False, format: LinesFormat = "text") -> None:
@@ -207,18 +212,27 @@ def articles(
         if number:
             say()
         say((titled(article.lemma, article.category), "bold"), (f"  {size}", "dim"))
+        for sense in article.senses:
+            meaning = f"  ‘{sense.gloss}’" if sense.gloss else ""
+            say("\n", (sense.name, "bold"), meaning, (f"  {counted(sense.count, 'clause')}", "dim"))
+            for place, pattern in enumerate(sense.patterns, 1):
+                _show_pattern(place, pattern)
+        if article.senses and article.sections:
+            say("\n", ("In no sense", "bold"))
         for title, patterns in article.sections.items():
             if title:
                 say("\n", (title, "bold"))
             for place, pattern in enumerate(patterns, 1):
                 _show_pattern(place, pattern)
-        minor = [
-            " ".join(filter(None, (p.subentry and f"{p.subentry}:", str(p), f"{p.count:,}")))
-            for p in article.also_attested
-        ]
+        minor = list(map(_also_attested, article.also_attested))
         for name, items in (("Also attested", minor), ("See also", article.see_also)):
             if items:
                 say((f"{name}: {'; '.join(items)}", "dim"))
+
+
+def _also_attested(pattern: "ArticlePattern") -> str:
+    titles = [f"{title}:" for title in (pattern.sense, pattern.subentry) if title]
+    return " ".join([*titles, str(pattern), f"{pattern.count:,}"])
 
 
 def _show_pattern(place: int, pattern: "ArticlePattern") -> None:
@@ -226,6 +240,9 @@ def _show_pattern(place: int, pattern: "ArticlePattern") -> None:
     reading = f"  {pattern.reading}" if pattern.reading else ""
     say(f"{place:2}. ", (str(pattern), "bold cyan"), f"  {pattern.count:,}", reading, gloss)
     details = {
+        "in": pattern.sense and pattern.subentry,
+        "kinds": pattern.with_kinds,
+        "roles": pattern.sense and pattern.listed_roles,
         "also": "; ".join(pattern.also),
         "voice": "mostly passive" if pattern.mostly_passive else "",
         "present": pattern.listed_shares,

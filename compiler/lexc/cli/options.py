@@ -14,7 +14,7 @@ from lexc.corpus.options import Reading, remembered
 
 Command = Callable[..., None]
 # These matter only where rules are run.
-OF_CANDIDATES = ("answers", "evidence", "argument_model")
+OF_CANDIDATES = ("answers", "evidence", "argument_model", "embeddings")
 RULES_HELP = "A bundled pack's name, or the path of a rule file or of a folder of them."
 CORPUS_HELP = "CoNLL-U files, globs or a folder."
 

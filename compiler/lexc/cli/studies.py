@@ -55,6 +55,7 @@ def compare(
     ] = None,
     category: Category = None,
     min_count: Annotated[int, typer.Option(min=2, help="The clauses that a verb needs.")] = 20,
+    senses: Annotated[bool, typer.Option("--senses", help="Compare senses, not frames.")] = False,
     limit: Limit = 10,
     format: TableFormat = "text",
 ) -> None:
@@ -64,7 +65,12 @@ def compare(
     The lexicon must have been built with --by, as in `--by meta.genre`.
     """
     table = api.compare.polars(
-        lexicon, lemma, between=comma_parted(between), category=category, min_count=min_count
+        lexicon,
+        lemma,
+        between=comma_parted(between),
+        category=category,
+        min_count=min_count,
+        senses=senses,
     )
     if format != "text":
         write_table(table, format)
@@ -169,6 +175,7 @@ def sketch(
         str | None, typer.Argument(metavar="[OTHER]", help="To see how two words differ.")
     ] = None,
     frame: Annotated[str | None, typer.Option(help="Only in this frame.")] = None,
+    sense: Annotated[str | None, typer.Option(help="Only in this sense.")] = None,
     category: Category = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help="Fillers of each slot: 5 as text, all in a table.")
@@ -177,7 +184,9 @@ def sketch(
 ) -> None:
     """Show the typical fillers of each slot of a word."""
     most = limit or (5 if format == "text" else None)
-    table = api.sketch.polars(lexicon, lemma, other, frame=frame, category=category, limit=most)
+    table = api.sketch.polars(
+        lexicon, lemma, other, frame=frame, category=category, limit=most, sense=sense
+    )
     if format != "text":
         write_table(table, format)
         return

@@ -47,7 +47,7 @@ def accept(
 ) -> None:
     """Accept an entry, whatever the filter says."""
     api.decide(lexicon, verb, frame, None if undo else "accept", note, new=new, reviewer=reviewer)
-    _say_recorded(lexicon)
+    say_recorded(lexicon)
 
 
 def reject(
@@ -60,10 +60,10 @@ def reject(
 ) -> None:
     """Reject an entry, whatever the filter says."""
     api.decide(lexicon, verb, frame, None if undo else "reject", note, reviewer=reviewer)
-    _say_recorded(lexicon)
+    say_recorded(lexicon)
 
 
-def _say_recorded(lexicon: str, what: str = "") -> None:
+def say_recorded(lexicon: str, what: str = "") -> None:
     say(f"Recorded{what}. To apply it: {_build_command(lexicon)}")
 
 
@@ -133,7 +133,7 @@ def _show_outcome(outcome: "Outcome", lexicon: str) -> None:
             counted(n, name, "glosses" if name == "gloss" else None)
             for name, n in outcome.recorded.items()
         )
-        _say_recorded(lexicon, f" {', '.join(sizes)}")
+        say_recorded(lexicon, f" {', '.join(sizes)}")
     else:
         say("Nothing new to record.")
     if conflicts:
@@ -158,6 +158,12 @@ def edit(
     spelling: Annotated[
         str | None, typer.Option(help="Respell the headword, or merge it into another.")
     ] = None,
+    roles: Annotated[
+        str | None, typer.Option(help='A role for each slot, as "Agent Theme _".')
+    ] = None,
+    sense: Annotated[
+        str | None, typer.Option(help="Gloss or respell this sense, or give roles in it.")
+    ] = None,
     pin: Sentences = None,
     ban: Sentences = None,
     misparsed: Annotated[
@@ -166,18 +172,18 @@ def edit(
     unmark: Sentences = None,
     reviewer: Reviewer = None,
 ) -> None:
-    """Gloss an entry, or change how it is printed.
+    """Gloss an entry or a sense, or change how it is printed.
 
     An empty text, as in --gloss '', withdraws what was said.
     """
     changes: dict[str, Any] = {"gloss": gloss, "merge": merge, "split": split, "place": place}
-    changes |= {"obligatory": obligatory, "spelling": spelling}
+    changes |= {"obligatory": obligatory, "spelling": spelling, "roles": roles}
     changes |= {"pin": pin, "ban": ban, "misparsed": misparsed, "unmark": unmark}
     given = {name: value for name, value in changes.items() if value is not None}
     if not given:
         raise LexcError(f"say what to do: {listed(f'--{name}' for name in changes)}")
-    api.edit(lexicon, verb, frame, reviewer=reviewer, **given)
-    _say_recorded(lexicon)
+    api.edit(lexicon, verb, frame, sense=sense, reviewer=reviewer, **given)
+    say_recorded(lexicon)
 
 
 def teach(

@@ -150,6 +150,12 @@ class Tokens:
         texts = {name: self.column(name).texts(rows) for name in (*ANNOTATION, SPACING, FUSED)}
         return pl.DataFrame({**numbers, **texts})
 
+    def forms_of(self, sentences: Rows) -> pl.Series:
+        """Return a list of the forms of each of these sentences."""
+        owner, rows = ranges(self.starts[sentences], self.lengths[sentences])
+        table = pl.DataFrame({"owner": owner, "form": self.column("form").texts(rows)})
+        return table.group_by("owner", maintain_order=True).agg("form")["form"]
+
     def to_bytes(self) -> memoryview:
         """Write an Arrow file of one row, with a list for each array."""
         parts = {f"sentence.{name}": self.sentences[name] for name in _SENTENCE_COLUMNS}

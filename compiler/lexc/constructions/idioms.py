@@ -4,12 +4,10 @@ import polars as pl
 
 from lexc.constructions.lists import breadth_score, strengths
 from lexc.dataframes import summed
-from lexc.lexicon.good_examples import has_sign
+from lexc.lexicon.parted_clauses import with_fillers
 from lexc.match.clause_table import StoredClauses
-from lexc.match.entry_key import ENTRY
 from lexc.system.cache import code_digest
 from lexc.system.cached_results import cached_tables, source_of
-from lexc.valency.tally import priorities
 
 _LEAST_CLAUSES = 5
 # An idiom has these shares of the clauses in which its verb has its noun, and in which any verb
@@ -89,10 +87,10 @@ def _chosen(counts: pl.DataFrame) -> pl.DataFrame:
 
 def _clauses_of(clauses: StoredClauses, shard: int, idioms: pl.DataFrame) -> pl.DataFrame:
     """A clause is in one idiom at most: the likeliest."""
-    columns = ["clause", "position", "filler", "phrase", "governs"]
+    columns = ["clause", "position", "phrase", "governs"]
     slots = clauses.read(shard, "slots", columns)
-    fixed = slots.filter(pl.col("phrase").is_in(idioms["phrase"].implode())).drop("filler")
-    verbs = clauses.read(shard, "clauses", [*ENTRY, "sentence", "id", "rejected_by"])
+    fixed = slots.filter(pl.col("phrase").is_in(idioms["phrase"].implode()))
+    verbs = clauses.read(shard, "clauses", ["lemma", "rejected_by"])
     found = (
         fixed.hstack(verbs[fixed["clause"]])
         .filter(_ALLOWED)
@@ -100,15 +98,4 @@ def _clauses_of(clauses: StoredClauses, shard: int, idioms: pl.DataFrame) -> pl.
         .sort("clause", "score", "phrase", "position")
         .unique("clause", keep="last", maintain_order=True)
     )
-    is_found = pl.col("clause").is_in(found["clause"].implode())
-    filled = slots.filter(is_found).drop_nulls(["position", "filler"])
-    fillers = filled.group_by("clause").agg(fillers=pl.struct("position", "filler"))
-    labels = clauses.scan(shard, "labels").filter(is_found).select("clause", "label").collect()
-    passives = labels["clause"].filter(has_sign(labels, "passive"))
-    sentences = clauses.read(shard, "sentences", ["words_digest", "length"])
-    return found.join(fillers, "clause", "left", maintain_order="left").select(
-        *(*ENTRY, "phrase", "position", "governs", "fillers", "clause"),
-        shard=pl.lit(shard, pl.Int32),
-        priority=priorities(sentences, found),
-        passive=pl.col("clause").is_in(passives.implode()),
-    )
+    return with_fillers(clauses, shard, found.select("clause", "phrase", "position", "governs"))

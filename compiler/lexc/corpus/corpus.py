@@ -11,6 +11,7 @@ from lexc.corpus.metadata import Metadata, absent_values, compiled_test, keys_am
 from lexc.corpus.options import Reading
 from lexc.corpus.origin import is_mostly_parsed
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
+from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError
 from lexc.match.label_schemes import UD
 from lexc.model.packs import bundled_schemes
@@ -45,6 +46,7 @@ class Corpus:
             reading.get("workers"), reading.get("scheduler")
         )
         self.encoding = reading.get("encoding") or "utf-8"
+        self.encoder = Encoder.named(reading.get("embeddings"), root)
         self.warnings: list[object] = []
 
     def __enter__(self) -> Self:

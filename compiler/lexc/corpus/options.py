@@ -50,6 +50,9 @@ class Remembered(TypedDict, total=False):
     argument_model: Annotated[
         str | None, Option("Other weights for deciding candidates.", metavar="FILE")
     ]
+    embeddings: Annotated[
+        str | None, Option("An encoder, by its Hugging Face name or folder.", metavar="MODEL")
+    ]
 
 
 class Reading(Remembered, total=False):

@@ -15,7 +15,7 @@ class Choice:
     """One way to fill a slot, such as `PP(about)`. `fillers` has typical words and their counts.
 
     `function` is the slot's name in the rules, `grammar` its kind in any language, and `word` is
-    set if it never varies.
+    set if it never varies. `kinds` are those that its fillers usually have.
     """
 
     text: str
@@ -25,6 +25,7 @@ class Choice:
     word: str | None
     count: int
     fillers: dict[str, int] = field(default_factory=dict)
+    kinds: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class ArticlePattern:
 
     `subentry` is the headword with its particle or fixed words. `also` lists the frames that the
     slots do not spell. A `minor` pattern has no number, and is only listed as also attested.
+    `with_kinds` spells it with its slots' usual kinds, as in `[person] run [group]`.
     """
 
     slots: list[PatternSlot]
@@ -77,6 +79,9 @@ class ArticlePattern:
     minor: bool
     reading: str | None
     mostly_passive: bool
+    sense: str | None = None
+    sense_gloss: str | None = None
+    with_kinds: str | None = None
     examples: list[Quotation] = field(default_factory=list)
 
     @property
@@ -97,6 +102,11 @@ class ArticlePattern:
     @property
     def listed_fillers(self) -> str:
         return "; ".join(f"{name} {', '.join(words)}" for name, words in self.fillers)
+
+    @property
+    def listed_roles(self) -> str:
+        choices = (choice for slot in self.slots for choice in slot.choices)
+        return "; ".join(f"{choice.text} {choice.role}" for choice in choices if choice.role)
 
     @property
     def listed_frames(self) -> str:
@@ -121,8 +131,18 @@ class ArticlePattern:
 
 
 @dataclass(frozen=True)
+class ArticleSense:
+    """A sense with its numbered `patterns`. Its `count` is of the minor ones too."""
+
+    name: str
+    gloss: str | None
+    count: int
+    patterns: list[ArticlePattern]
+
+
+@dataclass(frozen=True)
 class Article:
-    """A headword's `patterns`: its own, then each sub-entry's, and last the minor ones.
+    """A headword's `patterns`: each sense's, its others, each sub-entry's, and the minor ones.
 
     `see_also` has the longer headwords that this one is a part of.
     """
@@ -138,12 +158,27 @@ class Article:
 
     @property
     def sections(self) -> dict[str | None, list[ArticlePattern]]:
-        """The numbered patterns by sub-entry; None is for the plain headword."""
+        """The numbered patterns that have no sense, by sub-entry; None is the plain headword."""
         found: dict[str | None, list[ArticlePattern]] = {}
         for pattern in self.patterns:
-            if not pattern.minor:
+            if not (pattern.minor or pattern.sense):
                 found.setdefault(pattern.subentry, []).append(pattern)
         return found
+
+    @property
+    def senses(self) -> list[ArticleSense]:
+        """Those that have a numbered pattern, the commonest first."""
+        found = []
+        for name in dict.fromkeys(p.sense for p in self.patterns if p.sense and not p.minor):
+            own = [pattern for pattern in self.patterns if pattern.sense == name]
+            numbered = [pattern for pattern in own if not pattern.minor]
+            count = sum(pattern.count for pattern in own)
+            found.append(ArticleSense(name, own[0].sense_gloss, count, numbered))
+        return found
+
+    @property
+    def numbered(self) -> list[ArticlePattern]:
+        return [pattern for pattern in self.patterns if not pattern.minor]
 
     @property
     def also_attested(self) -> list[ArticlePattern]:

@@ -12,13 +12,15 @@ from lexc.dictionary.likeness import are_one_reading
 from lexc.dictionary.minor import minor_uses
 from lexc.dictionary.patterns import Merged, merge_uses
 from lexc.dictionary.quotations import add_examples
-from lexc.dictionary.readings import Phrasing, marker_word, outside_slot
+from lexc.dictionary.readings import Phrasing, marker_word, outside_slot, with_kinds
+from lexc.dictionary.senses import SenseParts
 from lexc.dictionary.slot_kinds import CLAUSE, HEAD, INFINITIVE, usage_of
-from lexc.dictionary.uses import Use, uses_of
+from lexc.dictionary.uses import Use, parts_of, uses_of
 from lexc.lexicon.headwords import SEE_ALSO, among_headwords, links_of
-from lexc.lexicon.version import Version
+from lexc.lexicon.version import KINDS, Version
+from lexc.senses.inventory import inventory_of
 from lexc.system.numbers import percent
-from lexc.valency.fillers import by_position
+from lexc.valency.fillers import PERSON, Kinds, by_position
 
 _FILLERS = 5
 # A typical word recurs, and has this share of its slot.
@@ -28,6 +30,9 @@ _IN_TITLE = 0.6
 _LEAST_PASSIVES = 3
 # Of the persons in a slot, pronouns and names show about so many.
 _PERSONS_SHOWN = 0.4
+# A slot shows kinds if this share of its words have one, and then those that this share have.
+_WITH_A_KIND = 0.5
+_USUAL_KIND = 0.2
 
 
 def articles(version: Version, lemmas: Sequence[str] = (), examples: int = 3) -> list[Article]:
@@ -53,22 +58,41 @@ class Composer:
         longer = self.links.filter(link=SEE_ALSO).group_by("lemma").agg("other")
         self._see_also: dict[str, list[str]] = dict(longer.rows())
         self._anywhere: dict[str, int] = {}
+        self._inventory = inventory_of(version)
+        self._kinds: dict[str, str] = {}
+        if stored := version.content_of(KINDS):
+            self._kinds = Kinds.model_validate_json(stored).of_lemmas
 
     def articles(self, test: pl.Expr, fillers: pl.DataFrame) -> tuple[list[Article], Sources]:
         """Of the lemmas that pass the test, without examples. `fillers` are their counts."""
         self._anywhere = dict(fillers.select("filler", "anywhere").unique().rows())
-        words = uses_of(self._version, self._usage, test, by_position(fillers))
+        parts = parts_of(self._version, test)
+        words = uses_of(self._version, self._usage, test, by_position(fillers), parts)
+        senses = SenseParts(self._inventory, parts)
         found = []
         sources: Sources = []
         for (lemma, category), uses in words.items():
-            patterns = _in_order(list(self._patterns(uses)))
+            patterns = self._by_sense(*senses.parted(uses, minor_uses(uses)))
             sources += patterns
             see_also = self._see_also.get(lemma, [])
             found.append(Article(lemma, category, [pattern for pattern, _ in patterns], see_also))
         return found, sources
 
-    def _patterns(self, uses: list[Use]) -> Iterator[tuple[ArticlePattern, list[Use]]]:
-        minor = minor_uses(uses)
+    def _by_sense(self, uses: list[Use], minor: set[Use]) -> Sources:
+        """Return the patterns of each sense, the commonest first, and then those that have none."""
+        senses: dict[str | None, list[Use]] = defaultdict(list)
+        for use in uses:
+            senses[use.sense].append(use)
+        sizes = {name: sum(use.count for use in own) for name, own in senses.items()}
+        found: Sources = []
+        for name in sorted(senses, key=lambda name: (not name, -sizes[name], name)):
+            found += _in_order(list(self._patterns(senses[name], minor)))
+        listed = sorted((source for source in found if source[0].minor), key=lambda s: -s[0].count)
+        return [source for source in found if not source[0].minor] + listed
+
+    def _patterns(
+        self, uses: list[Use], minor: set[Use]
+    ) -> Iterator[tuple[ArticlePattern, list[Use]]]:
         # A pair of frames is not a frame: nothing says which slots of its halves go together.
         if self._version.manifest.bilingual:
             for use in uses:
@@ -96,7 +120,8 @@ class Composer:
             for place in column.choices:
                 count = counts[at, place.text]
                 typical = {} if is_minor else self._typical(words[at, place.text], count)
-                choices.append(Choice(*place[:5], count, typical))
+                kinds = self._usual_kinds(words[at, place.text])
+                choices.append(Choice(*place[:5], count, typical, kinds))
             choices.sort(key=lambda choice: -choice.count)
             share = _rounded(1 - counts[at, None] / total) if total else 1.0
             slots.append(PatternSlot(choices, column.optional, share, choices[0].grammar == HEAD))
@@ -106,6 +131,7 @@ class Composer:
             frames[use.frame] += use.count
         passives = sum(use.passives for use in uses)
         persons = {choice: self._share_of_persons(found) for choice, found in words.items()}
+        sense = self._inventory.sense(merged.first.key.lemma, merged.first.sense)
         return ArticlePattern(
             slots=slots,
             frames=dict(frames),
@@ -115,6 +141,9 @@ class Composer:
             minor=is_minor,
             reading=self._phrasing.reading(merged, persons),
             mostly_passive=passives >= _LEAST_PASSIVES and 2 * passives > frames.total(),
+            sense=sense.name if sense else None,
+            sense_gloss=sense.gloss if sense else None,
+            with_kinds=with_kinds(merged.first.key.lemma, slots),
         )
 
     def _typical(self, words: Counter[str], clauses: int) -> dict[str, int]:
@@ -128,7 +157,22 @@ class Composer:
         ]
         return {word: words[word] for _, word in nsmallest(_FILLERS, ranked)}
 
+    def _kinds_among(self, words: Counter[str]) -> Counter[str]:
+        """Count the kinds of a slot's words, if enough of them have one to speak for all."""
+        kinds = Counter[str]()
+        for word in words.keys() & self._kinds.keys():
+            kinds[self._kinds[word]] += words[word]
+        return kinds if kinds.total() >= max(2, _WITH_A_KIND * words.total()) else Counter()
+
+    def _usual_kinds(self, words: Counter[str]) -> list[str]:
+        kinds = self._kinds_among(words)
+        ranked = sorted(kinds, key=lambda kind: (-kinds[kind], kind))
+        return [kind for kind in ranked if kinds[kind] >= max(2, _USUAL_KIND * words.total())]
+
     def _share_of_persons(self, words: Counter[str]) -> float:
+        kinds = self._kinds_among(words)
+        if kinds:
+            return kinds[PERSON] / kinds.total()
         shown = sum(count for word, count in words.items() if word in self._persons)
         return min(1, shown / _PERSONS_SHOWN / max(1, words.total()))
 

@@ -19,11 +19,13 @@ from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import ENTRY_ID
 from lexc.match.frame_columns import SHAPE
+from lexc.senses.counts import LISTED_SENSES, with_senses
 from lexc.system.outputs import RECIPE_FILE
 from lexc.valency.entries import ENTRY_SCHEMA
 from lexc.word_forms import WORD
 
 _TEXTS = ("lemma", "category", "subentry", "pattern", "gloss", "optional", "frames", "fillers")
+_OF_SENSES = ("sense", "sense gloss", "roles", "kinds")
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Listing(Publication):
         about = _publication(version, base)
         entries = selected_entries(version, include_filtered=all)
         entries = entries.filter(among_headwords(version, lemmas)).select(*ENTRY_SCHEMA)
+        entries = with_senses(entries, version)
         glosses = {v.key.id: v.gloss for v in version.manifest.decisions if v.gloss}
         entries = entries.with_columns(
             gloss=ENTRY_ID.replace_strict(glosses, default=None, return_dtype=pl.String),
@@ -106,6 +109,7 @@ class Listing(Publication):
         label = pl.element().struct
         counted = pl.format("{} {}", label.field("label"), label.field("count"))
         return self.entries.drop("slots").with_columns(
+            *([LISTED_SENSES] if "senses" in self.entries else []),
             pl.col("roles").list.join(" "),
             pl.col("labels").list.eval(counted).list.join(", ").replace("", None),
         )
@@ -137,7 +141,7 @@ class Edition(Publication):
             recipe = version.lexicon / RECIPE_FILE
             warn(f'the export names no licence; add `licence = "..."` to {recipe}')
         found = articles(version, lemmas) if sentences else articles(version, lemmas, examples=0)
-        printed = [article for article in found if article.sections or all or lemmas]
+        printed = [article for article in found if article.numbered or all or lemmas]
         return cls(**vars(about), articles=found, printed=printed)
 
     @property
@@ -161,6 +165,11 @@ class Edition(Publication):
         texts = dict.fromkeys([*_TEXTS, *quoted, "reading", "remarks"], pl.String)
         schema = {"count": pl.Int64} | texts
         table = pl.DataFrame(rows, schema, orient="row")
+        if any(pattern.sense or pattern.with_kinds for pattern in self.patterns):
+            cells = [(p.sense, p.sense_gloss, p.listed_roles, p.with_kinds) for p in self.patterns]
+            table = table.hstack(
+                pl.DataFrame(cells, dict.fromkeys(_OF_SENSES, pl.String), orient="row")
+            )
         table = table.with_columns(pl.col(pl.String).replace("", None))
         imprint = self.imprint if with_imprint else {}
         terms = (pl.lit(text, pl.String).alias(name) for name, text in imprint.items())

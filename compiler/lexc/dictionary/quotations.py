@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from lexc.dictionary.articles import ArticlePattern, Quotation, Sources
-from lexc.dictionary.uses import Idiom, Use, idiom_clauses
+from lexc.dictionary.uses import Idiom, Use, idiom_in, parts_of
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.headwords import ranked_examples
@@ -17,7 +17,9 @@ from lexc.match.entry_key import EntryKey, keys_of
 _QUOTED = ("text", "phrases", "frame", "sent_id", "file", "priority", "pinned")
 # A frame that is rare in its pattern should not be the first that a reader sees.
 _RARITY = 4
-_Part = tuple[EntryKey, Idiom | None]
+_Part = tuple[EntryKey, Idiom | None, str | None]
+# An example whose sense is in doubt is as bad as one that shows no filler.
+_DOUBT = 8
 
 
 class Chosen(NamedTuple):
@@ -38,18 +40,18 @@ class _Candidate(NamedTuple):
 
 
 def chosen_examples(
-    sources: Sources, ranked: pl.DataFrame, idioms: pl.DataFrame | None, most: int
+    sources: Sources, ranked: pl.DataFrame, parted: pl.DataFrame | None, most: int
 ) -> list[Chosen]:
     """Choose all that are pinned, one for each alternative and optional slot, and then the best."""
-    parts = {(use.key, use.idiom) for _, uses in sources for use in uses}
-    candidates = _candidates(ranked, idioms, parts)
+    parts = {(use.key, use.idiom, use.sense) for _, uses in sources for use in uses}
+    candidates = _candidates(ranked, parted, parts)
     chosen = []
     for number, (pattern, uses) in enumerate(sources):
         commonest = max(1, *(use.count for use in uses))
         points = [
             (not found.pinned, found.flaws + _RARITY * (1 - use.count / commonest), found, use)
             for use in uses
-            for found in candidates.get((use.key, use.idiom), ())
+            for found in candidates.get((use.key, use.idiom, use.sense), ())
         ]
         best = [point[2:] for point in sorted(points, key=lambda point: point[:3])]
         picked = _picked(pattern, best, min(most, 1) if pattern.minor else most)
@@ -58,13 +60,13 @@ def chosen_examples(
 
 
 def _candidates(
-    ranked: pl.DataFrame, idioms: pl.DataFrame | None, parts: Collection[_Part]
+    ranked: pl.DataFrame, parted: pl.DataFrame | None, parts: Collection[_Part]
 ) -> dict[_Part, list[_Candidate]]:
-    idiom_of = {}
-    if idioms is not None:
-        rows = idioms.join(ranked, ["shard", "clause"], "semi")
-        for shard, clause, *fields in rows.select("shard", "clause", *Idiom._fields).rows():
-            idiom_of[shard, clause] = Idiom(*fields)
+    part_of = {}
+    if parted is not None:
+        for clause in parted.join(ranked, ["shard", "clause"], "semi").drop("fillers").to_dicts():
+            doubt = 1 - (clause["probability"] or 1)
+            part_of[clause["shard"], clause["clause"]] = idiom_in(clause), clause["sense"], doubt
     slot = pl.element().struct
     text = pl.format("{}({})", slot["type"], slot["marker"]).fill_null(slot["type"])
     shown = pl.col("slots").list.eval(text.filter(slot["id"].is_not_null()))
@@ -72,9 +74,9 @@ def _candidates(
     found = defaultdict(list)
     for row, (key, values) in enumerate(zip(keys_of(ranked), rows.rows(), strict=True)):
         shard, clause, flaws, pinned, sentence, slots = values
-        candidate = _Candidate(row, flaws, pinned, sentence, frozenset(slots))
-        part = key, idiom_of.get((shard, clause))
-        found[part if part in parts else (key, None)].append(candidate)
+        idiom, sense, doubt = part_of.get((shard, clause), (None, None, 0))
+        candidate = _Candidate(row, flaws + _DOUBT * doubt, pinned, sentence, frozenset(slots))
+        found[key, idiom if (key, idiom, sense) in parts else None, sense].append(candidate)
     return found
 
 
@@ -115,7 +117,7 @@ def _has_choice(use: Use, text: str, function: str, pattern: ArticlePattern) -> 
 
 def add_examples(sources: Sources, version: Version, test: pl.Expr, most: int) -> None:
     ranked, words = ranked_examples(version, test)
-    chosen = chosen_examples(sources, ranked, idiom_clauses(version, test), most)
+    chosen = chosen_examples(sources, ranked, parts_of(version, test), most)
     if not chosen:
         return
     quoted = with_phrases(ranked[[example.row for example in chosen]], words)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from lexc.dictionary.articles import Choice, PatternSlot
 from lexc.dictionary.patterns import Merged
 from lexc.dictionary.slot_kinds import DUMMY, HEAD, SUBJECT
 from lexc.dictionary.uses import Place, Use
@@ -104,6 +105,22 @@ class Phrasing:
             return None
         parts[verbs[0]] = self._finite[parts[verbs[0]]]
         return "".join(parts)
+
+
+def with_kinds(lemma: str, slots: Sequence[PatternSlot]) -> str | None:
+    """Spell a pattern with the usual kinds of its slots, if any has them."""
+
+    def spelled(choice: Choice) -> str:
+        if choice.grammar == HEAD:
+            return lemma
+        if choice.kinds:
+            return f"{marker_word(choice.text)} [{' | '.join(choice.kinds)}]".lstrip()
+        return choice.word or choice.text
+
+    if not any(choice.kinds for slot in slots for choice in slot.choices):
+        return None
+    parts = [(" | ".join(map(spelled, slot.choices)), slot.optional) for slot in slots]
+    return " ".join(f"({text})" if optional else text for text, optional in parts)
 
 
 def marker_word(text: str) -> str:

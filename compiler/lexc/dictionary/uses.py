@@ -1,17 +1,20 @@
 """The uses of a headword: its accepted entries, each parted into its idioms and the rest."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from lexc.dictionary.slot_kinds import SlotUsage, places_of
 from lexc.lexicon.good_examples import has_sign
-from lexc.lexicon.version import IDIOMS, Version
+from lexc.lexicon.parted_clauses import parted_clauses
+from lexc.lexicon.version import IDIOMS, SENSES, Version
 from lexc.match.entry_key import PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import FRAME, SHAPE
+from lexc.senses.inventory import EDITOR
 from lexc.valency.entries import Decision
 
 Headword = tuple[str, str]
@@ -43,10 +46,10 @@ class Idiom(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Use:
-    """Some clauses of an entry: all those in one `idiom`, or all those in none.
+    """Some clauses of an entry: those in one `idiom` or in none, and later, in one `sense`.
 
     `certainty` is the entry's, and `mistakes` this part of those that a parser would give it.
-    `fillers` counts the words at each position.
+    `fillers` counts the words at each position. Of the clauses, so many are `assigned` by an editor.
     """
 
     key: EntryKey
@@ -58,6 +61,8 @@ class Use:
     certainty: float = 1
     mistakes: float = 0
     fillers: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    sense: str | None = None
+    assigned: int = 0
     frame: str = field(init=False)
     texts: tuple[str, ...] = field(init=False)
     # What makes it a sub-entry: its particles, dummies and fixed phrase.
@@ -70,19 +75,52 @@ class Use:
         is_outside = self.idiom and self.idiom.position is None
         self.words = tuple([*words, self.idiom.phrase] if self.idiom and is_outside else words)
 
+    def remove(self, part: "Use") -> None:
+        """Take some of its clauses out."""
+        self.count -= part.count
+        self.passives -= part.passives
+        for position, words in part.fillers.items():
+            self.fillers[position] -= words
+
     @property
     def gloss(self) -> str | None:
         return self.verdict.gloss if self.verdict else None
 
 
-def idiom_clauses(version: Version, test: pl.Expr) -> pl.DataFrame | None:
-    """Return the clauses that are in idioms, of the lemmas that pass a test."""
-    clauses = version.table(IDIOMS)
-    return None if clauses is None else clauses.filter(test).with_columns(FRAME)
+def parts_of(version: Version, test: pl.Expr) -> pl.DataFrame | None:
+    """Return the clauses that are in an idiom or a sense, of the lemmas that pass a test."""
+    tables = (version.table(name) for name in (IDIOMS, SENSES))
+    clauses = parted_clauses(*(table if table is None else table.filter(test) for table in tables))
+    return None if clauses is None else clauses.with_columns(FRAME)
+
+
+def idiom_in(row: Mapping[str, Any]) -> Idiom | None:
+    return Idiom(*(row[name] for name in Idiom._fields)) if row["phrase"] else None
+
+
+def counted_parts(clauses: pl.DataFrame, *further: str) -> Iterator[dict[str, Any]]:
+    """Yield each entry and idiom, parted by `further` columns, with its counts and `fillers`."""
+    key = [*PRINTED_ENTRY, *Idiom._fields, *further]
+    numbered = clauses.with_columns(part=pl.struct(key).rank("dense"))
+    words = numbered.select("part", "fillers").explode("fillers").unnest("fillers").drop_nulls()
+    fillers: dict[int, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for part, position, filler, count in words.group_by(pl.all()).len().sort(pl.all()).iter_rows():
+        fillers[part][position][filler] = count
+    parts = numbered.group_by("part", *key, maintain_order=True).agg(
+        count=pl.len(),
+        passives=pl.sum("passive"),
+        assigned=pl.col("decided_by").eq_missing(EDITOR).sum(),
+    )
+    for part in parts.iter_rows(named=True):
+        yield part | {"fillers": fillers[part["part"]]}
 
 
 def uses_of(
-    version: Version, usage: SlotUsage, test: pl.Expr, fillers: pl.DataFrame
+    version: Version,
+    usage: SlotUsage,
+    test: pl.Expr,
+    fillers: pl.DataFrame,
+    parts: pl.DataFrame | None,
 ) -> dict[Headword, list[Use]]:
     """List the uses of the lemmas that pass the test, commonest first, given their `fillers`."""
     entries = version.entries.filter("accepted", test).with_columns(SHAPE)
@@ -92,11 +130,11 @@ def uses_of(
         use = wholes.get(tuple(key))  # type: ignore[call-overload]
         if use:
             use.fillers[position][filler] = count
-    idioms = _idioms_in(wholes, idiom_clauses(version, test))
+    idioms = _idioms_in(wholes, parts)
     found: dict[Headword, list[Use]] = defaultdict(list)
     for use, category in zip(wholes.values(), entries["category"], strict=True):
-        parts = idioms.get(use.key, [])
-        found[use.key.lemma, category] += _parted(use, parts) if parts else [use]
+        own = idioms.get(use.key, [])
+        found[use.key.lemma, category] += _parted(use, own) if own else [use]
     for uses in found.values():
         uses.sort(key=lambda use: -use.count)
     return found
@@ -130,11 +168,8 @@ def _idioms_in(
     found: dict[EntryKey, list[Use]] = defaultdict(list)
     if clauses is None:
         return found
-    parts = clauses.group_by(*PRINTED_ENTRY, *Idiom._fields, maintain_order=True).agg(
-        pl.col("fillers").explode().drop_nulls(), count=pl.len(), passives=pl.sum("passive")
-    )
     idioms = []
-    for part in parts.iter_rows(named=True):
+    for part in counted_parts(clauses.drop_nulls("phrase")):
         whole = wholes.get(EntryKey.of(part))
         if whole is None:
             continue
@@ -144,8 +179,7 @@ def _idioms_in(
             for at, place in enumerate(whole.places)
         )
         use = Use(whole.key, places, part["count"], None, idiom, part["passives"])
-        for word in part["fillers"]:
-            use.fillers[word["position"]][word["filler"]] += 1
+        use.fillers = part["fillers"]
         idioms.append(use)
     sizes = Counter[tuple[str, ...]]()
     for use in idioms:
@@ -162,10 +196,7 @@ def _parted(whole: Use, idioms: list[Use]) -> list[Use]:
     """
     total = whole.count
     for idiom in idioms:
-        whole.count -= idiom.count
-        whole.passives -= idiom.passives
-        for position, words in idiom.fillers.items():
-            whole.fillers[position] -= words
+        whole.remove(idiom)
     whole.mistakes *= whole.count / total
     if whole.count:
         return [whole, *idioms]

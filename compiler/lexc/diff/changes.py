@@ -8,6 +8,7 @@ import polars as pl
 from lexc.arrays import SchemaDict
 from lexc.diff.causes import ORDER, Blame, RuleChange, changed_rules, redecided, why_reweighed
 from lexc.diff.moves import ALONE, REANNOTATED, SAME, SIDES, Pairing
+from lexc.diff.senses import sense_moves
 from lexc.lexicon.manifest import Inputs
 from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.version import CONSTRUCTION_SCHEMA
@@ -60,7 +61,7 @@ class Diff:
 
     `changes` has a row for each entry whose count or acceptance differs, largest shift first.
     `moves` has the clauses that moved, each with its causes, the `rules` to blame, and its
-    `source`, which is one of `SOURCES`.
+    `source`, which is one of `SOURCES`. `senses` has those that changed their sense.
     """
 
     before: Snapshot
@@ -70,6 +71,7 @@ class Diff:
     moves: Moves
     rules: list[RuleChange]
     constructions: pl.DataFrame
+    senses: pl.DataFrame
 
     @property
     def shown_changes(self) -> pl.DataFrame:
@@ -99,7 +101,7 @@ def compare_clauses(before: Snapshot, after: Snapshot) -> Diff:
     if any(rule.kind == ORDER for rule in rules):
         moves = _without_blame_for_order(moves)
     moves, nothing = _explained(moves, before, after, rules), pl.DataFrame()
-    return Diff(before, after, nothing, nothing, moves, rules, nothing)
+    return Diff(before, after, nothing, nothing, moves, rules, nothing, nothing)
 
 
 def with_entries(diff: Diff) -> Diff:
@@ -115,7 +117,9 @@ def with_entries(diff: Diff) -> Diff:
         .select("lemma", *SIDES, gained="accepted_after", category="category")
     )
     changes = _changes(both, diff.moves, before, after)
-    return replace(diff, changes=changes, verbs=verbs, constructions=_constructions(before, after))
+    constructions = _constructions(before, after)
+    senses = sense_moves(before, after, diff.rules)
+    return replace(diff, changes=changes, verbs=verbs, constructions=constructions, senses=senses)
 
 
 def _constructions(before: Snapshot, after: Snapshot) -> pl.DataFrame:

@@ -10,17 +10,19 @@ import polars as pl
 from lexc.diff.causes import ORDER, RuleChange
 from lexc.diff.changes import SOURCES, Diff
 from lexc.diff.moves import SIDES
+from lexc.diff.senses import SENSE_SOURCES
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.snapshot import Snapshot
 from lexc.match.entry_key import keys_of
 from lexc.match.frame_columns import FRAME
-from lexc.model.frames import Frame
+from lexc.model.frames import VERB, Frame
 from lexc.report.examples import example_data
 
 # A cause's main routes have more sentences than the rest, and more to choose them from.
 _MAIN_ROUTES = 8
 _EXAMPLES_EACH = 3
 _COMMONEST = 5
+_SENSE_CLAUSES_TRIED = 100
 _REJECTED = " (rejected)"
 _ROUTE = ["group", "frame_before", "frame_after"]
 # The kinds of rule that can move a clause without acting on it.
@@ -43,7 +45,8 @@ class Route:
     """Clauses that went from one frame to another. None is no clause at all.
 
     `lemmas` are all its verbs, the commonest first. An example has the slots that `left` and
-    `joined` the frame, and as `clause` all that its view needs.
+    `joined` the frame, and as `clause` all that its view needs. A route `of_senses` is between
+    two of those instead, and None is no sense.
     """
 
     before: str | None
@@ -53,13 +56,19 @@ class Route:
     commonest: list[str]
     lemmas: list[str]
     examples: list[dict[str, Any]] = field(default_factory=list)
+    of_senses: bool = False
 
     @property
     def category(self) -> str:
-        return Frame.parse(self.after or self.before or "").category
+        return VERB if self.of_senses else Frame.parse(self.after or self.before or "").category
 
     @property
     def movement(self) -> str:
+        if self.of_senses:
+            old, new = (
+                f"sense `{name}`" if name else "no sense" for name in (self.before, self.after)
+            )
+            return f"moved from {old} to {new}"
         if self.before is None or self.after is None:
             return f"new in `{self.after}`" if self.after else f"gone from `{self.before}`"
         if self.before == self.after:
@@ -266,7 +275,7 @@ def group_changes(routing: Routing) -> list[Group]:
         groups[group].routes.append(routes[-1])
     for example in _examples(routing):
         routes[example.pop("route")].examples.append(example)
-    return [*groups.values(), *verdict_groups(diff)]
+    return [*groups.values(), *sense_groups(diff), *verdict_groups(diff)]
 
 
 def _group(diff: Diff, totals: dict[str, Any]) -> Group:
@@ -303,6 +312,40 @@ def _changed_files(diff: Diff, source: str) -> list[str]:
     shared = {file.digest for file in other.manifest.corpora}
     files = zip(having.manifest.corpora, having.manifest.file_names, strict=True)
     return [name for file, name in files if file.digest not in shared]
+
+
+def sense_groups(diff: Diff) -> list[Group]:
+    """Group the clauses that changed their sense by the cause, the largest group first."""
+    groups = []
+    for (cause,), moves in diff.senses.group_by("cause") if len(diff.senses) else ():
+        acting = [rule for rule in diff.rules if rule.title == cause]
+        edits = _edits_behind(diff, acting)
+        title = " and ".join(map(str, edits)) or SENSE_SOURCES[cause]
+        group = Group(["rule" if edits else "sense"], title, edits, clauses=len(moves))
+        group.verbs = moves["lemma"].n_unique()
+        group.through = [rule.title for rule in acting if not rule.is_edit]
+        routes = moves.group_by("lemma", "before", "after").agg(
+            count=pl.len(), first=pl.struct("shard", "clause")
+        )
+        routes = routes.sort(-pl.col("count").cast(pl.Int64), "lemma", "before", "after")
+        for number, (lemma, before, after, count, clauses) in enumerate(routes.iter_rows()):
+            examples = _sense_examples(diff.after, clauses) if number < _MAIN_ROUTES else []
+            group.routes.append(Route(before, after, count, 1, [lemma], [lemma], examples, True))
+        groups.append(group)
+    return sorted(groups, key=lambda group: (-group.clauses, group.title))
+
+
+def _sense_examples(after: Snapshot, clauses: list[dict[str, int]]) -> list[dict[str, Any]]:
+    wanted = pl.DataFrame(clauses[:_SENSE_CLAUSES_TRIED]).cast(pl.Int32)
+    found = _analysed(after, wanted.rename(lambda name: f"{name}_after"), "after")
+    words = after.words_at_hand(found)
+    found = found.join(words, "digest", "semi").sort((pl.col("length") - 10).abs(), "digest", "id")
+    found = found.head(_EXAMPLES_EACH)
+    if found.is_empty():
+        return []
+    shown = with_phrases(found, words).select("lemma", "sent_id", "text", "phrases").to_dicts()
+    pairs = zip(shown, example_data(found, words).to_dicts(), strict=True)
+    return [example | {"left": [], "joined": [], "clause": clause} for example, clause in pairs]
 
 
 def verdict_groups(diff: Diff) -> list[Group]:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lexc.arrays import Floats
+from lexc.arrays import Floats, Rows
 from lexc.encoder.embeddings import Vectors
 
 
@@ -40,3 +40,32 @@ def nearest(exemplars: pl.DataFrame, vectors: Vectors, count: int) -> pl.DataFra
     cosine = np.take_along_axis(likeness, near, 1).ravel().astype(float).round(4)
     rows = np.repeat(np.arange(len(vectors)), count)
     return exemplars.drop("vector")[near.ravel()].with_columns(row=rows, cosine=cosine)
+
+
+def shares_for(likeness: Floats, labels: np.ndarray, noise: Floats | float) -> Floats:
+    """Return how much each exemplar counts for each label, so that together they give their own.
+
+    This is kernel ridge regression: exemplars that are alike share their say.
+    """
+    return np.linalg.solve(likeness + np.eye(len(likeness)) * noise, labels.astype(float))
+
+
+def most_telling(likeness: Floats, known: Rows, wanted: Floats, count: int, noise: float) -> Rows:
+    """Choose the tokens whose labels would say most about the others, given those that are `known`.
+
+    `wanted` is how much is still to be learnt about each token. One with 0 is never chosen.
+    """
+    unexplained = likeness.copy()
+    chosen = known.tolist()
+    is_open = wanted > 0
+    for turn in range(len(known) + count):
+        if turn >= len(known):
+            if not is_open.any():
+                break
+            gains = wanted @ unexplained**2 / (unexplained.diagonal() + noise)
+            chosen.append(np.where(is_open, gains.round(9), -1).argmax())
+        token = chosen[turn]
+        is_open[token] = False
+        told = unexplained[token]
+        unexplained = unexplained - np.outer(told, told) / (told[token] + noise)
+    return np.array(chosen[len(known) :], np.intp)

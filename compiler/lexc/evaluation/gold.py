@@ -1,12 +1,8 @@
 """Read a gold standard: a table of verbs and frames, VerbNet, a lexicon, or gold arguments."""
 
 import re
-import tarfile
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from pathlib import Path
-from xml.etree import ElementTree
 
 import polars as pl
 
@@ -14,13 +10,13 @@ from lexc.conllu.blocks import line_chunks
 from lexc.errors import LexcError, Warn, listed
 from lexc.lexicon.version import open_version
 from lexc.match.frame_columns import SHAPE
-from lexc.model.frames import VERB_POSITION, VERB_SLOT, Frame, Slot
+from lexc.model.frames import VERB_POSITION, VERB_SLOT, Frame
+from lexc.senses.xml_dictionaries import is_xml, verbnet_frames, xml_documents
 from lexc.system.numbers import without_zero_decimals
 from lexc.system.tables import TABLE_SUFFIXES, Row, read_table
 from lexc.valency.analysis import Analysis
 
 _SCHEMA = {"lemma": pl.String, "shape": pl.String, "count": pl.Float64}
-_ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _MARK = 8
 _NUMBERED_ROLE = r"^(C-)?A(RG)?[0-9]"
 _CLAUSE = ["file", "line", "id"]
@@ -42,8 +38,10 @@ def read_gold(source: str | Path, encoding: str | None = None) -> Gold:
     if path.suffix.lower() in TABLE_SUFFIXES:
         rows = read_table(path, ["verb", "frame"], ["count"], {"lemma": "verb"}, encoding=encoding)
         return Gold(pl.DataFrame(list(map(_table_row, rows)), _SCHEMA, orient="row"))
-    if path.name.lower().endswith((".xml", *_ARCHIVE_SUFFIXES)) or any(path.glob("*.xml")):
-        return Gold(pl.DataFrame(list(_verbnet_rows(path)), _SCHEMA, orient="row"), coarse=True)
+    if is_xml(path):
+        found = (use for document in xml_documents(path) for use in verbnet_frames(document))
+        uses = [(use.verb, use.frame.key, None) for use in found]
+        return Gold(pl.DataFrame(uses, _SCHEMA, orient="row"), coarse=True)
     if path.is_file():
         raise LexcError(
             f"{path} is no gold standard that lexc reads",
@@ -68,54 +66,6 @@ def _table_row(row: Row) -> tuple[str, str, float | None]:
             "write plain digits in every row, or leave the column out",
         )
     return row.cells["verb"], frame.key, None if count is None else float(count)
-
-
-def _verbnet_rows(path: Path) -> Iterator[tuple[str, str, None]]:
-    folder = Path(str(files("lexc.rules"))) / "en"
-    spellings = read_table(folder / "verbnet.tsv", ["pattern"], ["slots"])
-    members = read_table(folder / "verbnet-members.tsv", ["member", "verb", "pattern", "slots"])
-
-    def entry(member: str, frame: str) -> tuple[str, str, None]:
-        for row in spellings:
-            frame = re.sub(row.cells["pattern"], row.cells["slots"], frame)
-        frame = " ".join(frame.split())
-        for row in members:
-            words = re.fullmatch(row.cells["member"], member)
-            if words and re.search(row.cells["pattern"], frame):
-                member = words.expand(row.cells["verb"])
-                frame = re.sub(row.cells["pattern"], row.cells["slots"], frame, count=1)
-                break
-        return member, Frame(map(Slot.parse, frame.split())).key, None
-
-    def walk(group: ElementTree.Element, inherited: list[str]) -> Iterator[tuple[str, str, None]]:
-        frames = [found.get("primary", "") for found in group.iterfind("FRAMES/FRAME/DESCRIPTION")]
-        frames = [frame for frame in frames if VERB_POSITION in frame.split()]
-        for member in group.iterfind("MEMBERS/MEMBER"):
-            yield from (entry(member.get("name", ""), frame) for frame in inherited + frames)
-        for subclass in group.iterfind("SUBCLASSES/VNSUBCLASS"):
-            yield from walk(subclass, inherited + frames)
-
-    for name, content in _xml_files(path):
-        try:
-            yield from walk(ElementTree.fromstring(content), [])
-        except ElementTree.ParseError as error:
-            raise LexcError(f"{name}: not well-formed XML: {error}") from None
-
-
-def _xml_files(path: Path) -> Iterator[tuple[str, bytes]]:
-    if path.is_dir() or path.suffix.lower() == ".xml":
-        found = sorted(path.glob("[!.]*.xml")) if path.is_dir() else [path]
-        yield from ((str(file), file.read_bytes()) for file in found)
-        return
-    try:
-        with tarfile.open(path) as archive:
-            for member in archive:
-                wanted = Path(member.name).match("[!.]*.xml") and member.isfile()
-                file = archive.extractfile(member) if wanted else None
-                if file:
-                    yield f"{path}: {member.name}", file.read()
-    except (tarfile.TarError, EOFError):
-        raise LexcError(f"{path}: the archive is damaged or ends early") from None
 
 
 def gold_for(

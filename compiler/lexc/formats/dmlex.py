@@ -1,7 +1,7 @@
 """Articles in DMLex 1.0, the OASIS standard for dictionaries.
 
-DMLex has no field for a frame. So each pattern is a sense, which has the pattern as a label, and a
-definition only if the lexicographer has given it a gloss.
+DMLex has no field for a frame, so a sense has its patterns as labels. A pattern that is in no declared
+sense stands as a sense of its own, with a definition only if the lexicographer has glossed it.
 """
 
 import json
@@ -17,6 +17,7 @@ ENDING = "json"
 IS_TEXT = True
 _LABEL_TYPES = {
     "pattern": "The slots that the word has in this use",
+    "sense": "The name that the lexicon has for this sense",
     "slot": "A type of slot",
     "usage": "How the corpora have this use",
 }
@@ -55,30 +56,42 @@ def _example(example: Quotation) -> dict[str, Any]:
     )
 
 
-def _labels(pattern: ArticlePattern) -> dict[str, str]:
-    """Return a pattern's labels, each with its type."""
-    usage = [f"frequency {pattern.count}", *pattern.remarks]
-    return {str(pattern): "pattern"} | dict.fromkeys(usage, "usage")
+def _labels(patterns: list[ArticlePattern]) -> dict[str, str]:
+    """Return the labels of a sense that has these patterns, each with its type."""
+    first = patterns[0]
+    remarks = [remark for remark in first.remarks if all(remark in p.remarks for p in patterns)]
+    usage = [f"frequency {sum(pattern.count for pattern in patterns)}", *remarks]
+    shown = [str(pattern) for pattern in patterns if pattern.minor == first.minor]
+    name = {f"sense {first.sense}": "sense"} if first.sense else {}
+    return name | dict.fromkeys(shown, "pattern") | dict.fromkeys(usage, "usage")
 
 
-def _sense(pattern: ArticlePattern, identifier: str) -> dict[str, Any]:
+def _sense(patterns: list[ArticlePattern], identifier: str) -> dict[str, Any]:
+    glosses = [patterns[0].sense_gloss, *(pattern.gloss for pattern in patterns)]
+    examples = {example.text: example for pattern in patterns for example in pattern.examples}
     return _filled(
         id=identifier,
-        labels=list(_labels(pattern)),
-        definitions=pattern.gloss and [{"text": pattern.gloss}],
-        examples=list(map(_example, pattern.examples)),
+        labels=list(_labels(patterns)),
+        definitions=[{"text": gloss} for gloss in dict.fromkeys(glosses) if gloss],
+        examples=list(map(_example, examples.values())),
     )
+
+
+def _senses(article: Article) -> dict[str | None, list[list[ArticlePattern]]]:
+    """Return the patterns of each sense of the headword, and of each sub-entry."""
+    sections: dict[str | None, dict[object, list[ArticlePattern]]] = {None: {}}
+    for number, pattern in enumerate(article.patterns):
+        senses = sections.setdefault(pattern.subentry, {})
+        senses.setdefault(pattern.sense or number, []).append(pattern)
+    return {title: list(senses.values()) for title, senses in sections.items()}
 
 
 def _entries(article: Article, number: int) -> list[dict[str, Any]]:
     """Return the headword's entry, and then one for each sub-entry."""
-    sections: dict[str | None, list[ArticlePattern]] = {None: []}
-    for pattern in article.patterns:
-        sections.setdefault(pattern.subentry, []).append(pattern)
     entries = []
-    for part, (title, patterns) in enumerate(sections.items()):
+    for part, (title, found) in enumerate(_senses(article).items()):
         name = f"e{number}-{part}" if part else f"e{number}"
-        senses = [_sense(pattern, f"{name}-s{n}") for n, pattern in enumerate(patterns, 1)]
+        senses = [_sense(patterns, f"{name}-s{n}") for n, patterns in enumerate(found, 1)]
         head = {"headword": title or article.lemma, "partsOfSpeech": [article.category]}
         entries.append(_filled(id=name, **head, senses=senses))
     return entries
@@ -95,8 +108,9 @@ def write_articles(edition: Edition) -> bytes:
             members = [{"ref": entry["id"], "role": "subentry"} for entry in subentries]
             container = {"ref": headword["id"], "role": "container"}
             relations.append({"type": "subentry", "members": [container, *members]})
+        for patterns in (found for senses in _senses(article).values() for found in senses):
+            labels |= _labels(patterns)
         for pattern in article.patterns:
-            labels |= _labels(pattern)
             types = {phrase["type"] for example in pattern.examples for phrase in example.phrases}
             for slot_type in types - {None, VERB_POSITION}:
                 labels.setdefault(slot_type, "slot")

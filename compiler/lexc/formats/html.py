@@ -44,7 +44,7 @@ def _screenfuls(numbered: Sequence[_Numbered]) -> list[list[_Numbered]]:
     screenfuls: list[list[_Numbered]] = []
     room = 0
     for number, article in numbered:
-        size = 1 + sum(map(len, article.sections.values()))
+        size = 1 + len(article.numbered)
         if size > room:
             screenfuls.append([])
             room = _PATTERNS_ON_A_SCREEN

@@ -28,6 +28,7 @@ from lexc.dictionary.slot_kinds import (
 from lexc.dictionary.uses import Place
 from lexc.model.descriptions import MARKER_JOINT
 from lexc.model.frames import Slot
+from lexc.senses.inventory import inventory_of
 from lexc.word_forms import WORD
 
 TITLE = "OntoLex"
@@ -149,6 +150,15 @@ class _Lemon:
         self.add(sense, "skos:definition", gloss)
         return sense
 
+    def declared_sense(
+        self, entry: _Node, path: Sequence[str], name: str, gloss: str | None
+    ) -> _Node:
+        """Add a sense that has a name, to the entry at a path."""
+        sense = self.node("ontolex:LexicalSense", *path, "senses", name, label=name)
+        self.add(entry, "ontolex:sense", sense)
+        self.add(sense, "skos:definition", gloss)
+        return sense
+
     def frequency(self, counted: _Node, path: Sequence[str], count: int) -> _Node:
         frequency = self.node("frac:Frequency", *path, "frequency")
         self.add(counted, "frac:frequency", frequency)
@@ -167,12 +177,16 @@ class _Lemon:
 def write_entries(listing: Listing) -> bytes:
     lemon = _Lemon(listing)
     places = listing.places()
+    inventory = inventory_of(listing.source)
     for entry in listing.entries.iter_rows(named=True):
         path = entry["category"], entry["lemma"], entry["frame"]
         frame = lemon.node("synsem:SyntacticFrame", *path, label=entry["frame"])
         headword = lemon.headword(*path[:2])
         lemon.add(headword, "synsem:synBehavior", frame)
         lemon.add(frame, "rdfs:seeAlso", lemon.sense(headword, path, entry["gloss"]))
+        for name in (found["sense"] for found in entry.get("senses", ())):
+            gloss = inventory.by_lemma[entry["lemma"]][name].gloss
+            lemon.add(frame, "rdfs:seeAlso", lemon.declared_sense(headword, path[:2], name, gloss))
         frequency = lemon.frequency(frame, path, entry["count"])
         lemon.add(frequency, "rdfs:comment", entry["attestation"])
         verdict = "accepted" if entry["accepted"] else "not accepted"
@@ -194,10 +208,15 @@ def write_articles(edition: Edition) -> bytes:
                 lemon.add(entry, "decomp:subterm", whole)
             path = article.category, article.lemma, "pattern", str(number)
             sense = lemon.sense(entry, path, pattern.gloss)
+            declared = None
+            if pattern.sense:
+                word = article.category, article.lemma, *filter(None, [pattern.subentry])
+                declared = lemon.declared_sense(entry, word, pattern.sense, pattern.sense_gloss)
             for variant in _without_alternatives(pattern):
                 frame = _frame(lemon, variant, (*path, str(variant)))
                 lemon.add(entry, "synsem:synBehavior", frame)
                 lemon.add(frame, "rdfs:seeAlso", sense)
+                lemon.add(frame, "rdfs:seeAlso", declared)
     return lemon.turtle()
 
 

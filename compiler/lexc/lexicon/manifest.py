@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -55,6 +55,18 @@ class Amendments(BaseModel):
     misparsed: list[str] = []
 
 
+def final_names(names: Mapping[str, str]) -> dict[str, str]:
+    """Follow each name through its changes. Two logs that were merged can make a ring."""
+    final = {}
+    for name in names:
+        passed = [name]
+        while passed[-1] in names and passed[-1] not in passed[:-1]:
+            passed.append(names[passed[-1]])
+        ring = passed[passed.index(passed[-1]) :]
+        final[name] = min(ring)
+    return final
+
+
 class Inputs(BaseModel):
     """What a lexicon is computed from, beside the verdicts on its entries."""
 
@@ -75,6 +87,9 @@ class Inputs(BaseModel):
     documents: int | None = None
     metadata_sha256: str | None = None
     amendments: Amendments = Amendments()
+    embeddings: Name | None = None
+    # Of all that declares senses, if anything does.
+    senses_sha256: str | None = None
 
     @property
     def words(self) -> int:
@@ -110,7 +125,8 @@ class Manifest(Inputs):
         def essence(manifest: Manifest) -> tuple[object, ...]:
             digests = (value for name, value in manifest if name.endswith("_sha256"))
             corpora = sorted(corpus.digest for corpus in manifest.corpora)
-            return manifest.filter, manifest.by, manifest.amendments, corpora, *digests
+            settings = manifest.filter, manifest.by, manifest.amendments, manifest.embeddings
+            return *settings, corpora, *digests
 
         return essence(self) == essence(other)
 

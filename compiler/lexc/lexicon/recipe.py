@@ -15,12 +15,14 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, Comment, Trivia
 
 from lexc.corpus.options import Reading, Remembered, remembered
+from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError, did_you_mean
 from lexc.lexicon.manifest import without_folders
 from lexc.model.filter_settings import Filter
 from lexc.model.packs import Pack, bundled_packs, bundled_schemes
 from lexc.system.corpus_files import is_conllu
 from lexc.system.outputs import RECIPE_FILE
+from lexc.system.shell import shell_command
 from lexc.system.text import read_text, replace_file
 from lexc.valency.answers import ANSWERS
 from lexc.valency.entries import Decision
@@ -28,6 +30,7 @@ from lexc.valency.entries import Decision
 # `lexc show` reads a recipe, and should not wait for the rule compiler to be imported.
 if TYPE_CHECKING:
     from lexc.corpus.corpus import Corpus
+    from lexc.lexicon.version import Version
 
 _NEW_RECIPE = "# `lexc build -o FOLDER` builds the next version. Paths start from this folder.\n"
 _FILES = ("dictionary", "metadata", "answers", "evidence", "argument_model")
@@ -36,8 +39,10 @@ _VERDICT_TABLES = ("decisions", "verdicts")
 # A list with a line for each verdict. The editor of the settings would take seconds over thousands.
 _VERDICT_LINES = re.compile(r"(?ms)^verdicts[ \t]*=[ \t]*\[([ \t]*(?:#[^\n]*)?\n.*?)^\][^\n]*")
 _IN_THEIR_PLACE = "# (the verdicts stand here)"
+_TOLD = ("parser", "scheme", "filter", "where", "evidence", "argument_model")
+_TOLD_TOO = ("embeddings", "dictionary")
 _Model = TypeVar("_Model", bound=BaseModel)
-_PATHS = ("rules", "scheme", "parser", "correspondences", *_FILES)
+_PATHS = ("rules", "scheme", "parser", "embeddings", "correspondences", *_FILES)
 
 
 class Target(BaseModel):
@@ -65,6 +70,7 @@ class RecipeSettings(BaseModel):
     constructions: bool = False
     categories: list[str] = []
     by: str | None = None
+    dictionary: str | None = None
     title: str | None = None
     licence: str | None = None
     credit: str | None = None
@@ -165,13 +171,31 @@ class Recipe:
     def answers_path(self) -> Path:
         return self.folder / Path(self.settings().reading.get("answers") or ANSWERS).expanduser()
 
+    def encoder_of(self, version: "Version") -> Encoder | None:
+        """Return the encoder that a version was built with. Only the recipe knows where it is."""
+        wanted = version.manifest.embeddings
+        named = self.settings().reading.get("embeddings")
+        if wanted and without_folders(named or "") != wanted:
+            build = shell_command("lexc", "build", "-o", self.folder)
+            raise LexcError(
+                f"{version} was built with the encoder `{wanted}`, but its recipe no longer names that",
+                build,
+            )
+        return Encoder.named(wanted and named, self.folder)
+
+    def dictionary(self) -> tuple[Path | None, str | None]:
+        """Return any dictionary of senses, and the encoding of tables."""
+        settings = self.settings()
+        path = self.folder / Path(settings.dictionary).expanduser() if settings.dictionary else None
+        return path, settings.reading.get("encoding")
+
     def not_given(self) -> dict[str, str]:
         """The settings that change the result, and that this command did not name."""
         written = self._document.unwrap()
         return {
             f"{table or ''} {name}".strip(): side[name]
             for table, side in ((None, written), ("target", written.get("target", {})))
-            for name in ("parser", "scheme", "filter", "where", "evidence", "argument_model")
+            for name in (*_TOLD, *_TOLD_TOO * (table is None))
             if side.get(name) and (table, name) not in self._given
         }
 
@@ -202,6 +226,7 @@ class Recipe:
             "correspondences": self._name_of,
             "scheme": self._name_of_scheme,
             "parser": self._name_of_parser,
+            "embeddings": self._name_of_encoder,
             **dict.fromkeys(_FILES, self.relative),
             "corpora": lambda corpora: list(map(self.relative, corpora)),
         }
@@ -277,6 +302,9 @@ class Recipe:
         library, _, model = parser.partition(":")
         is_folder = (Path(model).expanduser() / "meta.json").is_file()
         return f"{library}:{self._marked_as_path(model)}" if is_folder else parser
+
+    def _name_of_encoder(self, model: str) -> str:
+        return self._marked_as_path(model) if Path(model).expanduser().is_dir() else model
 
     def _marked_as_path(self, written: str | Path) -> str:
         path = self.relative(written)

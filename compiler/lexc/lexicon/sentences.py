@@ -1,5 +1,7 @@
 """Fetch the sentences of clauses from the corpus."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -86,18 +88,27 @@ def _with_original(words: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
 
 
 def corpus_words(version: Version, clauses: pl.DataFrame) -> pl.DataFrame:
-    """Return some clauses' words as the corpus has them. The recipe says where that is now."""
+    """Return some clauses' words as the corpus has them."""
+    with corpus_shards(version) as shards:
+        return fetch_words(shards, clauses).sort("digest", "id")
+
+
+@contextmanager
+def corpus_shards(version: Version) -> Iterator[Shards]:
+    """Open a version's corpus to fetch words from it. The recipe says where that is now."""
     corpus = Recipe(version.lexicon).corpus({})
     # An earlier version may have been of another subcorpus.
     corpus.reading["where"] = corpus.reading["metadata"] = None
     try:
         shards = corpus.shards(also=ALL_COLUMNS, needs_trees=False)
-        return fetch_words(shards, clauses).sort("digest", "id")
-    except ChangedCorpusError:
-        raise LexcError(f"the corpus has changed since {version} was built", _KEPT) from None
+        shards.count()
     except LexcError as error:
         moved = f"if the corpus has moved, mend `corpora` in {version.lexicon / RECIPE_FILE}"
         raise LexcError(error.message, moved, _KEPT) from None
+    try:
+        yield shards
+    except ChangedCorpusError:
+        raise LexcError(f"the corpus has changed since {version} was built", _KEPT) from None
 
 
 def all_sentences(version: Version, verb: str, frame: str | None) -> pl.DataFrame:

@@ -11,7 +11,9 @@ import polars as pl
 from lexc.arrays import digest_order, marked
 from lexc.dataframes import row_hash
 from lexc.lexicon.good_examples import common_words, flaws, is_cited
+from lexc.lexicon.parted_clauses import parted_clauses
 from lexc.lexicon.snapshot import Matches
+from lexc.lexicon.version import SENSES
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY, ENTRY_HASH
 from lexc.system.workers import Workers
@@ -22,7 +24,7 @@ from lexc.valency.tally import EXAMPLES_EACH, Tally, priorities
 _CLAUSES = 120_000
 # How many clauses of one entry are tried, in a large corpus and in a small one.
 _EACH = (20, 1000)
-_OF_AN_IDIOM = 12
+_OF_A_PART = 12
 # An entry with few clauses may have none that is really short.
 _SHORT, _LONGEST, _FEW = 16, 24, 60
 _PLACE = ["shard", "clause"]
@@ -35,7 +37,7 @@ _OF_LISTED = (
     "priority",
     "pinned",
     "banned",
-    "idiom",
+    "part",
 )
 _ALLOWED = pl.col("rejected_by").is_null()
 _CHANCES = 1 << 63
@@ -46,11 +48,12 @@ def best_examples(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the `shard`, `clause` and `priority` of the examples, and the common words.
 
-    Each idiom among an entry's clauses gets examples of its own.
+    Each idiom and each sense among an entry's clauses gets examples of its own.
     """
     tally = matches.tally
     stored = matches.clauses
-    idioms = _idiom_clauses(matches.idioms)
+    senses = matches.sense_files.get(SENSES)
+    parts = _part_numbers(matches.idioms, pl.read_parquet(senses) if senses else None)
     drawn = tally.entry_examples.select(*_PLACE, "priority")
     quotas = _quotas(tally)
     by_shard = drawn.partition_by("shard", as_dict=True)
@@ -58,7 +61,7 @@ def best_examples(
 
     def of_shard(shard: int) -> pl.DataFrame:
         of_tally = by_shard.get((shard,), drawn.clear())
-        return _shortlist(stored, shard, quotas, of_tally, idioms.filter(shard=shard), citing)
+        return _shortlist(stored, shard, quotas, of_tally, parts.filter(shard=shard), citing)
 
     listed = pl.concat(workers.in_threads(of_shard, range(stored.shards)))
     if listed.is_empty():
@@ -72,20 +75,21 @@ def best_examples(
         .filter(~pl.col("banned"))
         .unique(["entry", "priority"], keep="first", maintain_order=True)
         .sort(~pl.col("pinned"), "flaws", "priority")
-        .filter((pl.int_range(pl.len()).over("entry", "idiom") < EXAMPLES_EACH) | pl.col("pinned"))
+        .filter((pl.int_range(pl.len()).over("entry", "part") < EXAMPLES_EACH) | pl.col("pinned"))
     )
     others = drawn.join(listed, _PLACE, "anti")
     return pl.concat([others, best.select(drawn.columns)]), common
 
 
-def _idiom_clauses(idioms: pl.DataFrame | None) -> pl.DataFrame:
-    """Return each clause of an `idiom`, which is a number, and whether it `is_tried`."""
-    if idioms is None:
-        schema = dict.fromkeys((*_PLACE, "idiom"), pl.Int32)
+def _part_numbers(idioms: pl.DataFrame | None, senses: pl.DataFrame | None) -> pl.DataFrame:
+    """Return each clause of an entry's `part`, which is a number, and whether it `is_tried`."""
+    parted = parted_clauses(idioms, senses)
+    if parted is None:
+        schema = dict.fromkeys((*_PLACE, "part"), pl.Int32)
         return pl.DataFrame(schema=schema).with_columns(is_tried=False)
-    numbered = idioms.with_columns(idiom=row_hash([*ENTRY, "phrase", "governs"]))
-    is_tried = pl.col("priority").rank("dense").over("idiom") <= _OF_AN_IDIOM
-    return numbered.select(*_PLACE, "idiom", is_tried=is_tried)
+    numbered = parted.with_columns(part=row_hash([*ENTRY, "phrase", "governs", "sense"]))
+    is_tried = pl.col("priority").rank("dense").over("part") <= _OF_A_PART
+    return numbered.select(*_PLACE, "part", is_tried=is_tried)
 
 
 def _quotas(tally: Tally) -> pl.DataFrame:
@@ -106,7 +110,7 @@ def _shortlist(
     shard: int,
     quotas: pl.DataFrame,
     drawn: pl.DataFrame,
-    idioms: pl.DataFrame,
+    parts: pl.DataFrame,
     verdicts: Sequence[Decision],
 ) -> pl.DataFrame:
     """Which clauses are tried depends on their words, and not on where they stand."""
@@ -124,7 +128,7 @@ def _shortlist(
         pinned=is_cited(verdicts, "pin"), banned=is_cited(verdicts, "ban")
     )
     is_short = pl.col("length") <= _LONGEST
-    clauses = clauses.join(idioms.drop("shard"), "clause", "left", maintain_order="left")
+    clauses = clauses.join(parts.drop("shard"), "clause", "left", maintain_order="left")
     is_marked = pl.col("pinned") | pl.col("banned") | pl.col("is_tried").fill_null(False)
     is_tried = (pl.col("length") <= pl.col("longest")) & (
         pl.col("priority") < pl.col("quota") * float(_CHANCES)

@@ -65,6 +65,15 @@ class Snapshot(ABC):
     def digest_of(self, file: str) -> str | None:
         """Return the digest of one of the files that only some versions have."""
 
+    @abstractmethod
+    def content_of(self, file: str) -> bytes | None:
+        """Return one of the files that only some versions have."""
+
+    def table(self, file: str) -> pl.DataFrame | None:
+        """Return one of the tables that only some versions have."""
+        content = self.content_of(file)
+        return None if content is None else pl.read_parquet(content)
+
     @cached_property
     def fillers(self) -> Fillers:
         return Fillers(self.clauses)
@@ -115,6 +124,11 @@ class Matches(ABC):
     def idioms(self) -> pl.DataFrame | None:
         """A row for each clause that is in an idiom."""
         return None
+
+    @cached_property
+    def sense_files(self) -> dict[str, bytes]:
+        """The files of senses and kinds, which are among the further ones."""
+        return {}
 
     def constructions(self) -> pl.DataFrame | None:
         return None

@@ -1,7 +1,7 @@
 """Open a lexicon's versions. docs/formats.md describes their files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +38,8 @@ GROUPS = "groups.parquet"
 COMMON_WORDS = "common_words.parquet"
 LINKS = "links.parquet"
 IDIOMS = "idioms.parquet"
+SENSES = "senses.parquet"
+KINDS = "kinds.json"
 WORDING = "wording.json"
 ARGUMENT_MODEL = "argument_model.json"
 EXAMPLES = "examples"
@@ -158,6 +160,8 @@ class Version(Snapshot):
         self.number = number
         self.folder = lexicon / f"v{number}"
         self._checked: set[str] = set()
+        # These stand in for its own, where edits wait for a build. None is no file.
+        self.edited_files: Mapping[str, bytes | None] = {}
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -241,19 +245,15 @@ class Version(Snapshot):
         inputs = manifest.model_dump(include=set(Inputs.model_fields) - {"filter"})
         return source_of(inputs, files, manifest.marks)
 
-    def table(self, name: str) -> pl.DataFrame | None:
-        """Return one of the tables that only some versions have."""
-        if name not in self.manifest.files:
-            return None
-        with self._reading(name):
-            return pl.read_parquet(self.folder / name, glob=False)
+    def content_of(self, file: str) -> bytes | None:
+        if file in self.edited_files or file not in self.manifest.files:
+            return self.edited_files.get(file)
+        with self._reading(file):
+            return (self.folder / file).read_bytes()
 
     @cached_property
     def wording(self) -> Wording:
-        if WORDING not in self.manifest.files:
-            return Wording()
-        with self._reading(WORDING):
-            return Wording.model_validate_json((self.folder / WORDING).read_bytes())
+        return Wording.model_validate_json(self.content_of(WORDING) or "{}")
 
     def examples(self, *tests: pl.Expr, columns: Sequence[str] = ()) -> pl.DataFrame:
         """Return the example clauses that pass the tests, best first."""

@@ -29,6 +29,7 @@ _NAMING_RULES = {
     ("slots", "type_rule"): ["type"],
     ("slots", "resolve_rule"): ["resolve"],
     ("labels", "rule"): ["label"],
+    ("clauses", "sense_rule"): ["sense"],
     ("slots", "dropped_by"): ["repair"],
     ("clauses", "rejected_by"): ["constraint"],
 }
@@ -130,7 +131,7 @@ class ClauseTable:
         return pl.concat(
             _touches(vars(self)[part].lazy(), part, name)
             for part, name in _NAMING_RULES
-            if vars(self)[part][name].count() or name == "predicate"
+            if name == "predicate" or (name in vars(self)[part] and vars(self)[part][name].count())
         ).collect()
 
     def nested(self, files: Sequence[str]) -> pl.DataFrame:
@@ -139,6 +140,7 @@ class ClauseTable:
         slot = pl.struct(
             *("type", "id", "marker", "filler", "rule", "slot", "position"),
             *("type_rule", "resolve_rule", "probability", "reason"),
+            *(name for name in ("role", "kind") if name in self.slots),
         )
         adjunct = pl.struct(
             "id", "filler", "rule", "type", "dropped_by", "marker", "probability", "reason"

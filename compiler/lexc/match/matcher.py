@@ -132,6 +132,8 @@ class Matcher:
                 "shape": shapes,
             }
         )
+        if self.rules.senses:
+            clauses = clauses.hstack(self._senses(find, claims))
         digests = tokens.sentences["digest"].to_numpy(writable=True)
         digests[rewritten["sentence"].to_numpy()] ^= self._rewrites_digest
         sentences = without_doubts(tokens.sentences).hstack([pl.Series("tree_digest", digests)])
@@ -193,6 +195,18 @@ class Matcher:
         clause = np.concatenate(clauses).astype(np.int32)
         return pl.DataFrame({"clause": clause, "label": labels, "rule": self._named(rules, source)})
 
+    def _senses(self, find: Finder, claims: Claims) -> pl.DataFrame:
+        """A clause has the sense of the first rule that matches it."""
+        rules = self.rules.senses
+        source = np.full(len(claims.predicates), NO_RULE)
+        for number, rule in enumerate(rules):
+            clauses = claims.clauses_of_verb(rule)
+            if len(clauses):
+                found = find(rule, clauses).matches.origin
+                source[found[source[found] == NO_RULE]] = number
+        senses = self._pick([rule.sense for rule in rules], source)
+        return pl.DataFrame({"sense": senses, "sense_rule": self._named(rules, source)})
+
     def _named(self, rules: Sequence[Rule], positions: Rows) -> pl.Series:
         return self._pick([rule.name for rule in rules], positions)
 
@@ -210,4 +224,5 @@ def _names_in(rules: RuleSet) -> set[str]:
         *(name for rule in slots for name in (rule.slot, rule.default_type)),
         *(rule.type for rule in rules.types),
         *(rule.label for rule in rules.labels),
+        *(rule.sense for rule in rules.senses),
     }

@@ -25,7 +25,7 @@ from lexc.match.frame_columns import key_of
 from lexc.model.frames import HEADS, VERB_POSITION
 from lexc.model.patterns import FILLER, PREDICATE
 from lexc.model.rule_set import RuleSet
-from lexc.model.rules import SURFACE, AdjunctRule, SlotRule, TreeRule
+from lexc.model.rules import SURFACE, AdjunctRule, SenseRule, SlotRule, TreeRule
 
 NO_RULE = -1
 _CANDIDATES: SchemaDict = {
@@ -72,6 +72,7 @@ class Claims:
         rules = self._rules = find.rules
         self._find = find
         self.predicates: Rows = found["word"].to_numpy()
+        self._lemmas = found["lemma"]
         self._every = Bindings.of({PREDICATE: self.predicates})
         of_rules = [rules.categories.index(rule.categories[0]) for rule in rules.predicates]
         self.category: Rows = np.array(of_rules).take(found["rule"].to_numpy())
@@ -97,6 +98,11 @@ class Claims:
         every = self._every
         rows = self._in_scope(rule, every.origin, every.origin)
         return every if len(rows) == len(every) else every.take(rows)
+
+    def clauses_of_verb(self, rule: SenseRule) -> Bindings:
+        """As `clauses_for`, but only those of a sense's own verb."""
+        clauses = self.clauses_for(rule)
+        return clauses.where((self._lemmas == rule.verb).to_numpy().take(clauses.origin))
 
     def _in_scope(self, rule: TreeRule, rows: Rows, clause: Rows) -> Rows:
         """Keep the rows whose clauses, as the array `clause` gives them, the rule is for."""

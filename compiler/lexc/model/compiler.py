@@ -203,6 +203,7 @@ def _rule_set(
         types=types,
         resolutions=trees.resolutions(),
         labels=labels,
+        senses=trees.senses(sequences),
         cues=trees.cues(),
         construction_rules=trees.construction_rules(),
         features=tuple(read_feature(s.syntax, definitions, trees.slots) for s in features),

@@ -12,7 +12,7 @@ from lexc.model.filter_settings import (
     FrequencyFilter,
     JointDiathesisFilter,
 )
-from lexc.model.frames import HEADS, Slot
+from lexc.model.frames import HEADS, VERB, Slot
 from lexc.model.names import Names, Sets
 from lexc.model.packs import Loaded
 from lexc.model.parser import parse
@@ -108,12 +108,21 @@ class FrameReader:
 
     def _frame(self, syntax: Syntax) -> FrameRule:
         sequence, verbs = _without_verb_class(self._sequence(syntax[1]), self._heads)
+        sequence = self._with_head(sequence, syntax[1])
+        return FrameRule(**self._named(syntax), sequence=sequence, verbs=verbs)
+
+    def roles(self, sequence: Syntax) -> tuple[Item, ...]:
+        """Read the frame after a sense's `roles`."""
+        self._categories = (VERB,)
+        return self._with_head(self._sequence(sequence), sequence)
+
+    def _with_head(self, sequence: tuple[Item, ...], written: Syntax) -> tuple[Item, ...]:
         for category, head in zip(self._categories, self._heads, strict=True):
             if not any(item.accepts(Slot(head)) for item in sequence):
                 message = f"the frame has no `{head}`"
                 hint = f"write `{head}` where the {category} stands: `NP {head} NP`"
-                self._names.findings.add(Code.BAD_FRAME, syntax[1].span, message, hint)
-        return FrameRule(**self._named(syntax), sequence=sequence, verbs=verbs)
+                self._names.findings.add(Code.BAD_FRAME, written.span, message, hint)
+        return sequence
 
     def _sequence(self, syntax: Syntax) -> tuple[Item, ...]:
         return tuple(GAP if item.kind == "GAP" else self._item(item) for item in syntax)

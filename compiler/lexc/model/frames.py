@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple, Self
 
+from lexc.errors import LexcError
+
 VERB = "verb"
 # What stands for the predicate in a frame. A pack of verbs is free to call a slot `N` or `A`.
 HEADS = {VERB: "V", "noun": "N", "adjective": "A"}
@@ -38,6 +40,28 @@ class Frame(tuple[Slot, ...]):
         """Read a frame as people write it."""
         text = re.sub(r"\s+\)", ")", re.sub(r"\s*\(\s*", "(", text))
         return cls(map(Slot.parse, re.findall(r"[^\s(]+(?:\(.*?\)(?=\s|$))?", text)))
+
+    @classmethod
+    def parse_with_roles(cls, text: str) -> Self:
+        """Read a frame in which a slot may have a role, as in `NP:Agent V PP(for):Goal`."""
+        written = re.findall(r"([^\s(:]+(?:\(.*?\))?)(?:\s*:\s*(\S+))?", text)
+        return cls(Slot.parse(slot)._replace(role=role or None) for slot, role in written)
+
+    def given_roles(self, names: str) -> "Frame":
+        """Give the slots the roles that are listed in their order, with `_` for none."""
+        roles = names.replace(",", " ").split()
+        if len(roles) != len(self.arguments):
+            raise LexcError(
+                f"`{self}` needs a role for each slot, {len(self.arguments)} in all, not `{names}`",
+                "part them by spaces, and write `_` for a slot that has none",
+            )
+        roles.insert(self.index(self.head), "_")
+        pairs = zip(self, roles, strict=True)
+        return Frame(slot._replace(role=None if role == "_" else role) for slot, role in pairs)
+
+    @property
+    def with_roles(self) -> str:
+        return " ".join(f"{slot}:{slot.role}" if slot.role else str(slot) for slot in self)
 
     @classmethod
     def from_key(cls, key: str) -> Self:

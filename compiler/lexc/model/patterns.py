@@ -49,6 +49,10 @@ class Attribute(Frozen):
 
 DEPREL = Attribute(column="deprel")
 LEMMA = Attribute(column="lemma")
+# lexc reads these whether or not a rule does. `ud/grammar/kinds` says what they are for.
+KIND, GUESSED_AS, SURROUNDINGS = OF_KINDS = tuple(
+    Attribute(column=DERIVED, key=key) for key in ("kind", "guessed_as", "surroundings")
+)
 
 
 class Field(Frozen):
@@ -285,6 +289,21 @@ def align(items: Sequence[Item], frame: Sequence[Slot]) -> list[list[Item]] | No
         ]
         for at, slot in enumerate(frame)
     ]
+
+
+def roles_in(items: Sequence[Item], frame: Sequence[Slot]) -> list[str | None] | None:
+    """Return each slot's thematic role, or None if the items do not match the whole frame."""
+    takers = align(items, frame)
+    if takers is None:
+        return None
+    # Where a slot could go to several items, the earliest that is still free takes it.
+    roles: list[str | None] = []
+    used: list[Item] = []
+    for rivals in takers:
+        free = [item for item in rivals if item.repeats or all(item is not u for u in used)]
+        used.append((free or rivals)[0])
+        roles.append(used[-1].role)
+    return roles
 
 
 def _reachable(items: Sequence[Item], frame: Sequence[Slot]) -> Iterator[set[int]]:

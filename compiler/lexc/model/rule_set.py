@@ -16,12 +16,19 @@ from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, VERB
 from lexc.model.packs import Pack
 from lexc.model.patterns import (
+    GUESSED_AS,
+    KIND,
+    OF_KINDS,
+    WORD,
     Attribute,
     Call,
+    Derivation,
     DerivedAttribute,
+    Field,
     Filled,
     Frozen,
     Link,
+    Lookup,
     Named,
     Pattern,
     Text,
@@ -49,6 +56,7 @@ from lexc.model.rules import (
     ResolveRule,
     RewriteRule,
     Rule,
+    SenseRule,
     SlotRule,
     Stage,
     Table,
@@ -59,11 +67,12 @@ from lexc.model.source import Source, Span
 
 # The fields of a `RuleSet` whose rules are for some categories only.
 _OF_CATEGORIES = (
-    *("predicates", "claims", "types", "resolutions", "labels"),
+    *("predicates", "claims", "types", "resolutions", "labels", "senses"),
     *("repairs", "constraints", "frames", "alternations"),
 )
 # The kinds of definition that rules refer to by name.
 NAMED = ("set", "pattern", "attribute", "table")
+_KIND_FIELDS = tuple(Field(node=WORD, attribute=attribute) for attribute in OF_KINDS)
 
 
 @dataclass(frozen=True)
@@ -115,6 +124,7 @@ class RuleSet(Frozen):
     correspondences: tuple[Correspondence, ...]
     links: Annotated[tuple[HeadwordLink, ...], IF_ANY] = ()
     cues: Annotated[tuple[CueRule, ...], IF_ANY] = ()
+    senses: Annotated[tuple[SenseRule, ...], IF_ANY] = ()
     mistakes: Annotated[tuple[Mistake, ...], IF_ANY] = ()
     wording: Annotated[Wording, IF_ANY] = Wording()
     # A lexicon does not depend on these three: a key or marker holds the rows that it looks up.
@@ -187,6 +197,39 @@ class RuleSet(Frozen):
     @property
     def has_idioms(self) -> bool:
         return any(isinstance(rule, FixedRule) for rule in self.construction_rules)
+
+    @property
+    def has_kinds(self) -> bool:
+        return all(attribute.definition in self.patterns for attribute in OF_KINDS)
+
+    @cached_property
+    def tests_kinds(self) -> bool:
+        """Whether a rule reads `kind`, so that the corpus's nouns need theirs before matching."""
+        rules = (*(rule for rule in self.rules if isinstance(rule, TreeRule)), *self.queries)
+        return self.has_kinds and KIND.definition in self._called(*_parts(rules))
+
+    @property
+    def kind_columns(self) -> frozenset[str]:
+        """The corpus columns that kinds are worked out from."""
+        patterns, text = _parts(self.rewrites)
+        return self._columns(patterns, (*text, *_KIND_FIELDS))
+
+    def kinds_digest(self) -> str:
+        """Digest all that kinds are worked out by."""
+        parts = [self._written[name] for name in self._called([], _KIND_FIELDS)]
+        parts += map(self.digest_of, self.rewrites)
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+    def with_guesses(self, guesses: Mapping[str, str]) -> Self:
+        """Return rules by which a word that has no other kind has the one that was guessed."""
+        name = str(KIND.definition)
+        stated = self.patterns[name]
+        assert isinstance(stated, DerivedAttribute)
+        key = Field(node=WORD, attribute=GUESSED_AS)
+        guess = Lookup(table="guesses", keys=(key,), rows=tuple(sorted(guesses.items())))
+        derivations = (*stated.derivations, Derivation(pattern=Pattern(), text=(guess,)))
+        patterns = self.patterns | {name: DerivedAttribute(derivations=derivations)}
+        return self.model_copy(update={"patterns": patterns})
 
     @property
     def slot_types(self) -> set[str]:

@@ -21,6 +21,7 @@ from lexc.model.patterns import (
     Text,
     ValueSet,
     align,
+    roles_in,
 )
 from lexc.model.source import Span
 
@@ -155,6 +156,17 @@ class LabelRule(TreeRule):
     kind = "label"
     stage = Stage.NOTE
     label: str
+
+
+class SenseRule(TreeRule):
+    """Gives a `sense` to the clauses of one `verb` that it matches. `roles` is a frame with them."""
+
+    kind = "sense"
+    stage = Stage.NOTE
+    verb: str
+    sense: str
+    gloss: str | None
+    roles: tuple[Item, ...]
 
 
 class CueRule(TreeRule):
@@ -335,17 +347,7 @@ class FrameRule(Rule):
 
     def roles(self, frame: Frame) -> list[str | None] | None:
         """Return each slot's thematic role, or None if the frame is not of this family."""
-        takers = align(self.sequence, frame)
-        if takers is None:
-            return None
-        # Where a slot could go to several items, the earliest that is still free takes it.
-        roles: list[str | None] = []
-        used: list[Item] = []
-        for items in takers:
-            free = [item for item in items if item.repeats or all(item is not u for u in used)]
-            used.append((free or items)[0])
-            roles.append(used[-1].role)
-        return roles
+        return roles_in(self.sequence, frame)
 
 
 class Alternation(Rule):

@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from lexc.errors import listed
+from lexc.model.frame_reader import FrameReader
 from lexc.model.frames import VERB
 from lexc.model.pattern_reader import Definitions, PatternReader, PatternUse, first_node
 from lexc.model.patterns import (
@@ -13,6 +14,7 @@ from lexc.model.patterns import (
     DERIVED,
     FILLER,
     LEMMA,
+    OF_KINDS,
     PREDICATE,
     WORD,
     Attribute,
@@ -37,6 +39,7 @@ from lexc.model.rules import (
     Replacement,
     ResolveRule,
     RewriteRule,
+    SenseRule,
     SlotRule,
     TypeRule,
 )
@@ -199,6 +202,24 @@ class TreeRuleReader:
             for syntax in self._statements("label")
         )
 
+    def senses(self, frames: FrameReader) -> tuple[SenseRule, ...]:
+        rules = []
+        for syntax in self._statements("sense"):
+            verb, sense, gloss, block, roles = syntax.children
+            assert verb and sense and block
+            rules.append(
+                SenseRule(
+                    name=self._numbered("sense", f"{verb.text} {sense.text}"),
+                    span=syntax.span,
+                    pattern=self._definitions.read(block, (PREDICATE,), self.slots).pattern,
+                    verb=verb.text,
+                    sense=sense.text,
+                    gloss=gloss.text if gloss else None,
+                    roles=frames.roles(roles) if roles else (),
+                )
+            )
+        return tuple(rules)
+
     def cues(self) -> tuple[CueRule, ...]:
         """A pack's own cue replaces an imported one."""
         defined = self._names.defined("cue")
@@ -234,6 +255,7 @@ class TreeRuleReader:
             patterns[DERIVED + name], calls[DERIVED + name] = self._derived_attribute(rules)
         self._check_calls(calls)
         reached = {use.name for reader in self._definitions.readers for use in reader.uses}
+        reached |= {str(attribute.definition) for attribute in OF_KINDS} & patterns.keys()
         while further := {use.name for name in reached for use in calls[name]} - reached:
             reached |= further
         return {name: patterns[name] for name in sorted(reached)}
@@ -256,22 +278,26 @@ class TreeRuleReader:
     def _rule_name(self, syntax: Syntax) -> str:
         """Return `name: description`; rules that share a name are numbered."""
         description = syntax.find("STRING")
-        name = written = syntax[0].text
+        name = syntax[0].text
         if syntax.kind == "slot":
-            name = written = self._definitions.slot(name)
+            name = self._definitions.slot(name)
         if description and description is not syntax[0]:
-            name = written = f"{name}: {description.text}"
+            name = f"{name}: {description.text}"
         if description:
             # By the name as written, since `rename` may give two slots one name.
             title = (syntax.span.source.name, syntax.kind, syntax[0].text, description.text)
             if earlier := self._described.get(title):
                 self._names.defined_twice(f"{syntax.kind} `{name}`", description.span, earlier)
             self._described.setdefault(title, description.span)
+        return self._numbered(syntax.kind, name)
+
+    def _numbered(self, kind: str, written: str) -> str:
+        name = written
         number = 1
-        while (syntax.kind, name) in self._titles:
+        while (kind, name) in self._titles:
             number += 1
             name = f"{written} ({number})"
-        self._titles.add((syntax.kind, name))
+        self._titles.add((kind, name))
         return name
 
     def _claim(self, syntax: Syntax) -> SlotRule | AdjunctRule:

@@ -10,7 +10,7 @@ import polars as pl
 from lexc.dictionary.articles import Article, Sources
 from lexc.dictionary.composition import Composer
 from lexc.dictionary.quotations import chosen_examples
-from lexc.dictionary.uses import idiom_clauses
+from lexc.dictionary.uses import parts_of
 from lexc.lexicon.good_examples import is_cited
 from lexc.lexicon.headwords import OF_ENTRIES, ranked_examples
 from lexc.lexicon.version import GROUPS, MARKERS, Version
@@ -61,9 +61,7 @@ class Headwords:
             examples = example_data(ranked, words)
             found = self._counted(test, counts)
             articles, sources = making.result()
-        examples = examples.with_columns(
-            _quoted(sources, ranked, idiom_clauses(self._version, test))
-        )
+        examples = examples.with_columns(_quoted(sources, ranked, parts_of(self._version, test)))
         return found | {"articles": _article_table(articles), "examples": examples}
 
     def _counted(self, test: pl.Expr, counts: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -116,7 +114,7 @@ def _best(counts: pl.DataFrame, owner: list[str], slot: str, most: int) -> pl.Da
     )
 
 
-def _quoted(sources: Sources, ranked: pl.DataFrame, idioms: pl.DataFrame | None) -> pl.DataFrame:
+def _quoted(sources: Sources, ranked: pl.DataFrame, parted: pl.DataFrame | None) -> pl.DataFrame:
     """Give each example that an article quotes its `pattern` there, and its order as `quoted`."""
     numbers = []
     sizes = Counter[tuple[str, str]]()
@@ -124,7 +122,7 @@ def _quoted(sources: Sources, ranked: pl.DataFrame, idioms: pl.DataFrame | None)
         headword = uses[0].key.lemma, next(str(slot) for slot in pattern.slots if slot.is_head)
         numbers.append(sizes[headword])
         sizes[headword] += 1
-    chosen = chosen_examples(sources, ranked, idioms, _EXAMPLES_OF_A_PATTERN)
+    chosen = chosen_examples(sources, ranked, parted, _EXAMPLES_OF_A_PATTERN)
     rows = [(example.row, numbers[example.pattern]) for example in chosen]
     places = pl.DataFrame(rows, {"index": pl.UInt32, "pattern": pl.Int32}, orient="row")
     numbered = ranked.select("lemma").with_row_index()

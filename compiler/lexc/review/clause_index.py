@@ -33,6 +33,7 @@ class NamedClause:
     sent_id: str | None
     file: int
     line: int
+    id: int
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class ClauseIndex:
         clauses = clauses.filter(pl.col("rejected_by").fill_null(MISPARSED) == MISPARSED)
         clauses = clauses.with_columns(priority=priorities(sentences, clauses))
         clauses = clauses.hstack(sentences[clauses["sentence"]])
-        return clauses.select(*ENTRY, ENTRY_HASH, *of_sentences, key=CLAUSE_KEY)
+        return clauses.select(*ENTRY, ENTRY_HASH, "id", *of_sentences, key=CLAUSE_KEY)
 
     @cached_property
     def _tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -136,9 +137,9 @@ class ClauseIndex:
         for shard in range(self._stored.shards) if names else ():
             clauses = self._shard(shard, "sent_id", "file", "line").filter(has_id | has_line)
             entries = keys_of(clauses.with_columns(FRAME))
-            rows = clauses.select("key", "sent_id", "file", "line").rows()
-            for entry, (key, sent_id, file, line) in zip(entries, rows, strict=True):
-                clause = NamedClause(clause_key_text(key), entry, sent_id, file, line)
+            rows = clauses.select("key", "sent_id", "file", "line", "id").rows()
+            for entry, (key, sent_id, file, line, word) in zip(entries, rows, strict=True):
+                clause = NamedClause(clause_key_text(key), entry, sent_id, file, line, word)
                 for name in [sent_id] if sent_id else [n for n in names if lines[n] == str(line)]:
                     found[name].append(clause)
         return found
@@ -178,6 +179,15 @@ def index_of(version: Version) -> ClauseIndex:
     if version not in _INDEXES:
         _INDEXES[version] = ClauseIndex(version.clauses)
     return _INDEXES[version]
+
+
+def clauses_named(version: Version, names: Collection[str]) -> dict[str, list[NamedClause]]:
+    """Return the clauses of the sentences that lexc prints with these names."""
+    files = version.manifest.file_names
+    return {
+        name: [c for c in clauses if name == (c.sent_id or f"{files[c.file]}:{c.line}")]
+        for name, clauses in index_of(version).named(names).items()
+    }
 
 
 def sample_of(version: Version, lemma: str) -> Sample:

@@ -14,8 +14,8 @@ from lexc.lexicon.headwords import known_frame, known_verb
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import EntryKey
 from lexc.model.frames import VERB_SLOT, Frame, Slot
-from lexc.review.clause_index import index_of, sample_of
-from lexc.review.log import Edit, Log, open_log, reviewer_name, stamp_now
+from lexc.review.clause_index import clauses_named, index_of, sample_of
+from lexc.review.log import Edit, Log, Origin, open_log, reviewer_name, stamp_now, unreplaced
 from lexc.review.placement import Placed, Topic
 from lexc.review.recipe_verdicts import read_recipe_into
 from lexc.review.verdicts import Verdicts, spelling_topic
@@ -59,6 +59,7 @@ class Ledger:
         edit = Edit(
             **topic.key._asdict(),
             part=topic.part,
+            sense=topic.sense,
             value=value,
             replaces=tuple(dict.fromkeys([*overruled, *also_replaces])),
             **fields,
@@ -71,6 +72,11 @@ class Ledger:
     @property
     def keys_edited(self) -> list[EntryKey]:
         return list(dict.fromkeys(topic.key for topic in self._answered))
+
+    def was_last_read(self, origin: Origin) -> bool:
+        """Whether a cell said the same when it was last read."""
+        last = unreplaced(self._log.read_from(origin.place))
+        return any(edit.origin == origin for edit in last[-1:])
 
     def verdicts_afterwards(self) -> Verdicts:
         return Verdicts(self._log, index_of(self.version))
@@ -102,7 +108,7 @@ class Ledger:
         copies = [edit for edit in wanted if edit.id not in now]
         for topic, standing in standings.items():
             later = [placed for placed in standing.edits if placed.edit.id not in earlier]
-            on_it = [e for e in copies if Topic.of(key, e.part, e.example) == topic]
+            on_it = [e for e in copies if Topic.of(key, e.part, e.example, e.sense) == topic]
             replaces = tuple(placed.edit.id for placed in later)
             for edit in on_it:
                 self._log.add(self._copy(edit, replaces=replaces))
@@ -212,6 +218,7 @@ class EntryChanges:
     split: bool | None = None
     obligatory: str | None = None
     place: str | None = None
+    roles: str | None = None
     marks: Mapping[str, str | None] = field(default_factory=dict)
 
 
@@ -228,6 +235,8 @@ def record_changes(ledger: Ledger, key: EntryKey, changes: EntryChanges) -> None
         record_obligatory(ledger, key, changes.obligatory)
     if changes.place is not None:
         record_place(ledger, key, changes.place)
+    if changes.roles is not None:
+        record_roles(ledger, key, changes.roles)
     for example, mark in changes.marks.items():
         record_example(ledger, key, example, mark)
 
@@ -268,6 +277,18 @@ def record_place(ledger: Ledger, key: EntryKey, place: str) -> None:
     if place and not re.fullmatch(PLACES, place):
         raise LexcError(f"`{place}` is no place in an article", f"give a number, or `{MINOR}`")
     ledger.say(Topic(key, "place"), place or None)
+
+
+def record_roles(ledger: Ledger, key: EntryKey, roles: str, sense: str | None = None) -> None:
+    """`roles` are in the order of the entry's slots, or stand in its frame. None withdraws them."""
+    frame = Frame.parse(key.frame)
+    typed = normalize("NFC", roles)
+    written = Frame.parse_with_roles(typed)
+    if ":" in typed and str(written) == key.frame:
+        typed = " ".join(slot.role or "_" for slot in written.arguments)
+    named = frame.given_roles(typed).arguments if typed.strip() else []
+    value = " ".join(slot.role or "_" for slot in named)
+    ledger.say(Topic(key, "roles", sense=sense), value or None)
 
 
 def record_spelling(ledger: Ledger, typed: str, spelling: str) -> None:
@@ -326,13 +347,8 @@ def _clauses_cited(ledger: Ledger, key: EntryKey, named: str) -> list[str]:
     if clause_key:
         found = [named] if key in index.locate([clause_key]).get(clause_key, ()) else []
     else:
-        files = version.manifest.file_names
-        found = [
-            f"{name} #{clause.key}"
-            for clause in index.named([name])[name]
-            if clause.entry == key
-            and name == (clause.sent_id or f"{files[clause.file]}:{clause.line}")
-        ]
+        clauses = clauses_named(version, [name])[name]
+        found = [f"{name} #{clause.key}" for clause in clauses if clause.entry == key]
     if not found:
         listing = shell_command("lexc", "sentences", version.lexicon, key.lemma)
         raise LexcError(

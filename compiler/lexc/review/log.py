@@ -50,6 +50,8 @@ Part = Literal[
     "example",
     "spelling",
     "answer",
+    "sense",
+    "roles",
 ]
 
 
@@ -77,6 +79,7 @@ class Edit(BaseModel):
     frame: str = ""
     marker: str | None = None
     category: str | None = None
+    sense: str | None = None
     part: Part
     value: str | None
     example: str | None = None

@@ -17,16 +17,22 @@ _EDITED = "edited"
 
 
 class Topic(NamedTuple):
-    """One thing on which people can differ. `clause` is the key of an example."""
+    """One thing on which people can differ. `clause` is the key of an example.
+
+    With a `sense`, it is about the entry in that sense, or if the key has no frame, about the sense.
+    """
 
     key: EntryKey
     part: Part
     clause: str | None = None
+    sense: str | None = None
 
     @classmethod
-    def of(cls, key: EntryKey, part: Part, example: str | None) -> "Topic":
+    def of(
+        cls, key: EntryKey, part: Part, example: str | None, sense: str | None = None
+    ) -> "Topic":
         name, clause = Decision.cited(example or "")
-        return cls(key, part, clause or name or None)
+        return cls(key, part, clause or name or None, sense)
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ class Placed:
 
     @property
     def topic(self) -> Topic:
-        return Topic.of(self.key, self.edit.part, self.example)
+        return Topic.of(self.key, self.edit.part, self.example, self.edit.sense)
 
 
 class Placement:
@@ -211,6 +217,9 @@ def _what_happened(key: EntryKey, out: dict[EntryKey, float]) -> str:
 def _likeliest(clauses: list[NamedClause], home: Placed) -> list[NamedClause]:
     """Choose among a sentence's clauses. A ban would rather hide too much than too little."""
     of_entry = [clause for clause in clauses if clause.entry == home.key]
+    if home.edit.part == "sense":
+        # The sentence may have several clauses of the verb, and each in another sense.
+        return of_entry if len(of_entry) == 1 else []
     if of_entry or home.value == "pin":
         return of_entry
     return [clause for clause in clauses if clause.entry.lemma == home.key.lemma] or clauses

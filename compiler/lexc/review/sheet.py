@@ -10,8 +10,10 @@ from xxhash import xxh3_64_hexdigest
 
 from lexc.lexicon.examples import JOINT
 from lexc.lexicon.version import Version
+from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.model.frames import VERB_POSITION
 from lexc.review.log import Part
+from lexc.senses.counts import LISTED_SENSES, with_senses
 from lexc.system.sheets import as_csv, as_workbook
 from lexc.valency.entries import Decision
 
@@ -68,13 +70,21 @@ def version_stamp(version: Version) -> str:
     return f"v{version.manifest.entries_sha256[:10]}"
 
 
-def _bracketed(example: dict[str, Any]) -> str:
+def bracketed(phrases: list[dict[str, Any]], *, verb: bool = False) -> str:
+    """Spell a sentence with its slots in brackets, and if asked, with its `verb` in capitals."""
     parts = []
-    for phrase in example["phrases"]:
-        words = phrase["text"].rstrip(" ")
+    for phrase in phrases:
+        text = (
+            phrase["text"].upper() if verb and phrase["type"] == VERB_POSITION else phrase["text"]
+        )
+        words = text.rstrip(" ")
         is_slot = phrase["type"] not in (None, JOINT, VERB_POSITION)
-        parts.append(f"[{words}]{phrase['text'][len(words) :]}" if is_slot else phrase["text"])
-    text = "".join(parts).strip()
+        parts.append(f"[{words}]{text[len(words) :]}" if is_slot else text)
+    return "".join(parts).strip()
+
+
+def _shown(example: dict[str, Any]) -> str:
+    text = bracketed(example["phrases"])
     return PINNED + text if example["pinned"] else text
 
 
@@ -92,7 +102,7 @@ def _rows(
         rows.append(
             entry
             | {p: None if is_in_doubt(verdict, p) else entry[name] for p, name in PARTS.items()}
-            | dict(zip(SENTENCES, map(_bracketed, examples), strict=False))
+            | dict(zip(SENTENCES, map(_shown, examples), strict=False))
             | dict(zip(SOURCES, (example["citation"] for example in examples), strict=False))
             | {
                 "status": f"look again: {verdict.review}" if verdict.review else status,
@@ -102,6 +112,9 @@ def _rows(
             }
         )
     table = pl.DataFrame(rows, {name: queue.schema.get(name, pl.String) for name in COLUMNS})
+    senses = with_senses(queue.select(PRINTED_ENTRY), version)
+    if "senses" in senses:
+        table.insert_column(COLUMNS.index("status"), senses.select(LISTED_SENSES).to_series())
     # A cell is one line of visible text.
     texts = pl.col(pl.String).str.replace_all(r"\p{Cc}", " ").replace("", None)
     return table.with_columns(texts, pl.col("share").round(4))

@@ -23,6 +23,8 @@ COLUMN_OF: dict[Part, str] = {
     "place": "place",
     "example": "examples",
     "spelling": "spelling",
+    "sense": "sense",
+    "roles": "roles",
 }
 
 
@@ -78,6 +80,10 @@ class Verdicts:
     def on(self, key: EntryKey) -> dict[Topic, Standing]:
         return self._by_key.get(key, {})
 
+    def standings(self) -> Iterator[tuple[Topic, Standing]]:
+        for key in sorted(self._by_key):
+            yield from self._by_key[key].items()
+
     def placed(self) -> Iterator[Placed]:
         for standings in self._by_key.values():
             for standing in standings.values():
@@ -117,6 +123,7 @@ class Verdicts:
             split=bool(self[Topic(key, "split")].value),
             obligatory=self[Topic(key, "obligatory")].value,
             place=self[Topic(key, "place")].value,
+            roles=self[Topic(key, "roles")].value,
             reviewer=", ".join(dict.fromkeys(names)) or None,
             date=date.fromisoformat(said[-1].time[:10]) if said and said[-1].time else None,
             review=" | ".join(dict.fromkeys(doubts)) or None,

@@ -14,7 +14,9 @@ from lexc.review.builds import amendments_in
 from lexc.review.clause_index import index_of
 from lexc.review.log import Log
 from lexc.review.recipe_verdicts import read_recipe_into
+from lexc.review.senses import sense_edits
 from lexc.review.verdicts import Verdicts
+from lexc.senses.inventory import inventory_of
 from lexc.system.shell import shell_command
 from lexc.valency.entries import Decision, judged_again
 
@@ -51,6 +53,7 @@ def _as_edited(version: Version, warn: Warn) -> Version:
     build = shell_command("lexc", "build", "-o", version.lexicon)
     if amendments_in(said) != version.manifest.amendments:
         warn(f"only a build can respell a headword or take a clause out of the counts: {build}")
+    version = _with_waiting_senses(version, said, warn)
     if not waiting_verdicts(version, verdicts):
         return version
     edited = copy(version)
@@ -61,6 +64,16 @@ def _as_edited(version: Version, warn: Warn) -> Version:
     if lacking:
         warn(f"only a build can fetch the pinned {listed(lacking)}: {build}")
     return edited
+
+
+def _with_waiting_senses(version: Version, said: Verdicts, warn: Warn) -> Version:
+    edits = sense_edits(said, version.manifest.amendments.spellings)
+    if version.manifest.bilingual or edits == inventory_of(version).edits:
+        return version
+    # This needs the corpus and the rules, for which other commands should not wait.
+    from lexc.review.waiting_senses import with_sense_edits
+
+    return with_sense_edits(version, edits, warn)
 
 
 def _pins_not_stored(version: Version, verdicts: list[Decision]) -> list[str]:

@@ -11,10 +11,11 @@ import polars as pl
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.snapshot import Snapshot
-from lexc.lexicon.version import GROUPS, Version
+from lexc.lexicon.version import GROUPS, SENSES, Version
 from lexc.match.entry_key import HEADWORD, PRINTED_LEMMA_FRAME
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME
 from lexc.system.shell import shell_command
+from lexc.valency.dispersion import NO_VALUE
 from lexc.valency.statistics import FALSE_DISCOVERY_RATE, adjusted_for_many
 
 MIN_CLAUSES = 20
@@ -53,6 +54,30 @@ class Groups:
         counts = counts.filter(pl.col("group").is_in(between) if between else True)
         named = counts.select("lemma", CATEGORY, FRAME, "group", "count")
         return cls(named, [(version, pl.col("of_group"))])
+
+    def by_sense(self) -> Self:
+        """Count the verbs that have senses by those. `frame` then holds the name of one."""
+        ((version, _),) = self.sources
+        clauses = version.table(SENSES)
+        if clauses is None:
+            raise LexcError(f"{version} has no senses", "`lexc senses` helps to declare them")
+        by = str(version.manifest.by)
+        parts = []
+        for (shard,), own in clauses.group_by("shard"):
+            sentences = version.clauses.read(shard, "clauses", ["sentence"])[own["clause"]]
+            groups = version.clauses.read(shard, "sentences", [by])[sentences["sentence"]]
+            parts.append(
+                own.select("lemma", CATEGORY, frame="sense", group=groups[by].fill_null(NO_VALUE))
+            )
+        cell = [*HEADWORD, "group"]
+        every = pl.concat(parts or [self.counts.clear().drop("count")])
+        counts = every.group_by(*cell, "frame").agg(count=pl.len().cast(pl.Int64))
+        counts = counts.join(self.counts, cell, "semi")
+        taken = counts.select(*cell, -_COUNT)
+        totals = self.counts.join(counts, HEADWORD, "semi").select(*cell, "count")
+        rest = pl.concat([totals, taken]).group_by(cell).sum().filter(_COUNT > 0)
+        rest = rest.with_columns(frame=pl.lit("(no sense)"))
+        return replace(self, counts=pl.concat([counts, rest], how="diagonal"), sources=[])
 
     @classmethod
     def of_versions(cls, versions: dict[str, Snapshot]) -> Self:

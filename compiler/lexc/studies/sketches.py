@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lexc.errors import LexcError, Warn, listed
+from lexc.errors import LexcError, Warn, choices_for, listed
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import known_frame, known_verb
 from lexc.lexicon.sentences import corpus_words
 from lexc.lexicon.store import Store
-from lexc.lexicon.version import Version
+from lexc.lexicon.version import SENSES, Version
 from lexc.match.entry_key import HEADWORD
 from lexc.match.frame_columns import CATEGORY, FRAME
 from lexc.model.frames import Frame
+from lexc.senses.inventory import inventory_of
 from lexc.valency.fillers import filled_slots, log_dice
 
 _IDEAL_LENGTH = 10
@@ -25,13 +26,6 @@ SLOT = (
     .otherwise(pl.col("slot") + " " + _PRINTED)
 ).alias("slot")
 _KEY = [*HEADWORD, "slot", "filler"]
-
-
-def scored_fillers(version: Version, *tests: pl.Expr) -> pl.DataFrame:
-    """Return the `count` and `log_dice` of each `filler` of a headword's `slot`, best first."""
-    counts = version.fillers.counts(pl.all_horizontal(tests)).with_columns(SLOT, CATEGORY)
-    counts = counts.group_by(_KEY).agg(_COUNT.sum(), pl.first("anywhere"))
-    return by_log_dice(counts, HEADWORD, "slot")
 
 
 def by_log_dice(counts: pl.DataFrame, owner: Sequence[str], slot: str) -> pl.DataFrame:
@@ -49,7 +43,12 @@ class Sketch:
     """Of one word, or of two that are set side by side."""
 
     def __init__(
-        self, version: Version, lemmas: Sequence[str], frame: str | None, category: str | None
+        self,
+        version: Version,
+        lemmas: Sequence[str],
+        frame: str | None,
+        category: str | None,
+        sense: str | None = None,
     ) -> None:
         version.require_one_language("sketch a lexicon of one of its languages")
         self._version = version
@@ -60,6 +59,38 @@ class Sketch:
             self._tests.append(FRAME.is_in(frames))
             category = Frame.parse(frames.pop()).category
         self._tests.append(CATEGORY.eq(self._category(category)))
+        self._in_sense = None if sense is None else self._clauses_in(sense)
+
+    def _clauses_in(self, sense: str) -> pl.DataFrame:
+        if self._lemmas[1:]:
+            raise LexcError("a sense is of one word", "leave out the other, or `--sense`")
+        (lemma,) = self._lemmas
+        known = inventory_of(self._version).by_lemma.get(lemma, {})
+        clauses = self._version.table(SENSES)
+        if clauses is None or sense not in known:
+            hints = choices_for(sense, known) if known else []
+            raise LexcError(f"`{lemma}` has no sense `{sense}` in {self._version}", *hints)
+        return clauses.filter(lemma=lemma, sense=sense)
+
+    def _filled(self, shard: int) -> pl.LazyFrame:
+        filled = filled_slots(self._version.clauses, shard).filter(*self._tests)
+        if self._in_sense is not None:
+            filled = filled.join(self._in_sense.filter(shard=shard).lazy(), "clause", "semi")
+        return filled.with_columns(SLOT, CATEGORY, shard=shard)
+
+    def _scored(self) -> pl.DataFrame:
+        """Return the `count` and `log_dice` of each `filler` of each `slot`, best first."""
+        counts = self._version.fillers.counts(pl.all_horizontal(self._tests))
+        counts = (
+            counts.with_columns(SLOT, CATEGORY)
+            .group_by(_KEY)
+            .agg(_COUNT.sum(), pl.first("anywhere"))
+        )
+        if self._in_sense is not None:
+            filled = pl.concat(map(self._filled, range(self._version.clauses.shards)))
+            in_sense = filled.group_by(_KEY).agg(count=pl.len().cast(pl.Int64)).collect()
+            counts = in_sense.join(counts.drop("count"), _KEY)
+        return by_log_dice(counts, HEADWORD, "slot")
 
     def _category(self, named: str | None) -> str:
         """By default, the first that all the words have: a verb before a noun."""
@@ -75,7 +106,7 @@ class Sketch:
         raise LexcError(f"{self._version} has no such {named or 'pair of words'}", *kinds)
 
     def fillers(self, limit: int | None, warn: Warn) -> pl.DataFrame:
-        found = scored_fillers(self._version, *self._tests)
+        found = self._scored()
         return self._with_examples(_first(found, limit, "slot"), warn)
 
     def differences(self, limit: int | None, warn: Warn) -> pl.DataFrame:
@@ -83,7 +114,7 @@ class Sketch:
 
         A filler goes with one word if the other lacks it, or has it at under a quarter the Dice.
         """
-        found, (first, second) = scored_fillers(self._version, *self._tests), self._lemmas
+        found, (first, second) = self._scored(), self._lemmas
         one, other = (
             found.filter(lemma=lemma).select("category", "slot", "filler", "count", "log_dice")
             for lemma in self._lemmas
@@ -116,9 +147,7 @@ class Sketch:
         columns = ["digest", "tree_digest", "length", "sent_id"]
         parts = []
         for shard in range(stored.shards):
-            filled = filled_slots(stored, shard).filter(*self._tests)
-            filled = filled.with_columns(SLOT, CATEGORY, shard=shard)
-            hits = filled.join(table.lazy(), _KEY, "semi").collect()
+            hits = self._filled(shard).join(table.lazy(), _KEY, "semi").collect()
             parts.append(hits.hstack(stored.read(shard, "sentences", columns)[hits["sentence"]]))
         awkward = (pl.col("length").cast(pl.Int64) - _IDEAL_LENGTH).abs()
         found = pl.concat(parts).sort(awkward, "digest", "id", "word")

@@ -35,7 +35,7 @@ PARTS = {
     "parsed": "parsed texts, as CoNLL-U",
     "documents": "documents given to the Python API",
     "parses": "parsed passages",
-    "embeddings": "embeddings of verbs",
+    "embeddings": "sentences, as an encoder read them",
 }
 _COSTLY = ("parses", "embeddings")
 _IN_AN_ENTRY = re.compile(r"[0-9]{5}\.arrow|index\.json")

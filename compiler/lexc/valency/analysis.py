@@ -29,6 +29,8 @@ from lexc.system.cache import cache_folder, cache_path, code_digest
 from lexc.system.text import replacing, write_file
 from lexc.valency.decisions import Knowledge, Weighed
 from lexc.valency.evidence import MARKED, Evidence
+from lexc.valency.fillers import Kinds
+from lexc.valency.kinds import find_kinds
 from lexc.valency.tally import TABLES, Tally
 
 # Smaller shards are matched as fast as they are recalled.
@@ -210,7 +212,7 @@ class CandidateCache:
 
 
 Result = TypeVar("Result")
-_CLAUSE_COLUMNS = (
+CLAUSE_COLUMNS = (
     *("sent_id", "id", "lemma", "category", "frame", "labels", "slots", "adjuncts"),
     *("predicate", "rewrites", "rejected_by", "file", "line"),
 )
@@ -230,7 +232,8 @@ class Memory:
 class Analysis:
     """Other rules may read `further` columns, and `also` are some that are only shown.
 
-    What the rules find is kept in the cache, or else in a `memory`.
+    What the rules find is kept in the cache, or else in a `memory`. A corpus that is only a sample,
+    or new text, is read with the `evidence` and the `kinds` of the whole one.
     """
 
     def __init__(
@@ -241,11 +244,17 @@ class Analysis:
         further: Collection[str] = (),
         needs_trees: bool = True,
         memory: Memory | None = None,
+        evidence: Evidence | None = None,
+        kinds: Kinds | None = None,
     ) -> None:
+        if kinds is None and rules.tests_kinds:
+            kinds = find_kinds(rules, corpus)
+        if kinds is not None and rules.has_kinds:
+            rules = rules.with_guesses(kinds.guessed)
         self.rules = rules
         self.corpus = corpus
         self._findings = memory.findings if memory else None
-        self._whole = memory.evidence if memory else None
+        self._whole = memory.evidence if memory else evidence
         self._knowledge = Knowledge.of(corpus, rules)
         columns = {*rules.columns, *further}
         self.shards = corpus.shards(columns, rules.language, also=also, needs_trees=needs_trees)
@@ -311,7 +320,8 @@ class Analysis:
     def records(self) -> Iterator[pl.DataFrame]:
         """Yield a row for each clause, a shard at a time, in corpus order."""
         names = self.shards.names
-        return self.map_tables(lambda table, _: table.nested(names).select(_CLAUSE_COLUMNS))
+        columns = [*CLAUSE_COLUMNS, "sense"] if self.rules.senses else CLAUSE_COLUMNS
+        return self.map_tables(lambda table, _: table.nested(names).select(columns))
 
     def tally(self, folder: Path | None = None) -> Tally:
         """Also store the clause tables in any `folder`."""

@@ -72,6 +72,7 @@ _ATTESTATION = (
 _Frame = Annotated[str, AfterValidator(lambda text: str(Frame.parse(normalize("NFC", text))))]
 KEY_DIGITS = 12
 MINOR = "minor"
+_OF_A_PATTERN = ("merge", "gloss", "split", "obligatory", "place", "roles")
 PLACES = rf"^([1-9][0-9]{{0,2}}|{MINOR})$"
 
 
@@ -81,7 +82,7 @@ class Decision(BaseModel):
     A `new` entry stands even without clauses. `merge` is a frame of the same word that shares its
     pattern, and one that is `split` shares none. `obligatory` has the slots that its pattern cannot
     lack, and `place` is that pattern's number, or `MINOR`. `pin`, `ban` and `misparsed` cite
-    sentences. `review` says why it needs another look, and `unsettled` names the columns of a
+    sentences, and `roles` has one for each slot. `review` says why it needs another look, and `unsettled` names the columns of a
     sheet that this is about.
     """
 
@@ -100,6 +101,7 @@ class Decision(BaseModel):
     obligatory: _Frame | None = None
     place: Annotated[str, StringConstraints(pattern=PLACES)] | None = None
     misparsed: tuple[str, ...] = ()
+    roles: str | None = None
     reviewer: str | None = None
     date: datetime.date | None = None
     review: str | None = None
@@ -119,13 +121,21 @@ class Decision(BaseModel):
         return bool(self.gloss or self.pin or self.place) and not (self.decision or self.review)
 
     @property
+    def slot_roles(self) -> list[str | None] | None:
+        """The roles by position, unless the entry now has more slots or fewer."""
+        frame = Frame.parse(self.frame)
+        if not self.roles or len(self.roles.split()) != len(frame.arguments):
+            return None
+        return [slot.role for slot in frame.given_roles(self.roles)]
+
+    @property
     def is_unprinted(self) -> bool:
         return bool(self.gloss or self.pin) and self.decision == "reject"
 
     @property
     def edits(self) -> dict[str, Any]:
         """What it changes in an article, beside whether the entry is there."""
-        parts = {n: vars(self)[n] for n in ("merge", "gloss", "split", "obligatory", "place")}
+        parts = {name: vars(self)[name] for name in _OF_A_PATTERN}
         marks = {name: sorted(vars(self)[name]) for name in ("pin", "ban", "misparsed")}
         return {name: value for name, value in (parts | marks).items() if value}
 
@@ -144,6 +154,7 @@ class Decision(BaseModel):
             self.split and "in a pattern of its own",
             self.obligatory and f"needs {self.obligatory}",
             self.place and f"placed as {self.place}",
+            self.roles and f"roles {self.roles}",
             self.misparsed and f"{len(self.misparsed)} misparsed",
             self.pin and f"{len(self.pin)} pinned",
             self.ban and f"{len(self.ban)} banned",
@@ -265,11 +276,12 @@ def judged_again(
 
 def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
     rows = [
-        (*d.key, Frame.parse(d.frame).key, d.decision, d.note, d.new, d.is_wanted)
+        (*d.key, Frame.parse(d.frame).key, d.decision, d.note, d.new, d.is_wanted, d.slot_roles)
         for d in decisions
     ]
     texts = dict.fromkeys([*PRINTED_ENTRY, "shape", "decision", "note"], pl.String)
-    return pl.DataFrame(rows, {**texts, "new": pl.Boolean, "wanted": pl.Boolean}, orient="row")
+    others = {"new": pl.Boolean, "wanted": pl.Boolean, "given_roles": pl.List(pl.String)}
+    return pl.DataFrame(rows, {**texts, **others}, orient="row")
 
 
 def _judged(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -277,6 +289,7 @@ def _judged(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.
     return apply_filter(settings, entries, pairs).with_columns(
         accepted=pl.col("accepted") | is_rescued,
         reason=pl.when(is_rescued).then(pl.lit(WANTED)).otherwise("reason"),
+        roles=pl.coalesce("given_roles", "roles"),
     )
 
 

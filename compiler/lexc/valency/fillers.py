@@ -1,10 +1,11 @@
-"""The words that fill each slot of each entry, counted once for all who show them."""
+"""The words that fill each slot of each entry, counted once for all who show them; and their kinds."""
 
 import os
 from contextlib import suppress
 from functools import cached_property
 
 import polars as pl
+from pydantic import BaseModel
 from xxhash import xxh3_128_hexdigest
 
 from lexc.dataframes import AS_TEXT, summed
@@ -17,7 +18,23 @@ _PLACE = (*ENTRY, "position")
 _OF_SLOTS = ("position", "slot", "type", "marker", "filler")
 _COLUMNS = (*ENTRY, *_OF_SLOTS)
 _SHARDS_AT_ONCE = 16
+PERSON = "person"
 _COUNT = pl.col("count")
+
+
+class Kinds(BaseModel):
+    """`stated` has the kind that rules give most words of a lemma, and `guessed` has the others.
+
+    `centre` is the mean of an encoder's vectors for the language's nouns.
+    """
+
+    stated: dict[str, str] = {}
+    guessed: dict[str, str] = {}
+    centre: list[float] = []
+
+    @property
+    def of_lemmas(self) -> dict[str, str]:
+        return self.guessed | self.stated
 
 
 class Fillers:

@@ -25,6 +25,15 @@ function typicalWords({ slots }) {
   return filled.length > 0 && quiet(joined(filled.map(show), "; "));
 }
 
+function slotRoles({ slots }) {
+  const having = slots.flatMap((slot) => slot.choices).filter((own) => own.role);
+  const show = (own) => [frameText(own.text), " ", word(own.role)];
+  return having.length > 0 && quiet(joined(having.map(show), "; "));
+}
+
+const clausesOf = (patterns) =>
+  patterns.flatMap((pattern) => Object.values(pattern.frames)).reduce((a, b) => a + b);
+
 function patternView(pattern, place, examples, unit) {
   const frames = Object.entries(pattern.frames);
   const clauses = counted(
@@ -43,6 +52,7 @@ function patternView(pattern, place, examples, unit) {
     el(
       "p",
       {},
+      pattern.sense && pattern.subentry && [el("b", {}, word(pattern.subentry)), " "],
       el("span", { class: "frame slots" }, joined(pattern.slots.map(patternSlot), " ")),
       " ",
       pattern.reading && [el("i", {}, word(pattern.reading)), " "],
@@ -51,6 +61,8 @@ function patternView(pattern, place, examples, unit) {
       small(frames.length > 1 ? clauses : placeLink({ frame: frames[0][0] }, clauses)),
     ),
     frames.length > 1 && el("p", { class: "words quiet" }, joined(covered, " ")),
+    pattern.with_kinds && quiet(word(pattern.with_kinds)),
+    pattern.sense && slotRoles(pattern),
     typicalWords(pattern),
     own
       .sort((a, b) => a.quoted - b.quoted)
@@ -58,9 +70,9 @@ function patternView(pattern, place, examples, unit) {
   );
 }
 
-function minorView({ frames, subentry }) {
+function minorView({ frames, subentry, sense }) {
   const [[frame, count]] = Object.entries(frames);
-  const title = subentry && [word(subentry), " "];
+  const title = [sense, subentry].map((text) => text && [word(text), " "]);
   return el("span", {}, title, placeLink({ frame }, frameText(frame)), " ", small(number(count)));
 }
 
@@ -72,14 +84,12 @@ function article(row, examples) {
   const all = JSON.parse(row.patterns).map((pattern, index) => ({ ...pattern, index }));
   const minor = all.filter((pattern) => pattern.minor);
   const bySubentry = Map.groupBy(
-    all.filter((pattern) => !pattern.minor),
+    all.filter((pattern) => !pattern.minor && !pattern.sense),
     (pattern) => pattern.subentry,
   );
   const subentries = [...bySubentry].filter(([title]) => title);
   const subentry = ([title, patterns]) => {
-    const clauses = patterns
-      .flatMap((pattern) => Object.values(pattern.frames))
-      .reduce((a, b) => a + b);
+    const clauses = clausesOf(patterns);
     return fold({
       key: `subentry:${title}`,
       open: !bySubentry.has(null),
@@ -91,7 +101,28 @@ function article(row, examples) {
       body: () => section(`subentry:${title}`, patterns, 5),
     });
   };
+  const senses = Map.groupBy(
+    all.filter((pattern) => !pattern.minor && pattern.sense),
+    (pattern) => pattern.sense,
+  );
+  const sense = ([name, patterns], n) => {
+    const gloss = patterns[0].sense_gloss;
+    const clauses = clausesOf(all.filter((pattern) => pattern.sense === name));
+    return fold({
+      key: `sense:${name}`,
+      open: n < 3,
+      summary: [
+        el("b", {}, word(name)),
+        gloss && [" ‘", el("bdi", {}, gloss), "’"],
+        " ",
+        small(counted(clauses, unitOf(row.category))),
+      ],
+      body: () => section(`sense:${name}`, patterns, 5),
+    });
+  };
   return [
+    senses.size > 0 && list("senses", [...senses], 12, sense),
+    senses.size > 0 && bySubentry.size > 0 && quiet("In no sense:"),
     section("article", bySubentry.get(null) ?? [], 5),
     list("subentries", subentries, 6, subentry),
     minor.length > 0 &&

@@ -1,0 +1,1 @@
+"""Senses and their roles: how they are declared, and extended to all of a verb's clauses."""
