@@ -23,11 +23,15 @@ AUXILIARIES = ["be", "have", "do", "být"]
 TOKEN = ["sent_id", "id"]
 
 
+def text_of(path):
+    return gzip.decompress(Path(path).read_bytes()).decode()
+
+
 def read_gold(path):
     if ".conllu" not in path:
         return pl.read_csv(path, separator="\t", quote_char=None, schema_overrides={"id": pl.Int32})
     rows = []
-    for block in gzip.open(path, "rt").read().split("\n\n"):
+    for block in text_of(path).split("\n\n"):
         for word_id, lemma, sense in re.findall(
             r"(?m)^(\d+)\t.*?\t(.*?)\t.*Vallex=([^|\n]+)", block
         ):
@@ -56,9 +60,8 @@ def report(gold, records):
     print(f"{len(verbs)} verbs: {right:.1%} right, {without:.1%} without a sense;", end=" ")
     print(f"the commonest sense has {baseline:.1%}")
     sure = both.filter(pl.col("sense_probability") >= 0.9)
-    print(
-        f"{len(sure) / len(both):.0%} have a probability of 0.9: {sure['is_right'].mean():.1%} right"
-    )
+    print(f"{len(sure) / len(both):.0%} have a probability of 0.9 or more,", end=" ")
+    print(f"and {sure['is_right'].mean():.1%} of those are right")
 
 
 def answers(options, gold, lexicon):
@@ -92,16 +95,15 @@ def dictionary(options, gold, lexicon):
     )
     both = slots.join(roles.filter(pl.col("wanted").str.contains(r"^ARG\d$")), [*TOKEN, "word"])
     right = both["role"].eq_missing(both["wanted"]).mean()
-    print(
-        f"{len(both):,} slots: {right:.1%} have the right role, {both['role'].is_null().mean():.1%} none"
-    )
+    without = both["role"].is_null().mean()
+    print(f"{len(both):,} slots: {right:.1%} have the right role, and {without:.1%} none")
 
 
 def quoted_sentences(options):
     """Return the ids of the sentences that the frame files have as examples."""
     senses = read_dictionary(Path(options.frames), lambda _: None).senses
     texts = {"".join(example.words).lower() for sense in senses for example in sense.examples}
-    files = (gzip.open(file, "rt").read() for file in options.corpora)
+    files = map(text_of, options.corpora)
     found = (
         pair
         for text in files

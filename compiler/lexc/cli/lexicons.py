@@ -240,7 +240,7 @@ def _show_pattern(place: int, pattern: "ArticlePattern") -> None:
     reading = f"  {pattern.reading}" if pattern.reading else ""
     say(f"{place:2}. ", (str(pattern), "bold cyan"), f"  {pattern.count:,}", reading, gloss)
     details = {
-        "in": pattern.sense and pattern.subentry,
+        "in": pattern.subentry if pattern.sense and not pattern.reading else None,
         "kinds": pattern.with_kinds,
         "roles": pattern.sense and pattern.listed_roles,
         "also": "; ".join(pattern.also),

@@ -79,7 +79,7 @@ def _with_rest(whole: Use, parts: list[Use]) -> list[Use]:
 
 
 def _minor_parts(parts: Sequence[Use], wholes: dict[Use, Use], minor: set[Use]) -> set[Use]:
-    """A frame is judged on all its clauses. But a sense that an editor has seen is always printed."""
+    """A frame is judged on all its clauses, but a sense that an editor gave is always printed."""
     sizes = Counter[str | None]()
     for part in parts:
         sizes[part.sense] += part.count

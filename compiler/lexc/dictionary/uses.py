@@ -49,7 +49,7 @@ class Use:
     """Some clauses of an entry: those in one `idiom` or in none, and later, in one `sense`.
 
     `certainty` is the entry's, and `mistakes` this part of those that a parser would give it.
-    `fillers` counts the words at each position. Of the clauses, so many are `assigned` by an editor.
+    `fillers` counts the words at each position. An editor has `assigned` so many clauses.
     """
 
     key: EntryKey

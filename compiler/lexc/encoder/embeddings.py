@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -207,10 +208,23 @@ class Encoder:
                 for name in rows[batch[0]]:
                     ids = [rows[window][name] for window in batch]
                     inputs[name] = torch.tensor(ids, device=model.device)
-                with torch.inference_mode():
+                with torch.inference_mode(), _quick_products():
                     states = model(**inputs, output_hidden_states=True).hidden_states
                 mean = torch.stack([states[layer + 1][:, :width] for layer in layers]).mean(0)
                 yield from zip(batch, mean.cpu().numpy(), strict=True)
+
+
+@contextmanager
+def _quick_products() -> Iterator[None]:
+    """Let PyTorch choose its fastest way to multiply. The cache keeps fewer digits anyway."""
+    import torch
+
+    precision = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(precision)
 
 
 def _listed(tokens: pl.DataFrame) -> list[Token]:

@@ -88,7 +88,7 @@ class Annotator:
             yield nested.select(*CLAUSE_COLUMNS, *_OF_SENSES.values())
 
     def _roles(self, clauses: pl.DataFrame, slots: pl.DataFrame) -> pl.Series:
-        """A slot's role comes from the sense, or else from the editor, or from the frame's family."""
+        """A slot's role comes from the sense, or else from the editor or the frame's family."""
         inventory = self._senses.inventory
         uses = clauses.select(_USE).unique()
         families = Inventory(self._rules, uses).families().select("lemma", "shape", "roles")

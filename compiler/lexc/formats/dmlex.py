@@ -1,7 +1,7 @@
 """Articles in DMLex 1.0, the OASIS standard for dictionaries.
 
-DMLex has no field for a frame, so a sense has its patterns as labels. A pattern that is in no declared
-sense stands as a sense of its own, with a definition only if the lexicographer has glossed it.
+DMLex has no field for a frame, so a sense has its patterns as labels. A pattern in no declared
+sense stands as one of its own, with a definition only if the lexicographer has glossed it.
 """
 
 import json

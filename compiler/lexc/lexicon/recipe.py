@@ -178,7 +178,7 @@ class Recipe:
         if wanted and without_folders(named or "") != wanted:
             build = shell_command("lexc", "build", "-o", self.folder)
             raise LexcError(
-                f"{version} was built with the encoder `{wanted}`, but its recipe no longer names that",
+                f"{version} has the encoder `{wanted}`, which its recipe no longer names",
                 build,
             )
         return Encoder.named(wanted and named, self.folder)

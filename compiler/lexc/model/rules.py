@@ -159,7 +159,7 @@ class LabelRule(TreeRule):
 
 
 class SenseRule(TreeRule):
-    """Gives a `sense` to the clauses of one `verb` that it matches. `roles` is a frame with them."""
+    """Gives a `sense` to the clauses of one `verb` that it matches. `roles` is a frame."""
 
     kind = "sense"
     stage = Stage.NOTE

@@ -19,7 +19,7 @@ _EDITED = "edited"
 class Topic(NamedTuple):
     """One thing on which people can differ. `clause` is the key of an example.
 
-    With a `sense`, it is about the entry in that sense, or if the key has no frame, about the sense.
+    With a `sense`, it is about the entry in that sense, or with no frame, about the sense.
     """
 
     key: EntryKey

@@ -31,7 +31,7 @@ _OF_RULES = ("sense", "sense_rule")
 
 
 def listed_clauses(sentences: pl.DataFrame, clauses: pl.DataFrame, shard: int) -> pl.DataFrame:
-    """List a shard's verb clauses, each with its `key`, and any `sense` that a rule has given it."""
+    """List a shard's verb clauses, each with its `key`, and any `sense` that a rule gave it."""
     of_rules = (
         name if name in clauses else pl.lit(None, pl.String).alias(name) for name in _OF_RULES
     )
@@ -49,7 +49,7 @@ def all_listed(stored: StoredClauses) -> pl.DataFrame:
 
 
 def sample_of(listed: pl.DataFrame, kept: pl.Expr) -> pl.DataFrame:
-    """Return some clauses of each verb, and all that are `kept`. A repeated sentence stands once."""
+    """Return some clauses of each verb, and all that are `kept`. Equal ones stand once."""
     distinct = listed.unique(["lemma", "key"], keep="first", maintain_order=True).sort(
         "lemma", "key"
     )

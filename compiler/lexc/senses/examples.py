@@ -11,8 +11,9 @@ from math import log
 
 import polars as pl
 
+from lexc.lexicon.good_examples import has_sign
 from lexc.model.frames import VERB_SLOT, Frame, Slot
-from lexc.senses.cues import surface_cues
+from lexc.senses.cues import slot_openers, surface_cues
 from lexc.senses.dictionaries import Example, Listed, Phrase, SenseDictionary
 from lexc.senses.inventory import DICTIONARY, Sense
 
@@ -20,9 +21,11 @@ _LIGHT = ".LV"
 _EXAMPLES_EACH = 40
 # A sense is likelier if it has more examples, up to so many, and if it is listed earlier.
 _EXAMPLES_COUNTED = 8
-_OF_EXAMPLES = 0.8
+_OF_EXAMPLES = 0.6
 _OF_RANK = 0.5
 _LEAST_OPENINGS = 3
+# What tells a phrase's slot, the surest first.
+_OPENINGS = (("first", "second_tag"), ("first",), ("first_tag", "second_tag"))
 # A phrase's head is seldom later than its third word.
 _HEAD = 2
 _SOON = 4
@@ -38,7 +41,7 @@ _SCHEMA = {
 def senses_by_headword(
     dictionary: SenseDictionary, lemmas: Collection[str]
 ) -> dict[str, list[Listed]]:
-    """*Give up* is a headword of its own in some packs, and in others is *give* with a word more."""
+    """*Give up* is a headword in some packs, and in others is *give* with a word more."""
     found: dict[str, list[Listed]] = defaultdict(list)
     for listed in dictionary.senses:
         further: dict[str, list[tuple[str, ...]]] = defaultdict(list)
@@ -70,16 +73,38 @@ def priors_of(senses: Sequence[Listed]) -> dict[str, float]:
 
 
 class Openers:
-    """Guesses the slot of a phrase from its first words. `slots` are those of `slot_openers`."""
+    """Guesses the slot of a phrase from its first words, as some described `clauses` show."""
 
-    def __init__(self, slots: pl.DataFrame) -> None:
+    def __init__(self, clauses: pl.DataFrame, words: pl.DataFrame) -> None:
+        slots = slot_openers(clauses, words)
         shares = slots.group_by("type").agg(pl.mean("is_idle"))
         self.idle_types: list[str] = shares.filter(pl.col("is_idle") > 0.5)["type"].sort().to_list()
+        tagged = words.select(word=pl.col("form").str.to_lowercase(), text="upos")
+        self._tags = _commonest(tagged, "word", least=1)
+        unique = tagged.filter(pl.col("word").is_unique()).with_columns(any=True)
+        self._tag_of_new_words = _commonest(unique, "any", least=1).get((True,))
         slots = slots.filter(~pl.col("type").is_in(self.idle_types))
-        after = slots.filter("follows")
-        self._usual = _commonest(slots, "follows") | _commonest(after, "first")
-        # One word after a preposition seldom tells more than the preposition does.
-        self._usual |= _commonest(after, "first", "second")
+        for word in ("first", "second"):
+            tags = pl.Series(f"{word}_tag", list(map(self._tag, slots[word])), pl.String)
+            slots = slots.with_columns(tags)
+        self._usual = _commonest(slots, "follows")
+        for key in _OPENINGS:
+            self._usual |= _commonest(slots.filter("follows"), *key)
+        voices = clauses.select("forms", "id", label=pl.col("labels")).with_row_index()
+        labels = voices.select("index", "label").explode("label")
+        is_passive = pl.col("index").is_in(
+            labels["index"].filter(has_sign(labels, "passive")).implode()
+        )
+        forms = pl.col("forms").list
+        contexts = voices.filter(pl.col("id") > 1).select(
+            before=forms.get(pl.col("id") - 2).str.to_lowercase(),
+            ending=forms.get(pl.col("id") - 1).str.to_lowercase().str.tail(1),
+            text=is_passive.cast(pl.String),
+        )
+        self._passives = _commonest(contexts, "before", "ending", least=2)
+
+    def _tag(self, word: str) -> str | None:
+        return self._tags.get((word,), self._tag_of_new_words)
 
     def frame_of(self, example: Example) -> Frame:
         """Return the frame of an example that marks its verb, with the roles."""
@@ -88,20 +113,30 @@ class Openers:
         return Frame([*slots[: len(before)], VERB_SLOT, *slots[len(before) :]])
 
     def _slot(self, example: Example, phrase: Phrase, follows: bool) -> Slot:
-        words = tuple(word.lower() for word in example.words[phrase.first - 1 :][:2])
-        keys = [words, words[:1], (True,)] if follows else [(False,)]
+        first, second, *_ = [*map(str.lower, example.words[phrase.first - 1 :][:2]), ""]
+        known = {"first": first, "first_tag": self._tag(first), "second_tag": self._tag(second)}
+        keys = [tuple(known[name] for name in key) for key in _OPENINGS if follows]
+        keys.append((follows,))
         text = next(filter(None, map(self._usual.get, keys)), "?")
         return Slot.parse(text)._replace(role=phrase.role or None)
 
+    def is_passive(self, example: Example) -> bool:
+        """Whether the corpus mostly has a passive after the same word, and with the same ending."""
+        before, verb = ("", *map(str.lower, example.words))[(example.verb or 1) - 1 :][:2]
+        return self._passives.get((before, verb[-1:])) == "true"
+
     def shown(self, listed: Listed) -> Sense:
-        """Return a sense with the frames that its examples show."""
+        """Return a sense with the frames that its active examples show."""
         marked = (example for example in listed.examples if example.verb and example.phrases)
-        frames = [self.frame_of(example).with_roles for example in marked]
+        frames = [self.frame_of(found).with_roles for found in marked if not self.is_passive(found)]
         return listed.sense.model_copy(update={"shown_frames": frames[:_EXAMPLES_EACH]})
 
 
-def _commonest(slots: pl.DataFrame, *key: str) -> dict[tuple[object, ...], str]:
-    counts = slots.group_by(*key, "text").len().filter(pl.col("len") >= _LEAST_OPENINGS)
+def _commonest(
+    table: pl.DataFrame, *key: str, least: int = _LEAST_OPENINGS
+) -> dict[tuple[object, ...], str]:
+    """Return the commonest `text` for each key, if that has it at `least` so often."""
+    counts = table.group_by(*key, "text").len().filter(pl.col("len") >= least)
     return {tuple(row[:-2]): row[-2] for row in counts.sort("len", "text").rows()}
 
 
@@ -161,6 +196,8 @@ def _cues(example: Example, sense: Sense, heads: list[int], openers: Openers) ->
         verb = example.verb or 0
         near = words[max(0, verb - 2) : verb - 1] + words[verb : verb + _SOON]
         return cues + [f"dependent-lemma {word}" for word in near if word.isalnum()]
+    if openers.is_passive(example):
+        return [*cues, "label passive"]
     frame = openers.frame_of(example)
     cues += [f"frame {frame}", f"types {Frame(Slot(slot.type) for slot in frame).key}"]
     cues += [f"type {slot.type} {slot.marker or ''}" for slot in frame.arguments]

@@ -16,7 +16,6 @@ from lexc.lexicon.version import SENSES
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY
 from lexc.senses.clauses import PLACE, ClauseReader, all_listed, sample_of
-from lexc.senses.cues import slot_openers
 from lexc.senses.dictionaries import Listed, SenseDictionary, read_dictionary
 from lexc.senses.examples import Openers, examples_of, priors_of, senses_by_headword
 from lexc.senses.inventory import (
@@ -47,7 +46,7 @@ JUDGED = {
     "reason": pl.String,
 }
 _OF_A_RULE = 10
-_CLAUSES_SHOWING_SLOTS = 4000
+_CLAUSES_SHOWING_SLOTS = 12_000
 _WORDS_CITED = 6
 
 
@@ -117,7 +116,7 @@ class Senses:
 
 
 def as_declared(listed: pl.DataFrame, edits: SenseEdits) -> pl.DataFrame:
-    """Give listed clauses the columns of `JUDGED`. They are null unless a rule or an editor spoke."""
+    """Give listed clauses the columns of `JUDGED`. Only a rule or an editor fills them."""
     rows = [
         (lemma, int(key, 16), sense)
         for lemma, of_verb in edits.items()
@@ -209,7 +208,7 @@ class _Learner:
         self._openers = None
         if self.of_dictionary:
             some = listed.unique("key", keep="first").sort("key").head(_CLAUSES_SHOWING_SLOTS)
-            self._openers = Openers(slot_openers(*reader.with_words(some)))
+            self._openers = Openers(*reader.with_words(some))
 
     def inventory(self) -> SenseInventory:
         declared = self._declared

@@ -16,13 +16,13 @@ Roles = list[str | None]
 _UNLIKE = np.exp(-2)
 # The object of *give it* says little about the first object of *give her a book*.
 _OTHER_COMPANY = 0.3
-_OTHER_SLOT = 0.1
+_OTHER_SLOT = 0.3
 # Without examples, roles go in order: this is the vote for that, and how it falls with each step.
-_IN_ORDER = 0.3
+_IN_ORDER = 0.1
 _OUT_OF_ORDER = np.exp(-1.5)
-_BEFORE_THE_VERB = 3
-_WITH_A_MARKER = 0.4
-_LEAST_VOTE = 0.02
+_BEFORE_THE_VERB = 6
+_WITH_A_MARKER = 0.2
+_LEAST_VOTE = 0.005
 
 
 class _Place(NamedTuple):
@@ -34,7 +34,7 @@ class _Place(NamedTuple):
 
 
 def fitted_roles(pattern: FramePattern, frame: Frame) -> Roles | None:
-    """Return the roles that a pattern gives, or None. Slots that it does not name are passed over."""
+    """Return the roles that a pattern gives, or None. It passes over slots it does not name."""
     named = [at for at, slot in enumerate(frame) if any(item.accepts(slot) for item in pattern)]
     roles = roles_in(pattern, [frame[at] for at in named])
     if roles is None:

@@ -25,9 +25,11 @@ from lexc.senses.roles import fitted_roles
 NOISE = {EDITOR: 0.1, RULE: 0.5, DICTIONARY: 0.4}
 _NOISE_OF_CLAUSES = 2.0
 # What likeness to exemplars, and to other clauses, is worth in log-odds.
-_OF_EXEMPLARS = 7.0
-_OF_CLAUSES = 4.0
+_OF_EXEMPLARS = 12.0
+_OF_CLAUSES = 6.0
 _ROUNDS = 3
+# Clauses that agree with each other are no further witnesses, so the odds overstate.
+_SOBERING = 0.3
 # A dictionary's order of senses counts as much as so many answers.
 _ANSWERS_LIKE_AN_ORDER = 2
 # In log-odds: a sense whose further words are near the verb, or are its particles; one that states
@@ -36,9 +38,11 @@ _WORDS_NEAR = -0.5
 _PARTICLES = 4.0
 _VERY_FRAME = 2.0
 _EXCLUDED = -1000.0
+# For each slot that a sense lists no role for.
+_ROLE_TOO_FEW = -1.2
 # A clause stays without a sense if exemplars explain less than this of it, or if two senses tie.
 _LEAST_EXPLAINED = 0.2
-_LEAST_LEAD = 0.02
+_LEAST_LEAD = 0.002
 _KEPT_OF_EXEMPLARS = ("sense", "source", "cited", "cues", "vector")
 
 
@@ -93,7 +97,7 @@ class VerbModel:
         features = self.scales.features(clauses)
         scores = features.scores(self.weights)
         odds = scores[:, :-1] + self._offsets(senses, clauses)
-        chances = softmax(odds, axis=1)
+        chances = softmax(odds * _SOBERING, axis=1)
         best = chances.argmax(1)
         rival, chance = np.sort(np.column_stack([0 * best, chances]))[:, -2:].T
         names = pl.Series(self.names)[best]
@@ -120,10 +124,16 @@ class VerbModel:
         """Return what speaks for each sense in each clause, beside likeness."""
         offsets = np.tile(self.prior, (len(clauses), 1))
         taught = set(self.exemplars["sense"])
+        slots = (
+            clauses["slots"].list.len().cast(pl.Int32) - clauses["particles"].list.len()
+        ).to_numpy()
+        has_roles = any(sense.role_names for sense in senses.values())
         for column, name in enumerate(self.names):
             sense = senses.get(name)
             if sense and sense.further_words != [()]:
                 offsets[:, column] += _by_words(sense.further_words, clauses)
+            if sense and sense.is_listed and has_roles:
+                offsets[:, column] += _ROLE_TOO_FEW * (slots - len(sense.role_names)).clip(0)
             if sense and sense.frames:
                 offsets[:, column] += _by_frames(sense, clauses["shape"], name in taught)
         return offsets

@@ -82,8 +82,8 @@ class Decision(BaseModel):
     A `new` entry stands even without clauses. `merge` is a frame of the same word that shares its
     pattern, and one that is `split` shares none. `obligatory` has the slots that its pattern cannot
     lack, and `place` is that pattern's number, or `MINOR`. `pin`, `ban` and `misparsed` cite
-    sentences, and `roles` has one for each slot. `review` says why it needs another look, and `unsettled` names the columns of a
-    sheet that this is about.
+    sentences, and `roles` has one for each slot. `review` says why it needs another look, and
+    `unsettled` names the columns of a sheet that this is about.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")

@@ -1,4 +1,4 @@
-"""The words that fill each slot of each entry, counted once for all who show them; and their kinds."""
+"""The words that fill each slot of each entry, counted once for all who show them, and kinds."""
 
 import os
 from contextlib import suppress

@@ -1,7 +1,8 @@
 // A diff's causes, and the routes by which clauses moved. The data are `Group.for_page()`.
 
 // The earlier frame may be in the lexicon no longer.
-function movement({ after, movement: words }) {
+function movement({ after, movement: words, of_senses }) {
+  if (of_senses) return withCode(words);
   return words
     .split("`")
     .map((part, n) => (n % 2 === 0 ? part : part === after ? frameLink(part) : frameText(part)));
@@ -30,7 +31,7 @@ function route(own, key) {
     el(
       "p",
       { class: "verbs" },
-      wordList(`${key}.verbs`, own.lemmas, 8, (lemma) => verbLink(lemma, own.category, own.after)),
+      wordList(`${key}.verbs`, own.lemmas, 8, (lemma) => verbLink(lemma, own.category, !own.of_senses && own.after)),
     ),
     own.examples.map((example) => movedSentence(example, `${key}:`)),
   );
