@@ -42,8 +42,8 @@ def assert_page_is(page, text, request):
 def _samples(_own_folder):
     for sample in REPOSITORY.glob("lexicons/sample-*"):
         Path("lexicons", sample.name).mkdir(parents=True)
-        for name in ("lexicon.toml", "corpus.conllu"):
-            shutil.copy(sample / name, Path("lexicons", sample.name))
+        for file in (sample / "lexicon.toml", *sample.glob("*.conllu")):
+            shutil.copy(file, Path("lexicons", sample.name))
 
 
 @pytest.mark.parametrize("block", each_block("rules"))

@@ -41,7 +41,7 @@ def annotate(
     report: Annotated[Path | None, typer.Option(help="With --column: an .html report.")] = None,
     **reading: Unpack[Reading],
 ) -> None:
-    """Read a corpus as a lexicon does, or rank a space's structures.
+    """Read a corpus as a lexicon or a prototype space does.
 
     With a lexicon, each clause gets its frame and sense, and each slot its role and kind.
     --method, --top, --review, --column and --report are for a space.

@@ -126,9 +126,10 @@ def print_summary(built: "Build") -> None:
         share = percent(summary.repaired / summary.found, 1)
         say(f"  repaired {counted(summary.repaired, 'clause')} ({share})")
     if built.senses:
-        verbs, senses, given, clauses = built.senses
-        size = f"{counted(senses, 'sense')} of {counted(verbs, 'verb')}"
-        say(f"  senses   {size}: {given:,} of their {counted(clauses, 'clause')} have one")
+        totals = built.senses
+        size = f"{counted(totals.senses, 'sense')} of {counted(totals.verbs, 'verb')}"
+        clauses = f"{totals.given:,} of their {counted(totals.clauses, 'clause')} have one"
+        say(f"  senses   {size}: {clauses}")
     if built.comparison:
         groups = built.comparison.groups
         say(f"  since v{built.comparison.found.before.number} {headline(built.comparison)}")

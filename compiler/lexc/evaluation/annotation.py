@@ -16,7 +16,7 @@ from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.version import ARGUMENT_MODEL, KINDS, Version
 from lexc.match.clause_table import ClauseTable
-from lexc.match.entry_key import EntryKey
+from lexc.match.entry_key import LEMMA_FRAME, EntryKey
 from lexc.match.solver import Solver
 from lexc.model.compiler import compiled
 from lexc.model.frames import Frame
@@ -91,10 +91,10 @@ class Annotator:
         """A slot's role comes from the sense, or else from the editor or the frame's family."""
         inventory = self._senses.inventory
         uses = clauses.select(_USE).unique()
-        families = Inventory(self._rules, uses).families().select("lemma", "shape", "roles")
+        families = Inventory(self._rules, uses).families().select(*LEMMA_FRAME, "roles")
         said = {verdict.key: verdict.slot_roles for verdict in self.version.manifest.decisions}
         rows = []
-        for lemma, name, shape, of_family in uses.join(families, ["lemma", "shape"]).rows():
+        for lemma, name, shape, of_family in uses.join(families, LEMMA_FRAME).rows():
             frame = Frame.from_key(shape)
             sense = inventory.sense(lemma, name)
             of_entry = said.get(EntryKey(lemma, str(frame)))

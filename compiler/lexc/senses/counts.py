@@ -43,7 +43,7 @@ def with_senses(entries: pl.DataFrame, snapshot: Snapshot) -> pl.DataFrame:
     counts = clauses.with_columns(FRAME).group_by(*PRINTED_ENTRY, "sense").len("count")
     ordered = counts.cast({"count": pl.Int64}).sort(-_COUNT, "sense")
     lists = ordered.group_by(PRINTED_ENTRY).agg(senses=pl.struct("sense", "count"))
-    both = entries.join(lists, PRINTED_ENTRY, "left", maintain_order="left")
+    both = entries.join(lists, PRINTED_ENTRY, "left", nulls_equal=True, maintain_order="left")
     return both.with_columns(pl.col("senses").fill_null([]))
 
 

@@ -22,7 +22,7 @@ _LIGHT_VERB = "ARGM-LVB"
 _FORMATS = "PropBank's frame files, VerbNet, DMLex as JSON, or a table with `verb` and `sense`"
 
 
-class Phrase(NamedTuple):
+class RolePhrase(NamedTuple):
     """The words of an example that have a `role`, by the ids of the first and the last."""
 
     first: int
@@ -35,7 +35,7 @@ class Example(NamedTuple):
 
     words: tuple[str, ...]
     verb: int | None = None
-    phrases: tuple[Phrase, ...] = ()
+    phrases: tuple[RolePhrase, ...] = ()
 
 
 @dataclass
@@ -114,12 +114,12 @@ def _predicate(example: Element, words: tuple[str, ...]) -> int | None:
     return next((_word_id(rel.get("relloc"), words) for rel in example.iter("rel")), None)
 
 
-def _phrases(example: Element, words: tuple[str, ...]) -> list[Phrase]:
+def _phrases(example: Element, words: tuple[str, ...]) -> list[RolePhrase]:
     phrases = []
     for argument in example.iter("arg"):
         first, last = (_word_id(argument.get(end), words) for end in ("start", "end"))
         if first and last and first <= last:
-            phrases.append(Phrase(first, last, argument.get("type", "")))
+            phrases.append(RolePhrase(first, last, argument.get("type", "")))
     return sorted(phrases)
 
 
@@ -131,7 +131,7 @@ def _light_uses(document: Element) -> Iterator[Example]:
         verb = _word_id(argument.get("start"), words)
         noun = _predicate(example, words)
         if verb and noun:
-            yield Example(words, verb, (Phrase(noun, noun, ""),))
+            yield Example(words, verb, (RolePhrase(noun, noun, ""),))
 
 
 def _of_verbnet(document: Element) -> Iterator[Listed]:

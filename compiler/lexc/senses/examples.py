@@ -11,10 +11,11 @@ from math import log
 
 import polars as pl
 
+from lexc.arrays import SchemaDict
 from lexc.lexicon.good_examples import has_sign
 from lexc.model.frames import VERB_SLOT, Frame, Slot
 from lexc.senses.cues import slot_openers, surface_cues
-from lexc.senses.dictionaries import Example, Listed, Phrase, SenseDictionary
+from lexc.senses.dictionaries import Example, Listed, RolePhrase, SenseDictionary
 from lexc.senses.inventory import DICTIONARY, Sense
 
 _LIGHT = ".LV"
@@ -29,7 +30,7 @@ _OPENINGS = (("first", "second_tag"), ("first",), ("first_tag", "second_tag"))
 # A phrase's head is seldom later than its third word.
 _HEAD = 2
 _SOON = 4
-_SCHEMA = {
+_SCHEMA: SchemaDict = {
     **dict.fromkeys(("sense", "source", "cited"), pl.String),
     "id": pl.Int32,
     "forms": pl.List(pl.String),
@@ -112,9 +113,10 @@ class Openers:
         slots = [self._slot(example, phrase, phrase not in before) for phrase in example.phrases]
         return Frame([*slots[: len(before)], VERB_SLOT, *slots[len(before) :]])
 
-    def _slot(self, example: Example, phrase: Phrase, follows: bool) -> Slot:
+    def _slot(self, example: Example, phrase: RolePhrase, follows: bool) -> Slot:
         first, second, *_ = [*map(str.lower, example.words[phrase.first - 1 :][:2]), ""]
         known = {"first": first, "first_tag": self._tag(first), "second_tag": self._tag(second)}
+        keys: list[tuple[object, ...]]
         keys = [tuple(known[name] for name in key) for key in _OPENINGS if follows]
         keys.append((follows,))
         text = next(filter(None, map(self._usual.get, keys)), "?")
@@ -160,8 +162,8 @@ def examples_of(
                 (listed.sense.name, DICTIONARY, cited, example.verb, example.words, heads, cues)
             )
     table = pl.DataFrame(rows, _SCHEMA, orient="row")
-    cues = pl.concat_list("cues", pl.lit(surface_cues(table)))
-    return table.with_columns(cues=cues.list.unique().list.sort()) if rows else table
+    every = pl.concat_list("cues", pl.lit(surface_cues(table)))
+    return table.with_columns(cues=every.list.unique().list.sort()) if rows else table
 
 
 def _verb_in(example: Example) -> str:

@@ -89,7 +89,7 @@ def _voted(sense: Sense, frame: Frame, idle_types: Collection[str]) -> Roles:
 def _for_the_order(marked: list[bool], places: Collection[_Place], names: Sequence[str]) -> Floats:
     """The subject comes first, then the bare slots, and then those with a marker."""
     follows = np.array([place.follows for place in places])
-    turns = np.lexsort((marked, follows)).argsort()
+    turns = np.lexsort((np.array(marked), follows)).argsort()
     votes = _IN_ORDER * _OUT_OF_ORDER ** np.abs(turns[:, None] - np.arange(len(names)))
     votes[~follows] *= _BEFORE_THE_VERB
     votes[marked] *= _WITH_A_MARKER

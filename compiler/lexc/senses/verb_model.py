@@ -41,7 +41,9 @@ _EXCLUDED = -1000.0
 # For each slot that a sense lists no role for.
 _ROLE_TOO_FEW = -1.2
 # A clause stays without a sense if exemplars explain less than this of it, or if two senses tie.
-_LEAST_EXPLAINED = 0.2
+# Vectors make any two clauses less alike.
+_LEAST_EXPLAINED = 0.45
+_LEAST_WITH_VECTORS = 0.28
 _LEAST_LEAD = 0.002
 _KEPT_OF_EXEMPLARS = ("sense", "source", "cited", "cues", "vector")
 
@@ -103,7 +105,8 @@ class VerbModel:
         names = pl.Series(self.names)[best]
         is_listed = np.isin(self.names, [n for n, sense in senses.items() if sense.is_listed])
         fits = (odds.max(1) > _EXCLUDED / 2) & (chance - rival >= _LEAST_LEAD)
-        fits &= is_listed[best] | (scores[:, -1] >= _LEAST_EXPLAINED)
+        least = _LEAST_WITH_VECTORS if len(self.scales.centre) else _LEAST_EXPLAINED
+        fits &= is_listed[best] | (scores[:, -1] >= least)
         fits &= (names != NO_SENSE).to_numpy()
         likeness = features.likeness(self.scales.features(self.exemplars))
         is_own = names.to_numpy()[:, None] == self.exemplars["sense"].to_numpy()
@@ -112,7 +115,7 @@ class VerbModel:
         sources = self.exemplars.select("source", "cited")
         nearest = pl.concat([sources, sources.clear(1)])[nearness.argmax(1)]
         is_taught = pl.col("source").is_in([EDITOR, RULE])
-        judged = nearest.select(
+        judged: pl.DataFrame = nearest.select(
             sense=names,
             probability=pl.Series(chance).round(3),
             decided_by=pl.when(is_taught).then(pl.lit(SENTENCES)).otherwise(pl.lit(DICTIONARY)),

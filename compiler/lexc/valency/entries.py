@@ -280,7 +280,11 @@ def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
         for d in decisions
     ]
     texts = dict.fromkeys([*PRINTED_ENTRY, "shape", "decision", "note"], pl.String)
-    others = {"new": pl.Boolean, "wanted": pl.Boolean, "given_roles": pl.List(pl.String)}
+    others: SchemaDict = {
+        "new": pl.Boolean,
+        "wanted": pl.Boolean,
+        "given_roles": pl.List(pl.String),
+    }
     return pl.DataFrame(rows, {**texts, **others}, orient="row")
 
 
