@@ -32,8 +32,13 @@ class Reader:
         weight = _WEIGHT_OF_THE_FITTED_MEAN
         return np.asarray((total + weight * self.mean) / (count + weight))
 
-    def scores(self, vectors: Vectors | Floats, centre: Floats) -> Floats:
+    def scores(self, vectors: Vectors | Floats, centre: Vectors | Floats) -> Floats:
         return np.asarray((vectors - centre) @ self.weights + self.bias)
+
+    def offset_of(self, scores: Floats) -> Floats:
+        """Return what `centre_of` would take off scores that were measured from the fitted mean."""
+        excess = (scores - self.bias).sum(0)
+        return np.asarray(excess / (len(scores) + _WEIGHT_OF_THE_FITTED_MEAN))
 
     def save(self, task: str, encoder_name: str) -> None:
         np.savez_compressed(FOLDER / f"{task}-{encoder_name}.npz", **vars(self))

@@ -14,8 +14,8 @@ from lexc.lexicon.version import COMMON_WORDS, EXAMPLE_ORDER, LINKS, MARKERS, Ve
 from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.model.frames import Frame
 from lexc.model.rules import HeadwordLink
-from lexc.valency.decisions import described_pairs
 from lexc.valency.entries import Decision
+from lexc.valency.pairs import described_pairs
 from lexc.word_forms import WORD, folded
 
 _EXAMPLES_SEARCHED = 50_000

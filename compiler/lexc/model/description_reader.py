@@ -1,6 +1,10 @@
-"""Read the statements that speak of the dictionary, and of a parser's mistakes."""
+"""Read the statements that speak of the dictionary, of a parser's mistakes, and of priors."""
 
-from lexc.model.descriptions import Description, Mistake, Wording
+from collections.abc import Iterator, Sequence
+from math import inf
+from operator import gt
+
+from lexc.model.descriptions import NO_MARKER, Description, Mistake, Prior, Wording
 from lexc.model.names import Names, Sets
 from lexc.model.source import Code, Syntax
 
@@ -28,18 +32,31 @@ def _description(syntax: Syntax, sets: Sets) -> Description:
 
 
 def read_mistakes(names: Names, sets: Sets) -> tuple[Mistake, ...]:
-    syntax = names.single("mistakes")
-    if syntax is None:
-        return ()
-    mistakes = []
-    for row in sets.body(names.statement(syntax)):
-        rate = row[-1].text.replace(",", ".")
-        is_number = rate.replace(".", "", 1).isdecimal()
-        if len(row) != len(Mistake.model_fields) or not is_number or float(rate) > 1:
-            cells = ", ".join(value.text for value in row)
-            message = f"`{cells}` is not a frame, the one that it is mistaken for, and a rate"
-            hint = 'write a row as `("NP V NP", "NP V", 0.03)`'
+    meaning = "a frame, the one that it is mistaken for, and a rate"
+    rows = _measured(names, sets, "mistakes", [1], meaning, '("NP V NP", "NP V", 0.03)')
+    return tuple(Mistake(frame=one, mistaken_for=other, rate=rate) for one, other, (rate,) in rows)
+
+
+def read_priors(names: Names, sets: Sets) -> tuple[Prior, ...]:
+    meaning = "a verb, a marker, a probability and a count"
+    rows = _measured(names, sets, "priors", [1, inf], meaning, "(rely, on, 0.95, 20)")
+    return tuple(
+        (verb, "" if marker == NO_MARKER else marker, probability, count)
+        for verb, marker, (probability, count) in rows
+    )
+
+
+def _measured(
+    names: Names, sets: Sets, kind: str, limits: Sequence[float], meaning: str, example: str
+) -> Iterator[tuple[str, str, list[float]]]:
+    """Yield a statement's rows of two texts and some numbers, each from zero to its limit."""
+    syntax = names.single(kind)
+    for row in sets.body(names.statement(syntax)) if syntax else ():
+        cells = [value.text.replace(",", ".") for value in row[2:]]
+        numbers = [float(cell) for cell in cells if cell.replace(".", "", 1).isdecimal()]
+        if not len(limits) == len(cells) == len(numbers) or any(map(gt, numbers, limits)):
+            message = f"`{', '.join(value.text for value in row)}` is not {meaning}"
+            hint = f"write a row as `{example}`"
             names.findings.add(Code.BAD_TABLE, row[-1].span, message, hint)
-            break
-        mistakes.append(Mistake(frame=row[0].text, mistaken_for=row[1].text, rate=float(rate)))
-    return tuple(mistakes)
+            return
+        yield row[0].text, row[1].text, numbers

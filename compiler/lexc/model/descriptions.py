@@ -1,4 +1,4 @@
-"""What a pack tells its dictionary: how slots are explained and read, and how words are filed."""
+"""What a pack says beside its rules: how slots are read and words filed, and what it has learnt."""
 
 from typing import Annotated
 
@@ -8,6 +8,10 @@ from lexc.model.rules import IF_ANY
 
 # In a marker such as `an+Acc`, this parts the word from the case.
 MARKER_JOINT = "+"
+# In a table of verbs and markers, this stands for a bare phrase.
+NO_MARKER = "_"
+# A verb, a marker, the probability that it marks an argument, and the count that this rests on.
+Prior = tuple[str, str, float, float]
 
 
 class Description(Frozen):

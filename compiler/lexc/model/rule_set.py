@@ -11,7 +11,7 @@ import pydantic
 from pydantic import InstanceOf
 
 from lexc.errors import LexcError, choices_for, listed
-from lexc.model.descriptions import Mistake, Wording
+from lexc.model.descriptions import Mistake, Prior, Wording
 from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, VERB
 from lexc.model.packs import Pack
@@ -126,6 +126,7 @@ class RuleSet(Frozen):
     cues: Annotated[tuple[CueRule, ...], IF_ANY] = ()
     senses: Annotated[tuple[SenseRule, ...], IF_ANY] = ()
     mistakes: Annotated[tuple[Mistake, ...], IF_ANY] = ()
+    priors: Annotated[tuple[Prior, ...], IF_ANY] = ()
     wording: Annotated[Wording, IF_ANY] = Wording()
     # A lexicon does not depend on these three: a key or marker holds the rows that it looks up.
     features: Annotated[tuple[FeatureRule, ...], pydantic.Field(exclude=True)]

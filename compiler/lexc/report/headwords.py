@@ -22,7 +22,7 @@ from lexc.report.lists import with_fixed_words
 from lexc.studies.groups import Groups
 from lexc.studies.sketches import SLOT, by_log_dice
 from lexc.system.cached_results import cached_tables, source_of
-from lexc.valency.decisions import described_pairs
+from lexc.valency.pairs import described_pairs
 from lexc.valency.tally import EXAMPLES_EACH
 from lexc.word_forms import han_variants
 

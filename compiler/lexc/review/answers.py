@@ -32,8 +32,8 @@ from lexc.valency.answers import (
     written_answers,
 )
 from lexc.valency.argument_model import Odds, read_model
-from lexc.valency.decisions import described_pairs, judged_pairs
 from lexc.valency.evidence import EVIDENCE, PAIR, PAIR_KEY, Evidence
+from lexc.valency.pairs import described_pairs, judged_pairs
 
 
 def read_answers_into(log: Log, table: Path, encoding: str | None) -> None:

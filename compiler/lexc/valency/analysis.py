@@ -18,6 +18,7 @@ from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.dataframes import as_parquet, packed, row_hash, unpacked
+from lexc.encoder.readers import reader_for
 from lexc.errors import LexcError
 from lexc.match.candidates import Judge, Undecided, without_evidence
 from lexc.match.clause_table import NOT_IN_DOUBT, ClauseTable
@@ -31,6 +32,7 @@ from lexc.valency.decisions import Knowledge, Weighed
 from lexc.valency.evidence import MARKED, Evidence
 from lexc.valency.fillers import Kinds
 from lexc.valency.kinds import find_kinds
+from lexc.valency.readings import TASK, merged_samples, read_sample, sample_of
 from lexc.valency.tally import TABLES, Tally
 
 # Smaller shards are matched as fast as they are recalled.
@@ -257,6 +259,8 @@ class Analysis:
         self._whole = memory.evidence if memory else evidence
         self._knowledge = Knowledge.of(corpus, rules)
         columns = {*rules.columns, *further}
+        if corpus.encoder:
+            also = {*also, "form", "lemma"}
         self.shards = corpus.shards(columns, rules.language, also=also, needs_trees=needs_trees)
         self.places: list[ShardPlace] = []
         self._marking_files: list[int] = []
@@ -283,7 +287,25 @@ class Analysis:
         if self._whole:
             evidence = self._whole.filled_from(evidence)
             knowledge = replace(knowledge, given=[])
+        elif self.corpus.encoder and len(evidence.nouns):
+            evidence = replace(evidence, readings=self._readings(evidence.readings))
         return knowledge.weigh(evidence, self.rules, self._marking_files)
+
+    def sample(self) -> pl.DataFrame:
+        """Choose the candidates that an encoder is to read, once the corpus has been counted."""
+        cache = self._candidates
+        samples = self.shards.map(lambda tokens, at: sample_of(cache.undecided(at), tokens))
+        return merged_samples(samples)
+
+    def _readings(self, none: pl.DataFrame) -> pl.DataFrame:
+        encoder = self.corpus.encoder
+        assert encoder
+        reader = reader_for(encoder, TASK)
+        if not reader:
+            self.corpus.warn(f"lexc cannot read arguments from `{encoder.model}`, so counts decide")
+            return none
+        sample = self.sample()
+        return read_sample(sample, reader, self.corpus) if len(sample) else none
 
     @cached_property
     def matcher(self) -> Matcher:

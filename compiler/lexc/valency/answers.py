@@ -9,6 +9,7 @@ import polars as pl
 
 from lexc.arrays import SchemaDict
 from lexc.errors import LexcError, listed
+from lexc.model.descriptions import NO_MARKER
 from lexc.model.frames import HEADS, VERB
 from lexc.system.numbers import without_zero_decimals
 from lexc.system.sheets import INERT_START, put_rows
@@ -19,7 +20,6 @@ from lexc.valency.evidence import PAIR, PAIR_KEY
 ANSWERS = "answers.csv"
 ANSWER_SCHEMA: SchemaDict = {**dict.fromkeys(PAIR_KEY, pl.String), "answer": pl.Boolean}
 # What stands in a table for a phrase with no marker.
-NO_MARKER = "_"
 _MEANINGS = {
     **dict.fromkeys(("argument", "arg", "yes", "y", "1", "true"), True),
     **dict.fromkeys(("adjunct", "adj", "no", "n", "0", "false"), False),

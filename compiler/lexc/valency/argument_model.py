@@ -5,6 +5,7 @@ Measuring from the corpus's own means is what lets one model serve any language 
 benchmarks/arguments.py fits the weights, and the pairs that are known adjust them by a `lesson`.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,10 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from lexc.arrays import Floats, Mask, Rows
 from lexc.errors import LexcError
 from lexc.match.candidates import CUE_PREFIX
+from lexc.model.descriptions import Prior
+from lexc.model.frames import VERB
 from lexc.system.text import read_text
-from lexc.valency.evidence import MARKED, Evidence
+from lexc.valency.evidence import MARKED, PAIR, PAIR_KEY, READING_KEY, SCORE, Evidence
 
 BUNDLED_MODEL = Path(__file__).with_suffix(".json")
 # The term that weighs a noun's uses as subject or object against those as an oblique.
@@ -34,6 +37,8 @@ _FAIR_MINORITY = 0.15
 # Fewer answers than this teach only in part, or the first few would swing a whole marker.
 _ENOUGH_ANSWERS = 20
 _ROUNDS = 30
+# Beside a prior's count, a pair's own counts weigh this times the root of their number.
+_CORPUS_WEIGHT = 1.0
 
 
 class ModelTerm(BaseModel):
@@ -48,13 +53,29 @@ class ModelTerm(BaseModel):
     low: str | None = None
 
 
+class EncoderWeights(BaseModel):
+    """Of the score of a candidate's `own` noun, and of the mean score of its `pair`.
+
+    The encoder sees much that the other terms do, so their sum loses the share `overlap`.
+    """
+
+    own: FiniteFloat = 0
+    pair: FiniteFloat = 0
+    overlap: FiniteFloat = 0
+
+
 class ArgumentModel(BaseModel):
-    """The weights, fitted on `treebanks` of whose obliques a `share` are arguments."""
+    """The weights, fitted on `treebanks` of whose obliques a `share` are arguments.
+
+    A lexicon keeps its model with those of its pack's `priors` that the corpus has a use for.
+    """
 
     treebanks: list[str]
     bias: FiniteFloat
     share: float = Field(gt=0, lt=1)
     terms: dict[str, ModelTerm]
+    encoder: EncoderWeights = EncoderWeights()
+    priors: tuple[Prior, ...] = ()
 
 
 def read_model(path: Path = BUNDLED_MODEL) -> ArgumentModel:
@@ -64,6 +85,12 @@ def read_model(path: Path = BUNDLED_MODEL) -> ArgumentModel:
         raise LexcError(
             f"{path} is not an argument model", "benchmarks/arguments.py writes one"
         ) from None
+
+
+def prior_table(priors: Sequence[Prior]) -> pl.DataFrame:
+    schema = dict.fromkeys(PAIR, pl.String) | {"by_pack": pl.Float64, "prior_count": pl.Float64}
+    table = pl.DataFrame(list(priors), schema, orient="row")
+    return table.unique(PAIR, keep="first", maintain_order=True).with_columns(category=pl.lit(VERB))
 
 
 def sigmoid(odds: Floats) -> Floats:
@@ -114,9 +141,46 @@ class Odds:
             part = self.terms[name].weight * (values - self.centres[name])
             self.typical += part
             self.shared += 0 if name in self.candidate_terms else part
-        bias = self._bias(model)
-        self.typical += bias
-        self.shared += bias
+        self._add_readings(evidence, model.encoder)
+        self._shift(self._bias(model))
+        self._add_priors(model.priors)
+
+    def _shift(self, odds: Floats | float) -> None:
+        self.typical += odds
+        self.shared += odds
+
+    def _add_readings(self, evidence: Evidence, weights: EncoderWeights) -> None:
+        """`readings` has how far each noun's score lies from its pair's, and so `own_weight`."""
+        self.own_weight = weights.own
+        self.readings = evidence.readings.select(*READING_KEY, excess=0.0)
+        self.pairs = self.pairs.with_columns(by_encoder=pl.lit(None, pl.Float64))
+        if evidence.readings.is_empty():
+            return
+        score = pl.col(SCORE)
+        self.readings = evidence.mean_readings(READING_KEY).select(
+            *READING_KEY, excess=score - score.mean().over(PAIR_KEY)
+        )
+        means = evidence.mean_readings(PAIR_KEY).drop("count")
+        means = self.pairs.select(PAIR_KEY).join(means, PAIR_KEY, "left", maintain_order="left")
+        is_read = means[SCORE].is_not_null().to_numpy()
+        for column in means.drop(PAIR_KEY):
+            values = column.fill_null(0).to_numpy()
+            centre = np.average(values, weights=self.seen * is_read)
+            self.distances[column.name] = ((values - centre) * is_read).astype(np.float32)
+        lift = weights.pair * self.distances[SCORE] - weights.overlap * self.typical
+        self._shift(lift * is_read)
+        self.pairs = self.pairs.with_columns(by_encoder=1 / (1 + (-means[SCORE]).exp()))
+
+    def _add_priors(self, priors: Sequence[Prior]) -> None:
+        """A pair's probability becomes the mean of the pack's and the corpus's, by their counts."""
+        self.pairs = self.pairs.join(prior_table(priors), PAIR_KEY, "left", maintain_order="left")
+        if not priors:
+            return
+        weight = self.pairs["prior_count"].fill_null(0).to_numpy()
+        prior = self.pairs["by_pack"].fill_null(0).to_numpy()
+        own_weight = _CORPUS_WEIGHT * np.sqrt(self.seen)
+        mean = (weight * prior + own_weight * sigmoid(self.typical)) / (weight + own_weight)
+        self._shift(np.where(weight > 0, np.log(mean / (1 - mean)) - self.typical, 0))
 
     def _column(self, name: str) -> Floats:
         """A cue that the pack lacks never holds."""

@@ -1,6 +1,7 @@
 """Decide each candidate, and say why.
 
 The order of authority is: the linguist's answer, a rule, the treebank's marks, the evidence.
+Strong evidence can outweigh a treebank that merely leaves a phrase unmarked.
 """
 
 from collections.abc import Sequence
@@ -12,11 +13,11 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_128_hexdigest
 
-from lexc.arrays import distinct_digests
+from lexc.arrays import Floats, distinct_digests
 from lexc.dataframes import row_hash
 from lexc.errors import LexcError, Warn, listed
 from lexc.match.candidates import CUE_PREFIX, without_evidence
-from lexc.model.frames import VERB
+from lexc.model.descriptions import Prior
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import CueRule
 from lexc.valency.answers import ANSWER_SCHEMA, read_answers, spelled_as
@@ -25,11 +26,19 @@ from lexc.valency.argument_model import (
     PARTICIPANT,
     ArgumentModel,
     Odds,
-    lesson,
+    prior_table,
     read_model,
     sigmoid,
 )
-from lexc.valency.evidence import MARKED, PAIR, PAIR_KEY, SHAPES, Evidence, read_evidence
+from lexc.valency.evidence import (
+    PAIR,
+    PAIR_KEY,
+    READING_KEY,
+    SHAPES,
+    Evidence,
+    read_evidence,
+)
+from lexc.valency.pairs import in_percent, judged_pairs, pair_reason
 
 if TYPE_CHECKING:
     # It loads the rule compiler, for which `lexc show` should not wait.
@@ -38,100 +47,15 @@ if TYPE_CHECKING:
 ANSWERED = "answered: "
 # Fewer candidates than this show nothing about any verb.
 ENOUGH_CANDIDATES = 20
-# Outside their two favourite markers, treebanks that mark all arguments mark 7% or more of their
-# obliques, and those that mark only datives almost none.
-_THOROUGH_SHARE, _THOROUGH_COUNT = 0.03, 5
+# A phrase that is less likely than this is no argument, even of a verb that needs one.
+_LEAST_IF_NEEDED = 0.2
 # In log-odds.
 _WORTH_SAYING = 0.25
 _PAIR_KEY = row_hash(PAIR).alias("key")
+_READING_KEY = row_hash(READING_KEY).alias("key")
 _ANSWER, _OPEN = pl.col("answer"), pl.col("settled").is_null()
-
-
-def _marks_thoroughly(pairs: pl.DataFrame) -> bool:
-    if MARKED not in pairs:
-        return False
-    markers = pairs.group_by("marker").agg(pl.sum(MARKED, "annotated"))
-    rest = markers.sort(MARKED, "annotated", descending=True).slice(2)
-    return bool(
-        rest[MARKED].sum() >= max(_THOROUGH_SHARE * int(rest["annotated"].sum()), _THOROUGH_COUNT)
-    )
-
-
-def judged_pairs(odds: Odds, answers: pl.DataFrame) -> pl.DataFrame:
-    """Return each pair with its counts, any `answer`, and the `probability` of a typical candidate.
-
-    `shared` are the log-odds that all its candidates start from. Where a treebank marks all its
-    arguments, `by_treebank` is the share that it marks.
-    """
-    is_thorough = _marks_thoroughly(odds.pairs)
-    marks = pl.col(MARKED if is_thorough else "count")
-    having = pl.col("having").cast(pl.Int64)
-    clauses = pl.col("verb.count").cast(pl.Int64)
-    pairs = odds.pairs.join(answers, on=PAIR_KEY, how="left", maintain_order="left").select(
-        *(*PAIR_KEY, "count", "having", "by_rule", "answer"),
-        clauses="verb.count",
-        others=(having.sum().over("marker") - having) / (odds.all_clauses - clauses).clip(1),
-        open=pl.col("open") + (0 if is_thorough else pl.col("unmarked")),
-        by_treebank=pl.when(is_thorough & (pl.col("annotated") > 0)).then(
-            marks / pl.col("annotated")
-        ),
-    )
-    fixed = pl.coalesce(_ANSWER.cast(pl.Float64), "by_treebank")
-    truth = pairs.select(fixed).to_series()
-    # With nothing open, a lesson would be learned for no one.
-    known = truth.is_not_null().to_numpy() & bool(pairs["open"].sum())
-    taught = lesson(odds, known, truth.to_numpy()[known])
-    typical = pl.Series(sigmoid(odds.typical + taught))
-    return pairs.with_columns(probability=fixed.fill_null(typical), shared=odds.shared + taught)
-
-
-def _in_percent(share: pl.Expr) -> pl.Expr:
-    """A few are not rounded to none, nor most to all."""
-    return (
-        pl.when(share.is_between(0, 0.01, "none"))
-        .then(pl.lit("under 1"))
-        .when(share.is_between(0.99, 1, "none"))
-        .then(pl.lit("over 99"))
-        .otherwise((share * 100).round().cast(pl.Int32).cast(pl.String))
-    )
-
-
-def pair_reason() -> pl.Expr:
-    """What the counts of `judged_pairs` say, in words."""
-    unit = pl.when(category=VERB).then(pl.lit("clause")).otherwise(pl.lit("use"))
-    return pl.format(
-        "{} has {} in {} of {} {}; other {}s in {}%",
-        "verb",
-        pl.col("marker").replace("", "a bare phrase"),
-        "having",
-        "clauses",
-        unit + pl.when(pl.col("clauses") == 1).then(pl.lit("")).otherwise(pl.lit("s")),
-        "category",
-        _in_percent(pl.col("others")),
-    )
-
-
-def described_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add to `judged_pairs` the `reason`, and what most of a pair's candidates are `decided_by`."""
-    decided_by = (
-        pl.when(_ANSWER.is_not_null())
-        .then(pl.lit("answer"))
-        .when(pl.col("by_treebank").is_not_null())
-        .then(pl.lit("treebank"))
-        .when(2 * pl.col("open") < pl.col("count"))
-        .then(pl.lit("rules"))
-        .otherwise(pl.lit("evidence"))
-    )
-    # A rule's verdicts count as certain.
-    by_rules = (pl.col("by_rule") + pl.col("open") * pl.col("probability")) / pl.col("count")
-    probability = pl.when(decided_by.is_in(["rules", "evidence"])).then(by_rules)
-    return pairs.select(
-        *(*PAIR, "count", "clauses"),
-        probability=probability.otherwise("probability").round(3),
-        decided_by=decided_by,
-        reason=pair_reason(),
-        category="category",
-    )
+_PROBABILITY = pl.col("probability")
+_IS_ARGUMENT = pl.coalesce(pl.col("bar") < _PROBABILITY, "settled")
 
 
 class Decider:
@@ -145,10 +69,12 @@ class Decider:
     ) -> None:
         self._pairs = (
             pairs.with_columns(_PAIR_KEY)
-            .drop(*PAIR_KEY, "count", "open", "by_rule", "probability")
+            .drop(*PAIR_KEY, "count", "open", "unsettled", "by_rule", "probability")
             .sort("key")
         )
         self._nouns = odds.nouns.select("ratio", key=pl.col("noun").hash()).sort("key")
+        self._readings = odds.readings.select(_READING_KEY, "excess")
+        self._own_weight = odds.own_weight
         self._is_enough = odds.seen.sum() >= ENOUGH_CANDIDATES
         self._marking_files = marking_files if pairs["by_treebank"].is_not_null().any() else []
         self._terms = {name: odds.terms[name] for name in odds.candidate_terms}
@@ -169,26 +95,38 @@ class Decider:
         values = candidates.with_columns(ratio, **SHAPES)
         return values.select(pl.col(n) if n in values else pl.lit(0).alias(n) for n in self._terms)
 
+    def excess_of(self, candidates: pl.DataFrame) -> Floats | float:
+        """How far the encoder's score of each candidate's noun lies from that of its pair."""
+        if self._readings.is_empty():
+            return 0.0
+        keys = candidates.select(_READING_KEY)
+        found = keys.join(self._readings, "key", "left", maintain_order="left")
+        return found["excess"].fill_null(0).to_numpy()
+
     def __call__(self, candidates: pl.DataFrame) -> pl.DataFrame:
-        rows = candidates.select("file", "settled", "bar").hstack(self._pairs_of(candidates))
-        weighed = (
-            self._weighed(candidates, rows) if self._is_enough else without_evidence(candidates)
-        )
-        is_unmarked = _OPEN & pl.col("file").is_in(self._marking_files)
+        rows = candidates.select("file", "clause", "settled", "bar")
+        rows = rows.hstack(self._pairs_of(candidates))
+        weighed = self._weighed(candidates, rows) if self._is_enough else _by_pack(candidates, rows)
         is_known = _OPEN & pl.col("by_treebank").is_not_null()
+        is_unmarked = is_known & pl.col("file").is_in(self._marking_files)
+        is_overruled = _OPEN & pl.col("overruled").is_not_null()
         answered = pl.when(_ANSWER).then(pl.lit("an argument")).otherwise(pl.lit("an adjunct"))
         # The first that applies: its test, the probability and the reason.
         grounds = [
             (_ANSWER.is_not_null(), _ANSWER.cast(pl.Float64), ANSWERED + answered),
+            (is_overruled, pl.col("overruled"), pl.col("counts")),
             (is_unmarked, pl.lit(0.0), pl.lit("the treebank marks its arguments, and not this")),
             (is_known, pl.col("by_treebank"), pl.col("as_marked")),
             (_OPEN, pl.lit(weighed["probability"]), pl.lit(weighed["reason"])),
         ]
-        probability = pl.coalesce(pl.when(test).then(chance) for test, chance, _ in grounds)
-        return rows.select(
-            is_argument=pl.coalesce(probability > pl.col("bar"), "settled"),
-            probability=probability.round(3),
+        rows = rows.with_columns(
+            probability=pl.coalesce(pl.when(test).then(chance) for test, chance, _ in grounds),
             reason=pl.coalesce(pl.when(test).then(words) for test, _, words in grounds),
+        )
+        if self._is_enough and rows["needed"].count():
+            rows = _with_needed(rows, weighed["probability"])
+        return rows.select(
+            is_argument=_IS_ARGUMENT, probability=_PROBABILITY.round(3), reason="reason"
         )
 
     def _pairs_of(self, candidates: pl.DataFrame) -> pl.DataFrame:
@@ -197,15 +135,17 @@ class Decider:
         first, place = distinct_digests(keys.to_numpy())
         pairs = candidates.select(PAIR_KEY)[first].hstack(_rows_of(self._pairs, keys[first]))
         pairs = pairs.with_columns(counts=pair_reason())
-        share = _in_percent(pl.col("by_treebank"))
+        share = in_percent(pl.col("by_treebank"))
         as_marked = pl.format("{}; a treebank marks {}% of them", "counts", share)
-        return pairs.select("answer", "by_treebank", "shared", "counts", as_marked=as_marked)[place]
+        known = ("answer", "by_treebank", "overruled", "needed", "by_pack", "shared", "counts")
+        return pairs.select(*known, as_marked=as_marked)[place]
 
     def _weighed(self, candidates: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         """The reason has the counts, and the candidate's own strongest sign for the outcome."""
         distances = self.candidate_values(candidates).cast(pl.Float64).to_numpy() - self._centres
         parts = distances * [term.weight for term in self._terms.values()]
-        probability = sigmoid(rows["shared"].to_numpy() + parts.sum(1))
+        by_encoder = self._own_weight * self.excess_of(candidates)
+        probability = sigmoid(rows["shared"].to_numpy() + parts.sum(1) + by_encoder)
         towards = np.where(probability > rows["bar"].to_numpy(), 1, -1)[:, None]
         words = np.arange(len(self._terms)) + len(self._terms) * (distances < 0)
         force = parts * towards * self._words.is_not_null().to_numpy()[words]
@@ -213,6 +153,28 @@ class Decider:
         sign = self._words[np.where(force.max(1) > _WORTH_SAYING, strongest, -1)]
         reason = pl.concat_str("counts", pl.lit(sign), separator="; ", ignore_nulls=True)
         return rows.select(probability=probability, reason=reason)
+
+
+def _by_pack(candidates: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """In a corpus that is too small to show anything, only priors speak."""
+    prior = rows["by_pack"]
+    return without_evidence(candidates).select(
+        probability=pl.coalesce(prior, "probability"),
+        reason=pl.when(prior.is_null()).then("reason").otherwise(rows["counts"]),
+    )
+
+
+def _with_needed(rows: pl.DataFrame, weighed: pl.Series) -> pl.DataFrame:
+    """Where a verb needs an oblique and a clause has none, take its likeliest candidate."""
+    may_be_needed = _OPEN & pl.col("needed").is_not_null() & (pl.col("weighed") > _LEAST_IF_NEEDED)
+    chance = pl.when(may_be_needed).then("weighed")
+    is_likeliest = chance.rank("ordinal", descending=True).over("clause").eq_missing(1)
+    is_taken = is_likeliest & ~_IS_ARGUMENT.any().over("clause")
+    reason = pl.col("counts") + "; it is seldom without some oblique, and has no other here"
+    return rows.with_columns(weighed=weighed).with_columns(
+        probability=pl.when(is_taken).then("needed").otherwise(_PROBABILITY),
+        reason=pl.when(is_taken).then(reason).otherwise("reason"),
+    )
 
 
 class Deciders(dict[str, Decider]):
@@ -291,11 +253,12 @@ class Knowledge:
         if len(idle):
             pairs = listed((" ".join(pair).strip() for pair in idle.select(PAIR).rows()), 8)
             self.warn(f"the corpus has no candidate for the answers on {pairs}")
-        odds = {c: Odds(evidence.of_category(c), self.model) for c in rules.categories}
+        model = self.model.model_copy(update={"priors": _of_use(rules.priors, evidence)})
+        odds = {c: Odds(evidence.of_category(c), model) for c in rules.categories}
         judged = {category: judged_pairs(odds[category], answers) for category in odds}
-        tables = (evidence.pairs, evidence.verbs, evidence.nouns, answers)
+        tables = (evidence.pairs, evidence.verbs, evidence.nouns, evidence.readings, answers)
         sums = [table.select(sorted(table.columns)).hash_rows().sum() for table in tables]
-        facts = f"{sums} {self.model.model_dump_json()}"
+        facts = f"{sums} {model.model_dump_json()}"
         decider = Deciders(
             {c: Decider(odds[c], judged[c], rules.cues, marking_files) for c in odds}
         )
@@ -303,4 +266,10 @@ class Knowledge:
         seen = pl.concat(judged.values()).join(
             of_corpus.pairs, PAIR_KEY, how="semi", maintain_order="left"
         )
-        return Weighed(evidence, self.model, seen.drop("shared"), decider, digest)
+        pairs = seen.drop("shared", "by_pack", "overruled", "needed")
+        return Weighed(evidence, model, pairs, decider, digest)
+
+
+def _of_use(priors: tuple[Prior, ...], evidence: Evidence) -> tuple[Prior, ...]:
+    found = prior_table(priors).join(evidence.pairs, PAIR_KEY, "semi", maintain_order="left")
+    return tuple(found.drop("category").rows())

@@ -33,7 +33,18 @@ SHAPES = {
     "others": pl.col("others").clip(upper_bound=3),
     "repeated": pl.col("repeated"),
 }
-_KEYS = {"pairs": PAIR_KEY, "verbs": ["category", "verb"], "nouns": ["category", "noun"]}
+READING_KEY = [*PAIR_KEY, "noun"]
+# A reading's log-odds of an argument. Its other scores only say which readings are alike.
+SCORE = "score"
+_KEYS = {
+    "pairs": PAIR_KEY,
+    "verbs": ["category", "verb"],
+    "nouns": ["category", "noun"],
+    "readings": READING_KEY,
+}
+_NO_READINGS = pl.DataFrame(schema=dict.fromkeys(READING_KEY, pl.String) | {"count": pl.UInt32})
+# A score is kept in hundredths above the lowest that it may be.
+_SCORE_LIMIT, _SCORE_STEPS = 10, 100
 _ROWS_BEFORE_MERGING = 200_000
 _CUES = pl.col(f"^{CUE_PREFIX}.*$")
 EVIDENCE = "evidence.parquet"
@@ -43,11 +54,15 @@ _SEPARATORS = {".tsv": "\t", ".csv": ","}
 
 @dataclass(frozen=True)
 class Evidence:
-    """The counts of verbs, of nouns and of markers with verbs. docs/formats.md has the columns."""
+    """The counts of verbs, of nouns and of markers with verbs, and an encoder's `readings`.
+
+    docs/formats.md has the columns.
+    """
 
     pairs: pl.DataFrame
     verbs: pl.DataFrame
     nouns: pl.DataFrame
+    readings: pl.DataFrame
 
     @classmethod
     def of(cls, undecided: Undecided) -> Self:
@@ -70,7 +85,8 @@ class Evidence:
         is_filled = slots["position"].is_not_null() & slots["filler"].is_not_null()
         nouns = pl.DataFrame({"category": category, **uses}).filter(is_filled)
         counted = (t.with_columns(count=True) for t in (pairs, undecided.verbs))
-        return cls(*map(_summed, ([t] for t in (*counted, nouns)), _KEYS.values()))
+        sums = map(_summed, ([t] for t in (*counted, nouns)), _KEYS.values())
+        return cls(*sums, readings=_NO_READINGS)  # type: ignore[misc]
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
@@ -96,6 +112,12 @@ class Evidence:
         )
         return self.total([self, type(self)(*lacking)])
 
+    def mean_readings(self, keys: list[str]) -> pl.DataFrame:
+        """Return the mean scores of the readings, and their `count`."""
+        sums = summed(self.readings.drop({*READING_KEY} - {*keys}), keys)
+        steps = pl.exclude(*keys, "count") / pl.col("count")
+        return sums.with_columns(steps / _SCORE_STEPS - _SCORE_LIMIT)
+
     def of_category(self, category: str) -> Self:
         return type(self)(*(getattr(self, name).filter(category=category) for name in _KEYS))
 
@@ -109,12 +131,20 @@ class Evidence:
     def from_table(cls, table: pl.DataFrame) -> Self:
         def part(name: str, keys: list[str]) -> pl.DataFrame:
             rows = table.filter(kind=name[:-1])
+            if name == "readings" and rows.is_empty():
+                return _NO_READINGS
             counts = (column for column in rows if column.dtype.is_integer())
             return rows.select(
                 *keys, *(column for column in counts if column.count() or rows.is_empty())
             )
 
         return cls(*(part(name, keys) for name, keys in _KEYS.items()))
+
+
+def as_whole_numbers(scores: pl.DataFrame) -> pl.DataFrame:
+    """Make each row of an encoder's scores a reading that can be summed with others."""
+    steps = (pl.all().clip(-_SCORE_LIMIT, _SCORE_LIMIT) + _SCORE_LIMIT) * _SCORE_STEPS
+    return scores.select(steps.round().cast(pl.UInt32), count=pl.lit(1, pl.UInt32))
 
 
 def _summed(tables: Sequence[pl.DataFrame], keys: list[str]) -> pl.DataFrame:
