@@ -3,11 +3,14 @@
 import io
 import json
 
+import numpy as np
 import pytest
 
 from helpers import clause, counts, on_page, pack, records, sentence, write
 from lexc import api
 from lexc.conllu import chunks
+from lexc.encoder import readers
+from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError, LexcWarning
 from lexc.lexicon.version import open_version
 
@@ -116,17 +119,19 @@ def marking(*markers):
 
 
 def test_a_treebank_is_believed_only_if_it_marks_throughout(corpus):
-    write(corpus, text(), marking("to"))
-    assert frames("ud", corpus, "rely") == {"nsubj V obl(on)": 12}
+    once = clause("lean", "nsubj", "obl:on=friend")
+    write(corpus, text(), once, marking("to"))
+    assert frames("ud", corpus, "lean") == {"nsubj V obl(on)": 1}
     assert frames("ud", corpus, "give") == {"nsubj V obl(to)": 6}
-    write(corpus, text(), marking("to", "at", "of"))
-    assert frames("ud", corpus, "rely") == {"nsubj V": 12}
+    write(corpus, text(), once, marking("to", "at", "of"))
+    assert frames("ud", corpus, "lean") == {"nsubj V": 1}
 
 
 def test_a_file_without_marks_follows_the_treebank_beside_it(corpus):
-    treebank = write("marked.conllu", marking("to", "at", "of"), clause("rely", "obl:on", times=5))
+    treebank = write("marked.conllu", marking("to", "at", "of"), clause("lean", "obl:on"))
+    write(corpus, text(), clause("lean", "nsubj", "obl:on=friend"))
     assert frames("ud", [corpus, treebank], "wait")["nsubj V obl(for)"] == 9
-    assert frames("ud", [corpus, treebank], "rely") == {"nsubj V": 17}
+    assert frames("ud", [corpus, treebank], "lean") == {"nsubj V": 2}
 
 
 @pytest.mark.long
@@ -281,3 +286,88 @@ def test_parses_are_reranked_with_the_lexicons_evidence(corpus):
     wrong = right.replace("\tobj\t", "\tdep\t")
     chosen = api.rerank("out", write("parses.conllu", wrong, right))
     assert (chosen["rank"][0], chosen["score"][0]) == (2, 1)
+
+
+def marked(verb, marker, relation):
+    return sentence(f"{verb}/VERB/0/root {marker}/ADP/3/case friend/NOUN/1/{relation}")
+
+
+@pytest.mark.parametrize(
+    ("with_marker", "marks", "without", "is_argument"),
+    [
+        (14, 1, 9, True),
+        (3, 3, 20, True),
+        (1, 0, 0, False),
+        (4, 0, 60, False),
+        (300, 0, 3000, False),
+    ],
+)
+def test_counts_can_outweigh_a_treebanks_silence(with_marker, marks, without, is_argument):
+    thorough = "".join(marked(f"v{n}", f"m{n}", "obl:arg") * 40 for n in range(6))
+    silent = marked("lead", "to", "obl") * with_marker + marked("lead", "to", "obl:arg") * marks
+    corpus = write("c.conllu", text(), thorough, silent, clause("lead", times=without))
+    found = frames("ud", corpus, "lead").get("nsubj V obl(to)", 0)
+    assert found == (with_marker + marks if is_argument else marks)
+    api.build("ud", corpus, "out", report=False)
+    (pair,) = records(api.evidence("out", "lead"))
+    assert ("this outweighs the treebank" in pair["reason"]) == is_argument
+
+
+def test_a_romanian_prepositional_object_is_an_argument(corpus):
+    write(corpus, text(), marked("eat", "in", "obl:pmod"))
+    assert frames("ud", corpus, "eat")["nsubj V obl(in)"] == 1
+
+
+def test_a_verb_that_needs_a_place_has_it_whatever_the_marker(corpus):
+    places = (
+        clause("put", "nsubj", "obj", f"obl:{p}=friend", times=6) for p in ("under", "at", "by")
+    )
+    write(corpus, text(), *places)
+    found = api.match(pack(LISTS % " over 0.6"), corpus)
+    assert set(found[found.lemma == "put"]["frame"]) == {"V PP(under)", "V PP(at)", "V PP(by)"}
+    assert "seldom without some oblique" in str(found["slots"].iloc[-1])
+
+
+def test_a_prior_decides_a_small_corpus_and_a_large_one_outweighs_it(corpus):
+    rules = pack(LISTS % "" + "priors = {(rely, on, 0, 2), (lean, in, 0.99, 8)}")
+    assert frames(rules, write("few.conllu", clause("rely", "obl:on")), "rely") == {"V": 1}
+    write(corpus, text(), opening("lean"))
+    assert frames(rules, corpus, "rely") == {"V PP(on)": 12}
+    assert frames(pack(LISTS % "", "plain.rules"), corpus, "lean") == {"V": 1}
+    api.build(rules, corpus, "out", report=False)
+    (pair,) = records(api.evidence("out", "lean"))
+    assert pair["probability"] > 0.5 and pair["reason"].endswith("the pack expects 99%")
+
+
+def test_a_pack_for_another_language_leaves_out_priors_and_parser():
+    rules = api.compile(pack("language szl\nimport pl"))
+    assert (rules.priors, rules.text.parser, rules.text.headword) == ((), None, None)
+    assert api.compile(pack("import pl", "same.rules")).priors
+
+
+def test_an_encoder_is_one_more_sign_and_reads_only_a_sample(corpus, monkeypatch, tmp_path, lexc):
+    read = []
+
+    def embed(self, tokens, on_progress=None):
+        read.extend(tokens)
+        vectors = np.array([[1, words[n - 1] == "cook"] for words, n in tokens], np.float32)
+        return vectors, vectors
+
+    monkeypatch.setattr(Encoder, "embed", embed)
+    monkeypatch.setattr(readers, "FOLDER", tmp_path)
+    weights = np.array([[0], [12], [0], [0], [0], [0]], np.float32)
+    probe = readers.probe_of(Encoder("any"))
+    readers.Reader(probe, np.array(["score"]), np.zeros(6), weights, np.zeros(1)).save(
+        "arguments", "x"
+    )
+    nouns = (clause("rely", f"obl:on=noun{n}") for n in range(50))
+    write(corpus, text(), *nouns)
+    lexc("build", "ud", corpus, "-o", "out", "--embeddings", "any", "--no-report")
+    chance = {pair["verb"]: pair["probability"] for pair in records(api.evidence("out"))}
+    assert chance["cook"] > 10 * chance["paint"]
+    assert len({words for words, _ in read if "rely" in words}) == 8
+    assert "the encoder gives over 99%" in lexc("evidence", "out", "cook").out
+    lexc("evidence", "out", "-o", "saved.tsv")
+    few = write("few.conllu", opening("cook"))
+    said = lexc("match", "ud", few, "--evidence", "saved.tsv", "--format", "jsonl").out
+    assert "the encoder gives over 99%" in said

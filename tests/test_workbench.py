@@ -175,6 +175,20 @@ def test_an_upload_is_a_new_treebank_in_the_project(served):
     assert Path("corpora/a.conllu").read_text() == CORPUS[1]
 
 
+def test_raw_text_is_offered_and_needs_an_installed_parser(served):
+    write("story.txt", "Hon läser.")
+    found = {own["name"]: own["is_text"] for own in served.call("start/choices")["corpora"]}
+    assert found == {"corpus.conllu": False, "story.txt": True}
+    for other, message in (
+        ({}, "name no parser"),
+        ({"parser": "spacy:../outside"}, "is not installed"),
+        ({"corpora": ["story.txt", "corpus.conllu"]}, "beside a treebank"),
+    ):
+        usual = {"name": "new", "language": "ud", "corpora": ["story.txt"]}
+        served.call("start/first_build", **usual | other)
+        assert message in finished(served).failure.message
+
+
 def test_a_first_build_takes_only_the_projects_corpora(served):
     write("../outside/c.conllu", *CORPUS)
     Path("link.conllu").symlink_to("../outside/c.conllu")

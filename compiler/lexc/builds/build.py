@@ -40,7 +40,7 @@ from lexc.system.outputs import RECIPE_FILE
 from lexc.system.process import release_memory
 from lexc.system.shell import shell_command
 from lexc.system.workers import Workers
-from lexc.valency.entries import Decision, Summary
+from lexc.valency.entries import Decision, Summary, doubtful_headwords
 
 Compare = Callable[[], Comparison | None]
 
@@ -51,7 +51,8 @@ class Build:
 
     `comparison` is with the version before, if this one is new. `from_recipe` has the parser,
     scheme and filter that were not given, but remembered. `rules` says which pack was used, if a
-    bundled one has its name.
+    bundled one has its name. Of parsed text, it lists the headwords that may be no words, the
+    commonest first, and counts the verbs that head no clause by the rule that says so.
     """
 
     lexicon: Path
@@ -69,6 +70,8 @@ class Build:
     moved_verdicts: list[tuple[EntryKey, EntryKey]]
     verdicts_to_review: list[Decision]
     senses: SenseTotals | None
+    doubtful_headwords: list[str]
+    verbs_without_clause: dict[str, int]
 
 
 @contextmanager
@@ -101,6 +104,8 @@ def put_inputs(recipe: Recipe, pack: Pack | None, corpus: Corpus) -> None:
         has_parser = bool(corpus.reading.get("parser"))
         recipe.set_corpora(corpus.kept_in(recipe.folder), with_parser=has_parser)
     recipe.update(**remembered(corpus.reading))
+    if corpus.named:
+        recipe.choose_parser()
 
 
 def recipe_folders() -> list[Path]:
@@ -159,6 +164,8 @@ def build_recipe(recipe: Recipe, message: str | None, report: bool, running: Rea
         moved_verdicts=snapshot.verdicts.moved,
         verdicts_to_review=snapshot.verdicts.to_review,
         senses=sense_totals(version) if version.manifest.senses_sha256 else None,
+        doubtful_headwords=doubtful_headwords(snapshot.entries),
+        verbs_without_clause=snapshot.matches.verbs_without_clause,
     )
 
 

@@ -48,6 +48,7 @@ from lexc.valency.dispersion import (
 from lexc.valency.entries import Decision, Summary, make_entries, summarize
 from lexc.valency.evidence import EVIDENCE
 from lexc.valency.kinds import find_kinds
+from lexc.valency.left_out import count_left_out
 from lexc.valency.tally import Tally
 
 
@@ -72,8 +73,8 @@ def compute_recipe(recipe: Recipe, running: Reading, folder: Path) -> "ComputedS
     corpus = recipe.corpus(running)
     rules = compiled(pack_of_recipe(settings.rules, recipe.folder), corpus.warn)
     snapshot = compute(rules.chosen(settings.categories), corpus, recipe, folder)
-    # Constructions are the last work on shards, and the rest needs the workers' memory.
-    _ = snapshot.constructions
+    # This is the last work on shards, and the rest needs the workers' memory.
+    _ = snapshot.constructions, snapshot.matches.verbs_without_clause
     corpus.workers.dismiss()
     return snapshot
 
@@ -252,6 +253,10 @@ class _CorpusMatches(Matches):
     @cached_property
     def groups(self) -> pl.DataFrame | None:
         return group_counts(self.clauses, self._by) if self._by else None
+
+    @cached_property
+    def verbs_without_clause(self) -> dict[str, int]:
+        return count_left_out(self._analysis) if self._analysis.corpus.is_parsed else {}
 
     def constructions(self) -> pl.DataFrame | None:
         return from_corpus(self._analysis, SassMethod()) if self._settings.constructions else None

@@ -24,7 +24,7 @@ from lexc.errors import LexcError
 from lexc.system.corpus_files import find_files
 
 
-@reads_corpus("Aligning", without=("parser", "scheme", "one_per_line", *OF_CANDIDATES))
+@reads_corpus("Aligning", without=("parser", "treebank", "scheme", "one_per_line", *OF_CANDIDATES))
 def align(
     rules_a: Annotated[str, typer.Argument(metavar="RULES_A", help=RULES_HELP)],
     corpus_a: Annotated[str, typer.Argument(metavar="CORPUS_A", help=CORPUS_HELP)],

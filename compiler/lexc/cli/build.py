@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
@@ -23,7 +24,7 @@ from lexc.cli.options import (
 )
 from lexc.cli.rules import print_tests
 from lexc.corpus.options import Reading, remembered
-from lexc.errors import LexcError
+from lexc.errors import LexcError, listed
 from lexc.model.source import RuleError
 from lexc.system.numbers import percent
 from lexc.system.shell import shell_command
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
 
 _CAUSES = 4
 _MOVES = 10
+_DOUBTFUL = 5
+_WIDEST_RULE = 85
 _DIFF_ROWS = 5
 
 
@@ -125,6 +128,7 @@ def print_summary(built: "Build") -> None:
     if summary.repaired:
         share = percent(summary.repaired / summary.found, 1)
         say(f"  repaired {counted(summary.repaired, 'clause')} ({share})")
+    _print_losses(built)
     if built.senses:
         totals = built.senses
         size = f"{counted(totals.senses, 'sense')} of {counted(totals.verbs, 'verb')}"
@@ -156,6 +160,19 @@ def print_summary(built: "Build") -> None:
         say(f"           {verdict.decision or 'edit'} {verdict.key}: {verdict.review}")
     if built.report:
         say(f"  report   {built.report}")
+
+
+def _print_losses(built: "Build") -> None:
+    """Say what became of the verbs of a parsed text that are in no accepted entry."""
+    left_out = built.verbs_without_clause
+    if left_out:
+        say(f"  verbs    {sum(left_out.values()):,} head no clause, by these rules:")
+    for condition, count in left_out.items():
+        say(f"  {count:>7,}  {shorten(condition, _WIDEST_RULE, placeholder=' …')}")
+    doubtful = built.doubtful_headwords
+    if doubtful:
+        count = counted(len(doubtful), "headword")
+        say(f"  lemmas   {count} not accepted, as no known verb: {listed(doubtful, _DOUBTFUL)}")
 
 
 def keep_building(

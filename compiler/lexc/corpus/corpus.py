@@ -1,6 +1,7 @@
 """A corpus: its files, how they are read, who works on them, and what was doubtful in them."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -13,10 +14,17 @@ from lexc.corpus.origin import is_mostly_parsed
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
 from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError
-from lexc.match.label_schemes import UD
-from lexc.model.packs import bundled_schemes
+from lexc.match.label_schemes import UD, bundled_rules
+from lexc.model.descriptions import TextRules
+from lexc.model.packs import bundled_packs, bundled_schemes
 from lexc.system.cache import cache_folder
-from lexc.system.corpus_files import CORPUS_SUFFIXES, TEXT_SUFFIXES, check_format, find_files
+from lexc.system.corpus_files import (
+    ANY_SUFFIXES,
+    CORPUS_SUFFIXES,
+    check_format,
+    find_files,
+    is_text,
+)
 from lexc.system.text import replace_file
 from lexc.system.workers import Workers
 
@@ -47,6 +55,9 @@ class Corpus:
         )
         self.encoding = reading.get("encoding") or "utf-8"
         self.encoder = Encoder.named(reading.get("embeddings"), root)
+        self.text_rules: TextRules = (
+            corpora.text_rules if isinstance(corpora, Corpus) else TextRules()
+        )
         self.warnings: list[object] = []
 
     def __enter__(self) -> Self:
@@ -64,8 +75,21 @@ class Corpus:
 
     @property
     def files(self) -> list[Path]:
-        texts = TEXT_SUFFIXES if self.reading.get("parser") else ()
-        return find_files(self.named, self.root, (*texts, *CORPUS_SUFFIXES))
+        suffixes = ANY_SUFFIXES if self.reading.get("parser") else CORPUS_SUFFIXES
+        return find_files(self.named, self.root, suffixes)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is all raw text. A folder that has a treebank stands for that alone."""
+        with suppress(LexcError):
+            return all(map(is_text, find_files(self.named, self.root, ANY_SUFFIXES)))
+        return False
+
+    def read_for(self, text_rules: TextRules) -> None:
+        """Take a pack's word on raw text, and its parser if the text has none."""
+        self.text_rules = text_rules
+        if text_rules.parser and not self.reading.get("parser") and self.is_text:
+            self.reading = {**self.reading, "parser": text_rules.parser}
 
     @property
     def is_parsed(self) -> bool:
@@ -143,7 +167,9 @@ class Corpus:
     def _parsed(
         self, paths: list[Path], name: str, conversion: Conversion | None, language: str | None
     ) -> tuple[list[Path], Conversion | None]:
+        from lexc.corpus.lemmas import LemmaMender
         from lexc.corpus.parses import find_parser, parse_files
+        from lexc.corpus.word_list import WordList
 
         for path in paths:
             check_format(path)
@@ -151,16 +177,32 @@ class Corpus:
         if self.reading.get("scheme") in (None, UD, *bundled_schemes()):
             scheme = scheme_of_parser(f"`{name}`", parser.language, parser.relations)
             conversion = find_conversion(scheme, self.root, self.warn)
-        if language and parser.language.partition("-")[0] != language.partition("-")[0]:
+        spoken = (parser.language or self.text_rules.language or "").partition("-")[0]
+        if language and parser.language and spoken != language.partition("-")[0]:
             self.warn(f"the rules are for `{language}`, and the parser for `{parser.language}`")
+        words = WordList(spoken)
+        headword = self._headword(spoken)
+        treebank = self.reading.get("treebank")
+        known = find_files([treebank], self.root) if treebank else []
+        mender = LemmaMender(words, headword or ".+", known) if headword or known else None
         return parse_files(
             paths,
             parser,
             self.workers,
+            words=words,
+            mender=mender,
+            warn=self.warn,
             one_per_line=bool(self.reading.get("one_per_line")),
             encoding=self.encoding,
             on_progress=self.reading.get("on_progress"),
         ), conversion
+
+    def _headword(self, language: str) -> str | None:
+        """What the pack does not say of a parser's language, that language's own pack may."""
+        rules = self.text_rules
+        if rules.headword and (rules.language or language).partition("-")[0] == language:
+            return rules.headword
+        return bundled_rules(language).text.headword if language in bundled_packs() else None
 
 
 def _as_paths(corpora: Corpora) -> list[str | Path]:

@@ -27,7 +27,10 @@ class Remembered(TypedDict, total=False):
         str | None,
         Option("The corpus's labels: clearnlp, stanford-zh, sud, ud1, ud, or a path of rewrites."),
     ]
-    parser: Annotated[str | None, Option("Parse with spacy:MODEL or stanza:LANGUAGE.")]
+    parser: Annotated[str | None, Option("Parse with spacy:MODEL, stanza:LANGUAGE or udpipe:FILE.")]
+    treebank: Annotated[
+        str | None, Option("A treebank whose lemmas mend the parser's.", metavar="FILE")
+    ]
     one_per_line: Annotated[
         bool | None, Option("Whether each line of text is one sentence.", "--one-per-line/--prose")
     ]

@@ -23,19 +23,22 @@ from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.shards import Shards
 from lexc.conllu.tokens import ALL_COLUMNS, SPACING, Tokens
 from lexc.corpus import prose
+from lexc.corpus.lemmas import LemmaMender
 from lexc.corpus.origin import generator_comment, with_opening
 from lexc.corpus.schemes import find_conversion, scheme_of_parser
 from lexc.corpus.spacy_parser import SpacyParser, spacy_sentences
 from lexc.corpus.stanza_parser import StanzaParser, stanza_sentences
 from lexc.corpus.text_parser import Mode, Parser
-from lexc.errors import LexcError
+from lexc.corpus.udpipe_parser import UDPipeParser
+from lexc.corpus.word_list import WordList
+from lexc.errors import LexcError, Warn
 from lexc.system.cache import KeyStore, cache_path, code_digest, open_store, stamp
 from lexc.system.corpus_files import is_conllu
 from lexc.system.text import file_digest, plain_name, replace_file, replacing
-from lexc.system.workers import OnProgress, Pool, Workers
+from lexc.system.workers import OnProgress, Pool, Workers, stop_if_cancelled
 
 BATCH_CHARACTERS = 50_000
-_PARSING_CODE = ("corpus/*_parser.py", "conllu/tokens.py")
+_PARSING_CODE = ("corpus/*_parser.py", "corpus/fused_words.py", "conllu/tokens.py")
 # Enhanced dependencies belong to the old tree, so they go with it.
 _PARSED_COLUMNS = STANDARD_COLUMNS[2:9]
 
@@ -57,7 +60,10 @@ def find_parser(name: str, root: Path = Path()) -> Parser:
         return SpacyParser.find(model, root)
     if library.lower() == "stanza" and model:
         return StanzaParser.find(model)
-    raise LexcError(f"`{name}` names no parser", "write `spacy:en_core_web_sm` or `stanza:hu`")
+    if library.lower() == "udpipe" and model:
+        return UDPipeParser.find(model, root)
+    hint = "write `spacy:en_core_web_sm`, `stanza:hu` or `udpipe:FILE`"
+    raise LexcError(f"`{name}` names no parser", hint)
 
 
 @dataclass(frozen=True)
@@ -93,8 +99,9 @@ class _Input:
             self.check_unchanged()
         return store.get(key).decode()
 
-    def parsed_path(self, parser: Parser) -> Path:
-        parts = (file_digest(self.path), self.prefix, self.mode, self.encoding, parser.identity)
+    def parsed_path(self, parser: Parser, mender: LemmaMender | None) -> Path:
+        makers = parser.identity, mender and mender.identity
+        parts = (file_digest(self.path), self.prefix, self.mode, self.encoding, *makers)
         name = xxh3_128_hexdigest(repr((code_digest("corpus/parses.py"), *parts)).encode())
         return cache_path("parsed", name, ".conllu")
 
@@ -111,6 +118,9 @@ def parse_files(
     parser: Parser,
     workers: Workers,
     *,
+    words: WordList,
+    mender: LemmaMender | None,
+    warn: Warn,
     one_per_line: bool,
     encoding: str,
     on_progress: OnProgress | None,
@@ -129,9 +139,11 @@ def parse_files(
         )
         for path in paths
     ]
-    targets = [source.parsed_path(parser) for source in inputs]
+    targets = [source.parsed_path(parser, mender) for source in inputs]
     missing = {target: source for source, target in zip(inputs, targets, strict=True)}
     missing = {target: source for target, source in missing.items() if not _is_whole(target)}
+    for source in (source for source in missing.values() if source.mode is not Mode.WORDS):
+        words.check_language((passage for _, passage in source.passages()), source.path, warn)
     with open_store("parses", parser.identity) as store:
         # This first pass also finds any unreadable file before hours are spent on the others.
         total = sum(batch.size for batch in _new_batches(missing.values(), store))
@@ -140,11 +152,12 @@ def parse_files(
         pool = workers.for_parser(is_long=is_long, claims_gpu=parser.claims_gpu) if total else None
         for batch, parses in _run(parser, _new_batches(missing.values(), store), pool):
             store.add(zip(batch.passages, ("\n\n".join(p).encode() for p in parses), strict=True))
+            stop_if_cancelled()
             done += batch.size
             if on_progress:
                 on_progress(done / max(done, total))
         for target, source in missing.items():
-            _assemble(source, store, target)
+            _assemble(source, store, mender, target)
     return targets
 
 
@@ -202,13 +215,23 @@ def _is_whole(target: Path) -> bool:
         return False
 
 
-def _assemble(source: _Input, store: KeyStore, target: Path) -> None:
+def _assemble(source: _Input, store: KeyStore, mender: LemmaMender | None, target: Path) -> None:
     target.parent.mkdir(exist_ok=True)
-    with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines((_reparsed if source.mode is Mode.WORDS else _named)(source, store))
+    text = (_reparsed if source.mode is Mode.WORDS else _named)(source, store)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch, replacing(target) as draft:
+        if mender:
+            unmended = Path(scratch, "parsed.conllu")
+            _write(unmended, text)
+            text = mender.mended(unmended)
+        _write(draft, text)
         # Or the new text's parse would be found under the old text's digest.
         source.check_unchanged()
     target.with_suffix(".digest").write_bytes(file_digest(target).encode())
+
+
+def _write(path: Path, text: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(text)
 
 
 def _named(source: _Input, store: KeyStore) -> Iterator[str]:

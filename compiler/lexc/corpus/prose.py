@@ -31,6 +31,11 @@ _LAST_CUTS = [
 ]
 _NEEDS_NO_SPACE = regex.compile(rf"{_UNSPACED}\n|\n{_UNSPACED}|\S-\n")
 
+_BOOK_MARK = regex.compile(
+    r"(?i)\*{3} ?(?:(?<start>start)|end) of th(?:e|is) project gutenberg"
+    r"|end of (?:the )?project gutenberg(?:['’]s| e-?(?:book|text))"
+)
+
 
 class Passage(NamedTuple):
     line: int
@@ -55,7 +60,7 @@ def count_lines(path: Path, encoding: str) -> int:
 
 def paragraphs(path: Path, encoding: str) -> Iterator[Passage]:
     """Join wrapped lines, and cut what is too long at the end of a sentence."""
-    lines = _lines(path, encoding)
+    lines = _without_licence(_lines(path, encoding))
     sample = list(islice(lines, _LINES_SAMPLED))
     widths = sorted(cell_len(line.text[:MAX_PASSAGE]) for line in sample if line.text)
     width = widths[len(widths) * 9 // 10] if widths else 0
@@ -78,6 +83,19 @@ def paragraphs(path: Path, encoding: str) -> Iterator[Passage]:
         previous = line
     if text:
         yield Passage(start, text.strip())
+
+
+def _without_licence(lines: Iterator[Passage]) -> Iterator[Passage]:
+    """Leave out what Project Gutenberg puts before and after a book, or each of several."""
+    start = list(islice(lines, _LINES_SAMPLED))
+    marks = (_BOOK_MARK.match(line.text) for line in start)
+    first = next(filter(None, marks), None)
+    is_in_book = not (first and first["start"])
+    for line in chain(start, lines):
+        mark = _BOOK_MARK.match(line.text)
+        if mark:
+            is_in_book = bool(mark["start"])
+        yield line if is_in_book and not mark else Passage(line.line, "")
 
 
 def _runs_on(line: str, following: str, width: int) -> bool:

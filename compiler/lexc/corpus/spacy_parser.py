@@ -1,6 +1,7 @@
 """Parse with spaCy, and read its `Doc`s."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from lexc.arrays import NO_ROW, run_starts
+from lexc.corpus.fused_words import fused_tables, split_fused
 from lexc.corpus.text_parser import Mode, Parser, sentences_by_passage, words_and_spaces
 from lexc.errors import LexcError
 from lexc.system.cache import identity_of
@@ -21,23 +23,22 @@ _TEXTS = {
     **{"form": "ORTH", "lemma": "LEMMA", "upos": "POS"},
     **{"xpos": "TAG", "feats": "MORPH", "deprel": "DEP"},
 }
+_DASH = r"^-+(?=[^\W\d]|[¿¡])"
 _ATTRIBUTES = ["HEAD", "SPACY", "SENT_START", *_TEXTS.values()]
 
 
 class SpacyParser(Parser):
     @classmethod
     def find(cls, model: str, root: Path) -> Self:
-        version = installed_version("spacy")
+        download = install_hint("-m", "spacy", "download", model)
+        version = installed_version("spacy", download.replace("install it", "then its model", 1))
         folder = root / Path(model).expanduser()
         if (folder / "meta.json").is_file():
             model = str(folder.resolve())
         elif model.isidentifier() and (found := find_spec(model)) and found.origin:
             folder = Path(found.origin).parent
         if not (folder / "meta.json").is_file():
-            raise LexcError(
-                f"spaCy has no model `{model}` here",
-                install_hint("-m", "spacy", "download", model),
-            )
+            raise LexcError(f"spaCy has no model `{model}` here", download)
         try:
             meta = json.loads(read_text(folder / "meta.json"))
             language, labels = meta["lang"], meta["labels"].get("parser")
@@ -46,7 +47,7 @@ class SpacyParser(Parser):
         if not labels:
             raise LexcError(f"spaCy's `{model}` has no dependency parser")
         files = (file for file in folder.rglob("*") if file.suffix != ".pyc")
-        identity = identity_of(f"spacy {version} {model}", files)
+        identity = identity_of(f"spacy {version} {model}", [*files, *fused_tables(language)])
         return cls(model, language, identity, frozenset(labels) - {"ROOT"})
 
     def parse(self, passages: Sequence[str], mode: Mode) -> list[list[str]]:
@@ -86,9 +87,14 @@ def _load(model: str) -> Any:
     import spacy
 
     try:
-        return spacy.load(model, exclude=["ner"])
+        pipeline = spacy.load(model, exclude=["ner"])
     except (ImportError, OSError, ValueError) as error:
         raise LexcError(f"spaCy cannot load `{model}`: {error}") from None
+    # The dash that opens a speech is often typed as a hyphen, with no space after it.
+    search = getattr(pipeline.tokenizer, "prefix_search", None)
+    if search:
+        pipeline.tokenizer.prefix_search = re.compile(f"{_DASH}|{search.__self__.pattern}").search
+    return pipeline
 
 
 def spacy_sentences(docs: Sequence[Any], mode: Mode = Mode.PROSE) -> list[list[str]]:
@@ -104,6 +110,8 @@ def spacy_sentences(docs: Sequence[Any], mode: Mode = Mode.PROSE) -> list[list[s
         head=np.where(offset == 0, NO_ROW, np.arange(len(words)) + offset.astype(np.int64)),
         spaced=space == 1,
     )
+    if mode is not Mode.WORDS:
+        words = split_fused(words, docs[0].lang_)
     return sentences_by_passage(words, len(docs), mode)
 
 

@@ -18,6 +18,7 @@ from lexc.corpus.options import Reading, Remembered, remembered
 from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError, did_you_mean
 from lexc.lexicon.manifest import without_folders
+from lexc.model.descriptions import TextRules
 from lexc.model.filter_settings import Filter
 from lexc.model.packs import Pack, bundled_packs, bundled_schemes
 from lexc.system.corpus_files import is_conllu
@@ -33,14 +34,14 @@ if TYPE_CHECKING:
     from lexc.lexicon.version import Version
 
 _NEW_RECIPE = "# `lexc build -o FOLDER` builds the next version. Paths start from this folder.\n"
-_FILES = ("dictionary", "metadata", "answers", "evidence", "argument_model")
+_FILES = ("dictionary", "treebank", "metadata", "answers", "evidence", "argument_model")
 # Verdicts that are not written a line each, as in the `[[decisions]]` of release 0.1.0.
 _VERDICT_TABLES = ("decisions", "verdicts")
 # A list with a line for each verdict. The editor of the settings would take seconds over thousands.
 _VERDICT_LINES = re.compile(r"(?ms)^verdicts[ \t]*=[ \t]*\[([ \t]*(?:#[^\n]*)?\n.*?)^\][^\n]*")
 _IN_THEIR_PLACE = "# (the verdicts stand here)"
 _TOLD = ("parser", "scheme", "filter", "where", "evidence", "argument_model")
-_TOLD_TOO = ("embeddings", "dictionary")
+_TOLD_TOO = ("embeddings", "treebank", "dictionary")
 _Model = TypeVar("_Model", bound=BaseModel)
 _PATHS = ("rules", "scheme", "parser", "embeddings", "correspondences", *_FILES)
 
@@ -165,7 +166,25 @@ class Recipe:
 
         settings = self.settings()
         answers: Reading = {"answers": ANSWERS} if (self.folder / ANSWERS).exists() else {}
-        return Corpus(settings.corpora, {**running, **answers, **settings.reading}, self.folder)
+        corpus = Corpus(settings.corpora, {**running, **answers, **settings.reading}, self.folder)
+        if settings.reading.get("parser"):
+            corpus.read_for(self._text_rules())
+        return corpus
+
+    def _text_rules(self) -> TextRules:
+        """Rules that have errors say nothing. Whoever needs them reports that."""
+        from lexc.lexicon.rule_copies import pack_of_recipe
+        from lexc.model.compiler import compile_pack
+
+        with suppress(LexcError):
+            return compile_pack(pack_of_recipe(self.settings().rules, self.folder)).or_raise().text
+        return TextRules()
+
+    def choose_parser(self) -> None:
+        """Give raw text the parser that the pack names. A build then tells which that is."""
+        if not self.settings().reading.get("parser") and self.corpus({}).is_text:
+            self.update(parser=self._text_rules().parser)
+            self._given.discard((None, "parser"))
 
     @property
     def answers_path(self) -> Path:
@@ -300,8 +319,8 @@ class Recipe:
 
     def _name_of_parser(self, parser: str) -> str:
         library, _, model = parser.partition(":")
-        is_folder = (Path(model).expanduser() / "meta.json").is_file()
-        return f"{library}:{self._marked_as_path(model)}" if is_folder else parser
+        is_path = library == "udpipe" or (Path(model).expanduser() / "meta.json").is_file()
+        return f"{library}:{self._marked_as_path(model)}" if is_path and model else parser
 
     def _name_of_encoder(self, model: str) -> str:
         return self._marked_as_path(model) if Path(model).expanduser().is_dir() else model

@@ -130,6 +130,11 @@ class Matches(ABC):
         """The files of senses and kinds, which are among the further ones."""
         return {}
 
+    @cached_property
+    def verbs_without_clause(self) -> dict[str, int]:
+        """In parsed text, how many verbs each rule keeps from heading a clause."""
+        return {}
+
     def constructions(self) -> pl.DataFrame | None:
         return None
 

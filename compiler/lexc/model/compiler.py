@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lexc.errors import LexcError, Warn
-from lexc.model.description_reader import read_mistakes, read_priors, read_wording
+from lexc.model.description_reader import read_mistakes, read_priors, read_text_rules, read_wording
 from lexc.model.frame_reader import FrameReader, read_filter
 from lexc.model.frames import HEADS, VERB, VERB_POSITION
 from lexc.model.names import Names, Sets
@@ -219,6 +219,7 @@ def _rule_set(
         links=_links(names, definitions.sets, definitions.tables),
         mistakes=read_mistakes(names, definitions.sets),
         priors=read_priors(names, definitions.sets),
+        text=read_text_rules(names),
         wording=read_wording(names, definitions.sets),
         tables=definitions.tables,
         # These come last, as they depend on what the rules have used.

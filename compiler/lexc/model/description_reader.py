@@ -1,11 +1,12 @@
-"""Read the statements that speak of the dictionary, of a parser's mistakes, and of priors."""
+"""Read the statements on the dictionary, on raw text, and on what a pack has measured."""
 
 from collections.abc import Iterator, Sequence
 from math import inf
 from operator import gt
 
-from lexc.model.descriptions import NO_MARKER, Description, Mistake, Prior, Wording
+from lexc.model.descriptions import NO_MARKER, Description, Mistake, Prior, TextRules, Wording
 from lexc.model.names import Names, Sets
+from lexc.model.pattern_reader import checked_regex
 from lexc.model.source import Code, Syntax
 
 
@@ -31,6 +32,27 @@ def _description(syntax: Syntax, sets: Sets) -> Description:
     )
 
 
+def read_text_rules(names: Names) -> TextRules:
+    language = names.single("language")
+    parser = _of_this_language(names, "parser")
+    headword = _of_this_language(names, "headword")
+    return TextRules(
+        language=language[0].text if language else None,
+        parser=parser[0].text if parser else None,
+        headword=checked_regex(headword[0], names.findings) if headword else None,
+    )
+
+
+def _of_this_language(names: Names, kind: str) -> Syntax | None:
+    """A pack that builds on another language's does not want that one's parser or words."""
+    syntax = names.single(kind)
+    languages = names.loaded.of_kind("language")
+    pack = syntax and names.statement(syntax).pack
+    own = (statement.syntax[0].text for statement in languages if statement.pack == pack)
+    is_foreign = any(code != languages[0].syntax[0].text for code in own)
+    return None if is_foreign else syntax
+
+
 def read_mistakes(names: Names, sets: Sets) -> tuple[Mistake, ...]:
     meaning = "a frame, the one that it is mistaken for, and a rate"
     rows = _measured(names, sets, "mistakes", [1], meaning, '("NP V NP", "NP V", 0.03)')
@@ -50,7 +72,7 @@ def _measured(
     names: Names, sets: Sets, kind: str, limits: Sequence[float], meaning: str, example: str
 ) -> Iterator[tuple[str, str, list[float]]]:
     """Yield a statement's rows of two texts and some numbers, each from zero to its limit."""
-    syntax = names.single(kind)
+    syntax = _of_this_language(names, kind)
     for row in sets.body(names.statement(syntax)) if syntax else ():
         cells = [value.text.replace(",", ".") for value in row[2:]]
         numbers = [float(cell) for cell in cells if cell.replace(".", "", 1).isdecimal()]

@@ -48,3 +48,11 @@ class Mistake(Frozen):
     frame: str
     mistaken_for: str
     rate: float
+
+
+class TextRules(Frozen):
+    """The `parser` for raw text, and a regular expression that a verb's lemma matches."""
+
+    language: str | None = None
+    parser: str | None = None
+    headword: str | None = None

@@ -28,7 +28,7 @@ from lexc.model.patterns import (
     is_anonymous,
 )
 from lexc.model.rules import Table
-from lexc.model.source import Code, Span, Syntax
+from lexc.model.source import Code, Findings, Span, Syntax
 from lexc.model.vocabulary import Vocabulary
 
 QUERY_SOURCE = "PATTERN"
@@ -283,16 +283,7 @@ class PatternReader:
         return Condition(attribute=attribute, values=checked, negated=negated)
 
     def regex(self, syntax: Syntax) -> str:
-        # pydantic-core has the same regex engine as Polars, and loads in a fraction of the time.
-        try:
-            for regex in (syntax.text, f"^(?:{syntax.text})$"):
-                SchemaValidator(core_schema.str_schema(pattern=regex))
-        except SchemaError as error:
-            cause = str(error).splitlines()[-1].strip().removeprefix("error: ")
-            message = f"bad regular expression: {cause}"
-            hint = r"`.*` is any text, and `\` makes the next sign an ordinary one"
-            self._findings.add(Code.BAD_REGEX, syntax.span, message, hint)
-        return syntax.text
+        return checked_regex(syntax, self._findings)
 
     def _link(self, syntax: Syntax, left: str, right: str) -> Link | Precedes:
         """Read the operator between two nodes, such as `-[obj]->`, `=>` or `<<`."""
@@ -400,3 +391,16 @@ class PatternReader:
                 hint = f"`|` means or: `[{column}=A|B]`"
                 span = self._first_mentions.get(name, written[0].span)
                 self._findings.add(Code.CANNOT_MATCH, span, message, hint)
+
+
+def checked_regex(syntax: Syntax, findings: Findings) -> str:
+    # pydantic-core has the same regex engine as Polars, and loads in a fraction of the time.
+    try:
+        for regex in (syntax.text, f"^(?:{syntax.text})$"):
+            SchemaValidator(core_schema.str_schema(pattern=regex))
+    except SchemaError as error:
+        cause = str(error).splitlines()[-1].strip().removeprefix("error: ")
+        message = f"bad regular expression: {cause}"
+        hint = r"`.*` is any text, and `\` makes the next sign an ordinary one"
+        findings.add(Code.BAD_REGEX, syntax.span, message, hint)
+    return syntax.text

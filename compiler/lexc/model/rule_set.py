@@ -11,7 +11,7 @@ import pydantic
 from pydantic import InstanceOf
 
 from lexc.errors import LexcError, choices_for, listed
-from lexc.model.descriptions import Mistake, Prior, Wording
+from lexc.model.descriptions import Mistake, Prior, TextRules, Wording
 from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, VERB
 from lexc.model.packs import Pack
@@ -128,6 +128,8 @@ class RuleSet(Frozen):
     mistakes: Annotated[tuple[Mistake, ...], IF_ANY] = ()
     priors: Annotated[tuple[Prior, ...], IF_ANY] = ()
     wording: Annotated[Wording, IF_ANY] = Wording()
+    # This shows in the digests of a corpus that it was used on.
+    text: Annotated[TextRules, pydantic.Field(exclude=True)] = TextRules()
     # A lexicon does not depend on these three: a key or marker holds the rows that it looks up.
     features: Annotated[tuple[FeatureRule, ...], pydantic.Field(exclude=True)]
     tables: Annotated[dict[str, Table], pydantic.Field(exclude=True)]

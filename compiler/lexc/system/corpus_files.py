@@ -28,8 +28,10 @@ _NEXT_STEP = (
 _Words = Sequence[Sequence[str]]
 CORPUS_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt", ".conllulex")
 TEXT_SUFFIXES = (".txt", ".text")
+ANY_SUFFIXES = (*TEXT_SUFFIXES, *CORPUS_SUFFIXES)
 # How many files of a folder with no corpus are opened, to say what they are instead.
 _SNIFFED = 10
+_FEWEST_COLUMNS = 7
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,14 @@ class WordLayout:
 
 def check_format(path: Path) -> None:
     """Refuse a table of words that lexc does not read, whatever the file is called."""
-    start = b""
+    refuse_other_format(_start_of(path), path)
+
+
+def _start_of(path: Path) -> bytes:
     # A file that cannot be read gets its own message later.
     with suppress(Exception), xopen(path, "rb", threads=0) as file:
-        start = file.read(1 << 20)
-    refuse_other_format(start, path)
+        return bytes(file.read(2 * _SAMPLE_BYTES))
+    return b""
 
 
 def refuse_other_format(start: bytes, path: Path) -> None:
@@ -225,6 +230,14 @@ def _tidied(file: Path) -> Path:
 
 def is_conllu(path: Path) -> bool:
     return plain_name(path).suffix.lower() in CORPUS_SUFFIXES
+
+
+def is_text(path: Path) -> bool:
+    """Whether a file is raw text, by its name, and is no CoNLL-U under such a name."""
+    if plain_name(path).suffix.lower() not in TEXT_SUFFIXES:
+        return False
+    words = _sample_of(_start_of(path)).words
+    return not any(cells[0].isdecimal() and len(cells) > _FEWEST_COLUMNS for cells in words)
 
 
 def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:

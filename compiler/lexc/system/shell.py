@@ -44,12 +44,11 @@ def install_hint(*arguments: str) -> str:
     return f"install it: {shell_command(Path(sys.executable), *arguments)}"
 
 
-def installed_version(library: str) -> str:
+def installed_version(library: str, *further_hints: str) -> str:
     from importlib import metadata
 
     try:
         return metadata.version(library)
     except metadata.PackageNotFoundError:
-        raise LexcError(
-            f"{library} is not installed", install_hint("-m", "pip", "install", library)
-        ) from None
+        install = install_hint("-m", "pip", "install", library)
+        raise LexcError(f"{library} is not installed", install, *further_hints) from None

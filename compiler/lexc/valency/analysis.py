@@ -249,6 +249,7 @@ class Analysis:
         evidence: Evidence | None = None,
         kinds: Kinds | None = None,
     ) -> None:
+        corpus.read_for(rules.text)
         if kinds is None and rules.tests_kinds:
             kinds = find_kinds(rules, corpus)
         if kinds is not None and rules.has_kinds:

@@ -48,6 +48,9 @@ ENTRY_SCHEMA: SchemaDict = {
 }
 
 WANTED = "glossed or pinned by the lexicographer"
+# The label of a clause whose lemma could not be mended.
+_DOUBT_LABEL = "doubtful_lemma"
+_DOUBTFUL = "its headword is no known verb"
 _ORDER = ("lemma", BY_CATEGORY, -pl.col("count"), "dispersion")
 _WELL_ATTESTED_COUNT, _WELL_ATTESTED_SHARE = 5, 0.01
 # The DP of an entry whose only document is a tenth of the corpus.
@@ -221,22 +224,21 @@ def make_entries(
         .with_columns(share=(pl.col("count") / pl.col("verb_count")).fill_nan(0))
     )
     entries = with_mistakes(entries, rules.mistakes if is_parsed else ())
-    entries = _judged(settings, entries, pairs)
-    if spread is None:
-        spread = entries.select(
-            *ENTRY, documents=pl.lit(None, pl.Int64), dispersion=pl.lit(None, pl.Float64)
-        )
-    entries = entries.join(spread, ENTRY, "left", nulls_equal=True)
-    low, high = wilson_interval(entries["count"], entries["verb_count"])
     labels = (
         tally.labels.filter(allowed)
         .sort("count", "label", descending=[True, False])
         .group_by(ENTRY)
         .agg(labels=pl.struct("label", "count"), label_names="label")
     )
+    entries = _judged(settings, entries.join(labels, ENTRY, "left", nulls_equal=True), pairs)
+    if spread is None:
+        spread = entries.select(
+            *ENTRY, documents=pl.lit(None, pl.Int64), dispersion=pl.lit(None, pl.Float64)
+        )
+    entries = entries.join(spread, ENTRY, "left", nulls_equal=True)
+    low, high = wilson_interval(entries["count"], entries["verb_count"])
     return (
         entries.with_columns(FRAME, _ATTESTATION, share_low=low, share_high=high)
-        .join(labels, ENTRY, "left", nulls_equal=True)
         .with_columns(
             pl.col("share", "share_low", "share_high").round_sig_figs(6),
             pl.col("labels").fill_null([]),
@@ -290,11 +292,35 @@ def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
 
 def _judged(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     is_rescued = pl.col("wanted").fill_null(False) & ~pl.col("accepted")
-    return apply_filter(settings, entries, pairs).with_columns(
+    return _without_doubtful(apply_filter(settings, entries, pairs)).with_columns(
         accepted=pl.col("accepted") | is_rescued,
         reason=pl.when(is_rescued).then(pl.lit(WANTED)).otherwise("reason"),
         roles=pl.coalesce("given_roles", "roles"),
     )
+
+
+def _without_doubtful(entries: pl.DataFrame) -> pl.DataFrame:
+    """Reject a headword whose every clause has a doubtful lemma, unless the editor has decided."""
+    labels = entries.select(*HEADWORD, "labels").explode("labels").unnest("labels")
+    doubts = labels.filter(label=_DOUBT_LABEL).group_by(HEADWORD).agg(doubts=pl.sum("count"))
+    if doubts.is_empty():
+        return entries
+    is_doubtful = (pl.col("doubts") >= pl.col("verb_count")).fill_null(False)
+    is_refused = is_doubtful & pl.col("decision").is_null()
+    return (
+        entries.join(doubts, HEADWORD, "left", maintain_order="left")
+        .with_columns(
+            accepted=pl.col("accepted") & ~is_refused,
+            reason=pl.when(is_refused).then(pl.lit(_DOUBTFUL)).otherwise("reason"),
+        )
+        .drop("doubts")
+    )
+
+
+def doubtful_headwords(entries: pl.DataFrame) -> list[str]:
+    """The commonest comes first."""
+    refused = entries.filter(reason=_DOUBTFUL).sort(-pl.col("verb_count"), "lemma")
+    return refused["lemma"].unique(maintain_order=True).to_list()
 
 
 def _vector(labels: Sequence[str]) -> pl.Expr:

@@ -12,6 +12,7 @@ from http import HTTPStatus
 from inspect import Parameter, signature
 from itertools import chain, count
 from threading import Event, Lock, Thread
+from time import monotonic
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -77,10 +78,21 @@ class Job:
     warnings: list[str] = field(default_factory=list)
     failure: Failure | None = None
     built: dict[str, object] | None = None
+    seconds_left: int | None = None
+
+    def __post_init__(self) -> None:
+        self._first_step: tuple[float, float] | None = None
 
     def advance(self, fraction: float) -> None:
-        self.passes += fraction < self.fraction
+        """The pace is measured from a pass's first step, as that one waits for a model to load."""
+        is_new_pass = fraction < self.fraction
+        self.passes += is_new_pass
         self.fraction = fraction
+        if is_new_pass or not self._first_step:
+            self._first_step = monotonic(), fraction
+        start, done = self._first_step
+        pace = (monotonic() - start) / (fraction - done) if fraction > done else None
+        self.seconds_left = None if pace is None else round(pace * (1 - fraction))
 
 
 class Jobs:

@@ -19,7 +19,8 @@ def state(workspace: Workspace, jobs: Jobs, lexicon: str) -> dict[str, Any]:
 
 
 def choices(workspace: Workspace) -> dict[str, Any]:
-    return {"lexicons": workspace.lexicons(), "corpora": workspace.corpus_files(), **api.packs()}
+    found = {"corpora": workspace.corpus_files(), "parsers": workspace.parsers()}
+    return {"lexicons": workspace.lexicons(), **found, **api.packs()}
 
 
 def first_build(
@@ -30,8 +31,10 @@ def first_build(
     corpora: list[str],
     scheme: str = "",
     skip_invalid: bool = False,
+    parser: str = "",
 ) -> Job:
     given: Reading = {"scheme": scheme or None, "skip_invalid": skip_invalid or None}
+    given["parser"] = parser or None
     return jobs.start(
         name, lambda running: workspace.start_lexicon(name, language, corpora, given | running)
     )

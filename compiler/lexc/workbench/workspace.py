@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.metadata import entry_points
 from pathlib import Path
 from threading import Lock
 
@@ -10,13 +11,15 @@ from lexc.authoring.starter import free_pack_folder, write_starter
 from lexc.builds.build import Build, build_recipe, changed_recipe, put_inputs
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.options import Reading
+from lexc.corpus.udpipe_parser import UDPIPE_SUFFIX
 from lexc.editor.project import files_in
 from lexc.errors import LexcError, listed
 from lexc.lexicon.version import DEFAULT_FOLDER, check_not_a_space, lexicon_folder, split_version
+from lexc.match.label_schemes import bundled_rules
 from lexc.model.packs import Pack, bundled_pack, bundled_packs, bundled_schemes
-from lexc.system.corpus_files import CORPUS_SUFFIXES, is_conllu
+from lexc.system.corpus_files import ANY_SUFFIXES, is_text
 from lexc.system.outputs import RECIPE_FILE
-from lexc.system.text import file_digest, replacing
+from lexc.system.text import file_digest, plain_name, replacing
 from lexc.workbench.desk import Desk
 from lexc.workbench.pack_files import Bounds, name_from
 
@@ -28,11 +31,12 @@ _DESKS_KEPT = 2
 
 @dataclass(frozen=True)
 class FoundCorpus:
-    """A corpus file. `language` is the code that its name starts with, as in UD."""
+    """A treebank, or a file of raw text. `language` is any code that its name starts with."""
 
     name: str
     size: int
     language: str | None
+    is_text: bool
 
 
 class Workspace:
@@ -62,18 +66,26 @@ class Workspace:
 
     def corpus_files(self) -> list[FoundCorpus]:
         found = []
-        for path in sorted(filter(is_conllu, files_in([self.root]))):
+        for path in sorted(filter(_is_corpus, files_in([self.root]))):
             if path.is_file() and not path.name.endswith("tests.conllu") and path in self._bounds:
                 code = re.match(r"([a-z]{2,3})[_-]", path.name)
                 name = path.relative_to(self.root).as_posix()
-                found.append(FoundCorpus(name, path.stat().st_size, code and code[1]))
+                size = path.stat().st_size
+                found.append(FoundCorpus(name, size, code and code[1], is_text(path)))
         return found
+
+    def parsers(self) -> list[str]:
+        """Those that are installed, and the UDPipe models in the project."""
+        installed = sorted(f"spacy:{model.name}" for model in entry_points(group="spacy_models"))
+        files = (path for path in files_in([self.root]) if path.suffix == UDPIPE_SUFFIX)
+        models = (name_from(self.root, path) for path in files if path in self._bounds)
+        return [*installed, *(f"udpipe:{model}" for model in models)]
 
     def add_corpus(self, name: str, content: Iterable[bytes]) -> str:
         """Copy a file into the project, whole or not at all, and never over another."""
-        if not (_PLAIN_NAME.fullmatch(name) and is_conllu(Path(name))):
-            hint = f"its name must end in {listed(CORPUS_SUFFIXES)}, and it may be compressed"
-            raise LexcError(f"`{name}` is not named like a treebank", hint)
+        if not (_PLAIN_NAME.fullmatch(name) and _is_corpus(Path(name))):
+            hint = f"its name must end in {listed(ANY_SUFFIXES)}, and it may be compressed"
+            raise LexcError(f"`{name}` is not named like a treebank or a text", hint)
         path = self._bounds.require(self.root / _CORPORA / name, f"{_CORPORA}/{name}")
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as draft:
@@ -97,7 +109,15 @@ class Workspace:
         scheme = reading.get("scheme")
         if scheme and scheme not in bundled_schemes():
             raise LexcError(f"there is no label scheme `{scheme}`")
+        parser = reading.get("parser")
+        if parser and parser not in self.parsers():
+            raise LexcError(f"the parser `{parser}` is not installed")
+        if parser:
+            reading = reading | {"parser": parser.replace("udpipe:", f"udpipe:{self.root}/", 1)}
         corpus = Corpus([self.root / file for file in corpora], reading)
+        if language in bundled_packs():
+            corpus.read_for(bundled_rules(language).text)
+        _check_parser(corpus)
         if language in bundled_packs():
             pack = bundled_pack(language)
         else:
@@ -106,6 +126,18 @@ class Workspace:
         with changed_recipe(folder, None, is_bilingual=False) as recipe:
             put_inputs(recipe, pack, corpus)
             return name_from(self.root, folder), build_recipe(recipe, "First build", True, reading)
+
+
+def _is_corpus(path: Path) -> bool:
+    return plain_name(path).suffix.lower() in ANY_SUFFIXES
+
+
+def _check_parser(corpus: Corpus) -> None:
+    texts = [file for file in corpus.files if is_text(file)]
+    if texts and not corpus.is_text:
+        raise LexcError(f"{texts[0].name} is raw text, beside a treebank", "choose one kind")
+    if texts and not corpus.reading.get("parser"):
+        raise LexcError("these rules name no parser for raw text", "choose one under Parser")
 
 
 def _with_recipe(lexicon: Path) -> Path:

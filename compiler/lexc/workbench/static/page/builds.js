@@ -106,6 +106,11 @@ export function buildButton() {
   );
 }
 
+const timeLeft = (seconds) =>
+  seconds < 55
+    ? `about ${Math.round(seconds / 5) * 5} seconds`
+    : `about ${counted(Math.round(seconds / 60), "minute")}`;
+
 function running(job) {
   const isWaiting = job.fraction === 0 || job.fraction >= 1;
   const stage =
@@ -115,7 +120,8 @@ function running(job) {
         ? `reading the corpus again (${job.passes})`
         : "reading the corpus";
   const bar = el("progress", { value: !isWaiting && job.fraction, "aria-label": "Progress" });
-  return [el("span", {}, "Building ", lexc.word(job.lexicon), `: ${stage}`), bar];
+  const left = job.seconds_left > 5 && `, ${timeLeft(job.seconds_left)} left`;
+  return [el("span", {}, "Building ", lexc.word(job.lexicon), `: ${stage}`, left), bar];
 }
 
 function built({
@@ -203,7 +209,7 @@ export function buildNotice() {
         el(
           "div",
           { class: "notice done", role: "status" },
-          job.built ? built(job) : "The build was stopped.",
+          job.built ? built(job) : "The build was stopped. The next one goes on from there.",
           doubts,
           close,
         ),

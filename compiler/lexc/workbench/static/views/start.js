@@ -1,4 +1,4 @@
-// Open a lexicon, or go from a treebank to a first build.
+// Open a lexicon, or go from a treebank or raw text to a first build.
 
 import { linkTo } from "../page/address.js";
 import { follow } from "../page/builds.js";
@@ -18,20 +18,34 @@ function corpusChooser(found, onChange) {
     new Set(),
     el("output", {}),
   ];
+  const boxes = new Map();
   let files = found;
 
+  // One box stands for a file, or for all the files of a folder.
+  function choice(title, some) {
+    const names = some.map((file) => file.name);
+    const box = el("input", {
+      type: "checkbox",
+      checked: names.every((name) => chosen.has(name)),
+      onchange: () => {
+        for (const name of names) chosen[box.checked ? "add" : "delete"](name);
+        for (const [other, own] of boxes) other.checked = own.every((name) => chosen.has(name));
+      },
+    });
+    boxes.set(box, names);
+    const size = some.reduce((sum, file) => sum + file.size, 0);
+    return el("label", {}, box, " ", title, " ", lexc.small(sizeOf(size)));
+  }
+
   function draw() {
-    const box = (name) =>
-      el("input", {
-        type: "checkbox",
-        checked: chosen.has(name),
-        onchange: () => chosen.delete(name) || chosen.add(name),
-      });
+    const folders = Map.groupBy(files, (file) => file.name.replace(/[^/]*$/, ""));
+    boxes.clear();
     fill(
       list,
-      files.map(({ name, size }) =>
-        el("label", {}, box(name), " ", lexc.word(name), " ", lexc.small(sizeOf(size))),
-      ),
+      [...folders].map(([folder, some]) => [
+        folder && some.length > 2 && choice(el("b", {}, "All of ", lexc.word(folder)), some),
+        some.map((file) => choice(lexc.word(file.name), [file])),
+      ]),
     );
   }
 
@@ -59,14 +73,14 @@ function corpusChooser(found, onChange) {
     onchange: () => add([...picker.files]),
   });
   draw();
-  const advice = `${found.length ? "Or drop" : "Drop"} CoNLL-U files here, such as those of a Universal Dependencies treebank. They are copied into the project.`;
+  const advice = `${found.length ? "Or drop" : "Drop"} files here: those of a Universal Dependencies treebank, or raw text as .txt. They are copied into the project.`;
   return {
     nodes: [list, el("label", { class: "drop" }, quiet(advice), picker, copying)],
     chosen: () => files.filter(({ name }) => chosen.has(name)),
   };
 }
 
-function newLexicon({ corpora, packs, schemes, lexicons }) {
+function newLexicon({ corpora, packs, schemes, lexicons, parsers }) {
   const named = Object.keys(packs)
     .filter((code) => code !== ANY)
     .map((code) => [code, LANGUAGES.of(code)]);
@@ -91,6 +105,8 @@ function newLexicon({ corpora, packs, schemes, lexicons }) {
     select([["", "Universal Dependencies"], ...Object.keys(schemes)]),
     el("input", { type: "checkbox" }),
   ];
+  const parser = select([["", "The one that the language's rules name"], ...parsers]);
+  const parserField = field("Parser", parser);
   const chooser = corpusChooser(corpora, guess);
   const language = () => (pack.value === OTHER ? code.value.trim() : pack.value);
 
@@ -108,6 +124,7 @@ function newLexicon({ corpora, packs, schemes, lexicons }) {
   }
 
   function describe() {
+    parserField.hidden = !chooser.chosen().some((file) => file.is_text);
     codeField.hidden = !(code.required = pack.value === OTHER);
     fill(
       about,
@@ -131,6 +148,7 @@ function newLexicon({ corpora, packs, schemes, lexicons }) {
         language: language(),
         corpora: files,
         scheme: scheme.value,
+        parser: parserField.hidden ? "" : parser.value,
         skip_invalid: skip.checked,
       }),
     );
@@ -142,7 +160,7 @@ function newLexicon({ corpora, packs, schemes, lexicons }) {
     step("1. The corpus", chooser.nodes),
     step(
       "2. The rules",
-      row(field("Language", pack), codeField),
+      row(field("Language", pack), codeField, parserField),
       about,
       el(
         "details",
