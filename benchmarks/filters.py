@@ -89,6 +89,7 @@ def main() -> None:
     parser.add_argument("--min-count", type=int, nargs="+", default=[1, 20, 100])
     parser.add_argument("--blind", type=Path, metavar="MODEL.json")
     parser.add_argument("--pack", choices=["ud", "nl"], default="ud")
+    parser.add_argument("--embeddings", metavar="MODEL")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         lexicon, corpora = Path(folder, "lexicon"), given.corpora
@@ -97,7 +98,7 @@ def main() -> None:
             blinded(given.corpora, corpora[0])
         pack = "en" if given.kind == "verbnet" else given.pack
         reading = {"scheme": given.scheme, "argument_model": given.blind}
-        api.build(pack, corpora, lexicon, report=False, **reading)
+        api.build(pack, corpora, lexicon, report=False, embeddings=given.embeddings, **reading)
         if given.kind == "verbnet":
             scores = verbnet_scores(lexicon, given.gold, given.min_count)
         else:

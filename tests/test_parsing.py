@@ -199,10 +199,10 @@ def test_a_text_beside_its_own_parse_is_refused(parsed, lexc):
 
 
 def test_an_unknown_scheme_is_refused_before_any_parsing(lexc, monkeypatch):
-    monkeypatch.setattr(spacy_parser, "installed_version", lambda _: "3.8")
-    write("tiger/meta.json", json.dumps({"lang": "de", "labels": {"parser": ["ROOT", "sb", "oa"]}}))
-    message = lexc("parse", write("a.txt", "Es regnet."), "--parser", "spacy:tiger", code=2).err
-    assert "does not know: it has `oa`, `sb`" in message
+    monkeypatch.setattr(spacy_parser, "installed_version", lambda *_: "3.8")
+    write("own/meta.json", json.dumps({"lang": "de", "labels": {"parser": ["ROOT", "su", "vc"]}}))
+    message = lexc("parse", write("a.txt", "Es regnet."), "--parser", "spacy:own", code=2).err
+    assert "does not know: it has `su`, `vc`" in message
     assert "`stanza:de`" in message
 
 
@@ -213,7 +213,7 @@ def test_what_is_missing_gets_the_command_that_installs_it(lexc, monkeypatch):
     write("a.txt", "Go.")
     monkeypatch.setattr(metadata, "version", absent)
     assert "-m pip install stanza" in lexc("parse", "a.txt", "--parser", "stanza:hu", code=2).err
-    monkeypatch.setattr(spacy_parser, "installed_version", lambda _: "3.8")
+    monkeypatch.setattr(spacy_parser, "installed_version", lambda *_: "3.8")
     assert (
         "-m spacy download xx_no" in lexc("parse", "a.txt", "--parser", "spacy:xx_no", code=2).err
     )

@@ -338,6 +338,7 @@ def test_the_corpus_shows_a_person_by_its_surroundings():
     assert found["labels"].list.contains("human").sum() == 40
 
 
+@pytest.mark.filterwarnings("ignore:lexc cannot read arguments")
 def test_an_encoder_gives_kinds_and_senses_and_the_recipe_names_it(monkeypatch, tmp_path):
     def embed(_, tokens, on_progress=None):
         """Words that end in `y` lie far out along the first axis."""

@@ -101,7 +101,7 @@ def _against_silence(odds: Floats) -> pl.Expr:
 
 def _needed() -> pl.Expr:
     """*Put* has no one marker, but nearly all its clauses have some."""
-    is_governed = pl.col("probability") > 0.5
+    is_governed = pl.col("probability") > _NEEDED
     is_plausible = (pl.col("typical") > _PLAUSIBLE) & (pl.col("marker") != "") & _ANSWER.is_null()
     may_be_needed = is_plausible & ~is_governed & (pl.col("category") == VERB)
     unsettled = _UNSETTLED * pl.col("part_of_clause")
