@@ -113,7 +113,9 @@ def quoted_sentences(options):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(usage=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("way", choices=["answers", "dictionary"])
     parser.add_argument("gold")
     parser.add_argument("pack")

@@ -133,7 +133,7 @@ def test_shards_and_workers_change_nothing(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 500)
     api.build("ud", corpus, "cut", report=False, workers=3)
     assert len(list(Path("cache").rglob("*.arrow"))) > 10
-    assert records(api.entries("cut")) == records(api.entries("whole"))
+    assert api.entries("cut").equals(api.entries("whole"))
     assert records(api.examples("cut")) == records(api.examples("whole"))
 
 

@@ -171,8 +171,8 @@ def _print_losses(built: "Build") -> None:
         say(f"  {count:>7,}  {shorten(condition, _WIDEST_RULE, placeholder=' …')}")
     doubtful = built.doubtful_headwords
     if doubtful:
-        count = counted(len(doubtful), "headword")
-        say(f"  lemmas   {count} not accepted, as no known verb: {listed(doubtful, _DOUBTFUL)}")
+        headwords = counted(len(doubtful), "headword")
+        say(f"  lemmas   {headwords} not accepted, as no known verb: {listed(doubtful, _DOUBTFUL)}")
 
 
 def keep_building(

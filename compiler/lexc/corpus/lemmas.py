@@ -24,7 +24,7 @@ from lexc.system.text import file_digest
 DOUBT = "Doubt=Lemma"
 _VERB_TAGS = ("VERB", "AUX")
 # Some treebanks tag these as adjectives, though they head clauses.
-_PASSIVE_PARTICIPLE = r"VerbForm=Part\|Voice=Pass"
+_PARTICIPLE = r"VerbForm=Part\|Voice="
 _READ = {"form", "lemma", "upos", "feats", "misc"}
 _KEY = ["form", "lemma"]
 # Treebanks, and the parsers that learn from them, mark a compound's joints so.
@@ -139,7 +139,7 @@ class LemmaMender:
 def _words(tokens: Tokens) -> pl.DataFrame:
     every = np.arange(len(tokens))
     words = pl.DataFrame({name: tokens.column(name).texts(every) for name in sorted(_READ)})
-    is_participle = pl.col("feats").str.contains(_PASSIVE_PARTICIPLE).fill_null(False)
+    is_participle = pl.col("feats").str.contains(_PARTICIPLE).fill_null(False)
     return words.select(
         "lemma",
         "misc",

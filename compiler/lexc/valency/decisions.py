@@ -251,8 +251,8 @@ class Knowledge:
         answers = spelled_as(evidence.pairs, answers).sort(PAIR_KEY)
         idle = answers.join(evidence.pairs, PAIR_KEY, how="anti", maintain_order="left")
         if len(idle):
-            pairs = listed((" ".join(pair).strip() for pair in idle.select(PAIR).rows()), 8)
-            self.warn(f"the corpus has no candidate for the answers on {pairs}")
+            named = listed((" ".join(pair).strip() for pair in idle.select(PAIR).rows()), 8)
+            self.warn(f"the corpus has no candidate for the answers on {named}")
         model = self.model.model_copy(update={"priors": _of_use(rules.priors, evidence)})
         odds = {c: Odds(evidence.of_category(c), model) for c in rules.categories}
         judged = {category: judged_pairs(odds[category], answers) for category in odds}

@@ -111,5 +111,7 @@ def _matching(find: Finder, named: NamedPattern, words: Rows) -> _Blame:
             branches = (named.pattern,)
     for branch in branches:
         matches = find.solver.matched(branch, Bindings.of({named.parameters[0]: words}))
-        yield "; ".join(filter(None, branch.written)), words[matches]
+        # The compiler adds a clause for each node that only a block names.
+        written = (text for text in branch.written if not text.isidentifier())
+        yield "; ".join(written), words[matches]
         words = words[~matches]
