@@ -113,6 +113,7 @@ def test_a_node_can_still_be_called_meta(corpus):
 
 
 @pytest.mark.parametrize("chunk_bytes", [300, 1 << 20])
+@pytest.mark.long
 def test_a_subcorpus_is_its_documents_in_a_file_of_their_own(monkeypatch, chunk_bytes):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
     genres = ["news", "blog", "news", "blog", "blog", "news"]

@@ -136,6 +136,7 @@ class Slow(parsers.Parser):
 
 
 @pytest.mark.parametrize("work", ["parsing", "matching"])
+@pytest.mark.long
 def test_workers_that_join_a_cluster_late_get_work(work, monkeypatch):
     from distributed import LocalCluster
 

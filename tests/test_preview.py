@@ -73,6 +73,7 @@ def test_over_many_edits_of_rules(desk, seed):
     assert all(first.groups == last.groups[: len(first.groups)] for first, last in effects)
 
 
+@pytest.mark.long
 def test_with_verdicts_answers_a_filter_and_a_changed_corpus(desk):
     api.decide("lexicon", "give", "NP V NP NP", "reject")
     api.decide("lexicon", "spray", "NP V NP PP(on)", "reject")
@@ -95,6 +96,7 @@ def test_with_verdicts_answers_a_filter_and_a_changed_corpus(desk):
     assert causes == {"rule", "answers", "corpus", "filter", "verdict"}
 
 
+@pytest.mark.long
 def test_a_large_corpus_is_tried_first_on_a_sample(desk, monkeypatch):
     monkeypatch.setattr(held_corpus, "WORDS_HELD", 1000)
     monkeypatch.setattr(held_corpus, "WORDS_SAMPLED", 100)

@@ -111,5 +111,7 @@ def test_any_architecture_gives_its_own_hidden_state(kind, sizes, layer, tmp_pat
     wanted = states.hidden_states[layer + 1][0].numpy()
     tokens = [(("we", "gave", "it"), 2), (("a",) * 9, 1)]
     vectors, contexts = Encoder(str(tmp_path / kind), layer).embed(tokens)
-    assert np.allclose(vectors[0], wanted[verb], atol=2e-2)
-    assert np.allclose(contexts[0], wanted.mean(0), atol=2e-2)
+    # The encoder multiplies and stores with fewer digits.
+    rounding = np.abs(wanted).max() / 50
+    assert np.allclose(vectors[0], wanted[verb], atol=rounding)
+    assert np.allclose(contexts[0], wanted.mean(0), atol=rounding)

@@ -1,6 +1,7 @@
 """The workbench as its users meet it."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -176,7 +177,9 @@ def test_the_preview_of_a_large_corpus_says_that_it_is_a_sample(empty, monkeypat
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 4000)
     monkeypatch.setattr(held_corpus, "WORDS_HELD", 100)
     monkeypatch.setattr(held_corpus, "WORDS_SAMPLED", 50)
-    monkeypatch.setattr(preview.Preview, "_of_large", lambda *_: iter(()))
+    effects = preview.Preview.effects
+    # The whole corpus's effect would soon replace the sample's.
+    monkeypatch.setattr(preview.Preview, "effects", lambda *given: islice(effects(*given), 1))
     project()
     empty.start()
     page = empty.tab("rules")
