@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 $(PYTEST_ARGS)
 
-# More rounds of the random tests, and the tests that start many processes.
+# More rounds of the random tests, and the tests that make many builds or processes.
 test-long: $(VENV)/.installed-dev
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 -m long $(PYTEST_ARGS)
 

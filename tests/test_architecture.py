@@ -56,6 +56,7 @@ def cached_code():
                     yield file.relative_to(PACKAGE).as_posix(), globs, bool(call.keywords)
 
 
+@pytest.mark.long
 def test_the_cache_sees_every_import():
     for file in SOURCES:
         assert cache._imported_by(file.relative_to(PACKAGE).as_posix()) == imported_files(file)

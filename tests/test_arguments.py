@@ -62,6 +62,7 @@ def test_a_marker_that_a_verb_attracts_is_an_argument_and_one_of_all_verbs_is_no
     assert frames("ud", corpus, "eat") == {"nsubj V obj": 28}
 
 
+@pytest.mark.long
 def test_each_decision_has_a_probability_and_a_reason(corpus, lexc):
     clauses = [
         json.loads(line)
@@ -160,6 +161,7 @@ def test_saved_evidence_decides_a_small_corpus(name, corpus, lexc):
         api.match("ud", small, evidence=write("other.csv", "kind,verb\npair,go"))
 
 
+@pytest.mark.long
 def test_teaching_saves_answers_that_the_next_build_applies(corpus, lexc, monkeypatch):
     lexc("build", "ud", corpus, "-o", "out", "--no-report")
     (first,) = api.teacher("out").questions(1)
@@ -200,6 +202,7 @@ def test_answers_teach_other_verbs():
         assert found == {f"nsubj V obl({liked})": 2, "nsubj V": 2}
 
 
+@pytest.mark.long
 def test_more_text_changes_a_decision_for_the_cause_evidence():
     old = write("a.conllu", opening("sleep"))
     api.build("ud", old, "out", report=False)

@@ -159,6 +159,7 @@ def test_the_editor_makes_a_slot_obligatory(lexc):
     assert "no slot `S`" in lexc("edit", "out", "eat", "NP V NP", "--obligatory", "S", code=2).err
 
 
+@pytest.mark.long
 def test_the_editor_respells_and_merges_headwords(lexc):
     built(clause("helfen", "obj", times=3), clause("hellfen", "obj"), clause("hellfen", "ccomp"))
     api.edit("out", "hellfen", "V S", gloss="assist")
@@ -173,6 +174,7 @@ def test_the_editor_respells_and_merges_headwords(lexc):
     assert counts("out") == counts("out@v1")
 
 
+@pytest.mark.long
 def test_a_misparsed_clause_leaves_the_counts_until_it_is_unmarked(lexc):
     built(clause("eat", "obj", times=3), sentence("eat/VERB/0/root today/NOUN/1/obj", "bad"))
     lexc("edit", "out", "eat", "V NP", "--misparsed", "bad")
@@ -292,6 +294,7 @@ def test_the_frames_of_any_pack_are_covered(name, tests):
     assert {own.category for own in api.articles("out")} == set((categories or "verb").split(","))
 
 
+@pytest.mark.long
 def test_a_lexicon_of_format_1_gives_articles_sheets_and_exports(lexc):
     shutil.copytree(REPOSITORY / "tests/released/lexicon", "old")
     assert_covers("old@v1")

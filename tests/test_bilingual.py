@@ -82,6 +82,7 @@ def test_the_dictionary_can_be_a_workbook():
     assert linked(dictionary="d.xlsx") == [("put", "放"), ("sing", "唱"), ("read", "读")]
 
 
+@pytest.mark.long
 def test_the_corpus_teaches_what_the_dictionary_lacks():
     def sides(times):
         crossed = "{}/VERB/0/root {}/VERB/1/conj"
@@ -94,6 +95,7 @@ def test_the_corpus_teaches_what_the_dictionary_lacks():
     assert sides(6)[:2] == [("hop", "xx"), ("nap", "yy")]
 
 
+@pytest.mark.long
 def test_correspondences_count_and_are_checked(lexc):
     def score(rules):
         stated = write("c.rules", "pair en zh\n", rules)
@@ -107,6 +109,7 @@ def test_correspondences_count_and_are_checked(lexc):
     assert api.check("en-zh") == []
 
 
+@pytest.mark.long
 def test_sentences_pair_by_id_or_by_order():
     wanted = linked()
     blocks = Path("zh.conllu").read_text("utf-8").split("\n\n")
@@ -155,6 +158,7 @@ def test_parallel_ids_pair_sentences_whatever_their_sent_ids(ids):
     assert PAIR in counts("out")
 
 
+@pytest.mark.long
 def test_parallel_ids_that_pair_only_some_must_agree_with_the_order():
     write(
         "en.conllu",
@@ -243,6 +247,7 @@ def test_a_dictionary_of_other_languages_is_refused(lexc):
     )
 
 
+@pytest.mark.long
 def test_a_bilingual_lexicon_is_a_lexicon(lexc):
     built = build()
     assert counts("out")[PAIR] == 1
@@ -256,6 +261,7 @@ def test_a_bilingual_lexicon_is_a_lexicon(lexc):
     assert "lexc align" in lexc("build", "en", "en.conllu", "-o", "out", code=2).err
 
 
+@pytest.mark.long
 def test_the_diff_blames_the_dictionary():
     build(report=False)
     write(
@@ -268,6 +274,7 @@ def test_the_diff_blames_the_dictionary():
     assert comparison.groups[0].routes[0].examples
 
 
+@pytest.mark.long
 def test_a_rare_frame_pair_needs_an_alternation_of_the_second_language():
     plain = "他/PRON/2/nsubj 讀/VERB/0/root 書/NOUN/2/obj"
     chinese = [plain] * 8 + [DISPOSAL.replace("放", "讀"), "他/PRON/2/nsubj 讀/VERB/0/root"]

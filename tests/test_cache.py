@@ -46,6 +46,7 @@ def test_small_files_share_a_shard_and_keep_their_names_and_lines(monkeypatch):
     assert cold == warm == records(api.match("ud", "many"))
 
 
+@pytest.mark.long
 def test_adding_or_changing_a_file_reads_only_the_files_of_its_shard(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 2000)
     for number in range(30, 300):
@@ -71,6 +72,7 @@ def test_files_among_cached_ones_make_the_shards_that_an_empty_cache_gives(monke
     assert len(read) == 1
 
 
+@pytest.mark.long
 def test_a_sentence_added_to_a_large_file_leaves_most_shards_as_they_are(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 4000)
     chance = random.Random(0)

@@ -71,6 +71,7 @@ def test_the_noun_and_the_verb_are_two_headwords(corpus, lexc):
     assert counts("out") == {("talk", "subject V object"): 1, ("talk", "N topic(about)"): 2}
 
 
+@pytest.mark.long
 def test_asking_for_nouns_changes_no_verb(lexc):
     verbs = clause("rely", "nsubj", "obl:on", times=20) + clause("talk", "nsubj", times=30)
     corpus = write("c.conllu", verbs, clause("talk", "obl:on", times=2), noun("on") * 30)
@@ -83,6 +84,7 @@ def test_asking_for_nouns_changes_no_verb(lexc):
     assert re.search(r"words \d+ gained.*\n+.*clauses of \d+ nouns", lexc("diff", "out").out)
 
 
+@pytest.mark.long
 def test_an_answer_is_about_one_category():
     phrases = "".join(noun("on", filler=f"x{n}") + noun("in", "house", f"y{n}") for n in range(15))
     corpus = write("c.conllu", clause("talk", "nsubj", "obl:on", times=25), phrases)

@@ -84,6 +84,7 @@ def test_a_bad_skeleton_is_refused_with_its_line(line, lexc):
     )
 
 
+@pytest.mark.long
 def test_the_papers_ten_hungarian_examples(lexc, monkeypatch):
     printed = lexc("constructions", "hu", HUNGARIAN, "--format", "jsonl").out
     assert {
@@ -121,6 +122,7 @@ def test_a_pack_adds_dependents_and_frees_fillers():
     }
 
 
+@pytest.mark.long
 def test_constructions_are_part_of_a_version_its_report_and_its_diff(lexc):
     api.build("hu", HUNGARIAN, "out", report=False)
     page = api.build(output="out", constructions=True).report.parent

@@ -113,6 +113,7 @@ NO_SUBJECTS = "pattern passive(v) { v [lemma=none] }\n"
 
 
 @pytest.mark.parametrize("texts", [("", NO_SUBJECTS), (NO_SUBJECTS, "")])
+@pytest.mark.long
 def test_a_pattern_of_ones_own_is_blamed_once_and_not_the_bundled_rules_that_use_it(texts):
     comparison = own_edit(*texts)
     (group,) = (group for group in comparison.groups if group.clauses)
@@ -121,6 +122,7 @@ def test_a_pattern_of_ones_own_is_blamed_once_and_not_the_bundled_rules_that_use
     assert any("[lemma=none]" in line for line in group.rules[0].diff)
 
 
+@pytest.mark.long
 def test_an_addition_to_a_bundled_pattern_shows_only_its_own_lines():
     addition = "pattern passive(v) += { v [lemma=give] }"
     (edit,) = own_edit("", addition).groups[0].rules
@@ -151,11 +153,13 @@ def test_an_edited_order_has_a_place_and_a_diff_and_takes_no_blame_from_a_rule(l
     assert "+ order subject object V oblique" in lexc("diff", "out").out
 
 
+@pytest.mark.long
 def test_a_rename_is_blamed_for_the_slot_rules_that_it_changes():
     (group, *_) = own_edit("", "rename recipient to complement").groups
     assert "rename `recipient` (my.rules:2) added" in group.title
 
 
+@pytest.mark.long
 def test_no_route_is_dropped_and_the_text_says_what_it_leaves_out(lexc):
     write("corpus/c.conllu", *(clause("go", "nsubj", f"obl:p{n}") for n in range(12)))
     build()
@@ -254,6 +258,7 @@ def test_small_counts_get_the_exact_test():
     assert same_share_p([(5000, 10_000, 5150, 10_000)]) == pytest.approx([large], rel=0.05)
 
 
+@pytest.mark.long
 def test_shifts_with_the_same_exact_p_are_equally_real(lexc):
     for name, (rare, of_rare, common, of_common) in {
         "a": (0, 20, 0, 11),

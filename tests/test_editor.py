@@ -117,6 +117,7 @@ def test_whole_packs_in_one_folder_are_checked_apart_unless_a_recipe_joins_them(
     assert {found[0] for found in problems(editor)} == {"E208"}
 
 
+@pytest.mark.long
 def test_files_and_pieces_of_the_bundled_packs_have_no_problem():
     editor = api.Editor([REPOSITORY / "rules"])
     for name in (
@@ -264,6 +265,7 @@ def test_cursors_and_offsets_agree():
             assert unicodedata.normalize("NFC", buffer.lines[line][start:end]) == letter
 
 
+@pytest.mark.long
 def test_any_half_typed_text_gets_answers(editor):
     chance = random.Random(0)
     for _ in range(40):

@@ -77,6 +77,7 @@ def test_each_frequency_is_observed_in_the_one_corpus(lexc):
     assert [str(name) for (name,) in found] == ["c.conllu"] * len(LEMMAS)
 
 
+@pytest.mark.long
 def test_a_module_is_all_that_a_new_format_needs():
     write(
         "more/words.py",

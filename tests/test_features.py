@@ -46,6 +46,7 @@ def values(table, verb):
     return {name: round(value, 3) for name, value in row.items() if not math.isnan(value)}
 
 
+@pytest.mark.long
 def test_english_features():
     corpus = write("en.conllu", *map(sentence, ENGLISH))
     assert values(api.features("en", corpus), "melt") == {
@@ -95,6 +96,7 @@ def test_chinese_features_pooled_without_alignment():
     assert values(found, "hit")["periphrastic_particle"] == 0
 
 
+@pytest.mark.long
 def test_chinese_features_pooled_by_alignment():
     def pooled(*english, window=30):
         found = api.features(
@@ -120,6 +122,7 @@ def test_chinese_features_pooled_by_alignment():
     assert pooled("go", "go", "go", "open", "go", window=0)["open"] == {}
 
 
+@pytest.mark.long
 def test_translations_come_from_a_bilingual_lexicon():
     sides = write("en.conllu", clause("open", "obj")), write("zh.conllu", clause("打开", "obj"))
     api.build_bilingual(("en", "zh"), sides, write("d.csv", "open,打开"), "both", report=False)

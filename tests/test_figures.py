@@ -153,6 +153,7 @@ def test_a_verdict_is_not_called_a_filter(genres, lexc):
     assert causes_shown(lexc) == ({("verdict", "the lexicographer's verdicts")}, {"verdict"})
 
 
+@pytest.mark.long
 def test_a_verdict_that_follows_its_clauses_is_no_cause(genres):
     api.build(pack(RULES), genres, "out", report=False)
     api.decide("out", "give", "V obj", "accept")

@@ -77,12 +77,14 @@ def test_init_follows_the_order_of_the_language(words, frame):
     assert starter(sentence(words))[0] == [frame]
 
 
+@pytest.mark.long
 def test_init_imports_what_the_corpus_needs_and_says_why():
     _, text = starter(sentence("směje/VERB/0/root/smát se/PRON/1/expl:pv"))
     assert "1, as in [směje] [se]\nimport ud/grammar/reflexives" in text
     assert "import ud/grammar/particles" not in text
 
 
+@pytest.mark.long
 def test_init_learns_the_adposition_of_any_object():
     marked = [clause(f"v{n}", "obj:ki", times=5) for n in range(6)]
     frames, _ = starter(clause("see", "obj", times=30), *marked, clause("rely", "obj:on"))
@@ -105,6 +107,7 @@ def test_init_finds_impersonal_verbs():
     assert set(starter(*raining, *sitting)[0]) == {"V", "NP V"}
 
 
+@pytest.mark.long
 def test_init_prints_first_what_it_cannot_settle(lexc):
     write("c.conllu", sentence("evde/NOUN/2/nmod/ev/Case=Loc geldim/VERB/0/root/gel+di+m"))
     morphemes, unclaimed, wrote = lexc("init", "xx", "c.conllu").out.split("\n")[:3]

@@ -65,6 +65,7 @@ def test_the_hint_to_install_names_python_as_every_shell_reads_it(monkeypatch):
         installed_version("no-such-library")
 
 
+@pytest.mark.long
 def test_greek_reaches_a_pipe_that_has_a_windows_code_page():
     def run(*arguments):
         environment = os.environ | {"PYTHONIOENCODING": "cp1252"}

@@ -141,6 +141,7 @@ def units(text):
     return len(text.encode("utf-16-le")) // 2
 
 
+@pytest.mark.long
 def test_errors_come_and_go_as_one_types(session):
     text = START + "label a { v - }\nset b = {x y}\nlabel c { v -[nsbj]-> n }"
     found = session.type(uri("a.rules"), text)
@@ -248,6 +249,7 @@ def test_broken_files_leave_the_server_running(session):
     assert session.type(file, START) == []
 
 
+@pytest.mark.long
 def test_a_client_that_counts_bytes_and_a_library_that_prints():
     general = types.GeneralClientCapabilities(position_encodings=["utf-8"])
     with started(["-c", NOISY, "lsp", "--stdio"], general=general) as session:

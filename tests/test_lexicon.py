@@ -94,6 +94,7 @@ def test_new_inputs_keep_the_recipes_other_settings_and_comments(built, lexc):
     assert sum(counts("out").values()) == 14
 
 
+@pytest.mark.long
 def test_a_bare_build_replays_every_recipe(built, lexc):
     lexc("build", "ud", "corpus.conllu")
     lexc("build", "test.rules", "corpus.conllu")
@@ -103,6 +104,7 @@ def test_a_bare_build_replays_every_recipe(built, lexc):
     assert "lexicons/ud@v2" in printed
 
 
+@pytest.mark.long
 def test_decisions_survive_rebuilds_and_are_marked(built, lexc):
     assert "did you mean `eat`" in lexc("accept", "out", "eatt", "NP V", code=2).err
     assert "--new" in lexc("accept", "out", "eat", "NP V NP NP", code=2).err

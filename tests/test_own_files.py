@@ -133,6 +133,7 @@ def test_a_list_to_mark_is_replaced_until_it_has_marks(lexc):
     assert "would be lost" in lexc(*command, 2, code=2).err
 
 
+@pytest.mark.long
 def test_a_build_into_a_folder_of_the_users_leaves_their_files_alone(lexc):
     for name in (".drafts/paper.md", ".draft-2/a", "store/ratings.parquet", "corpora/a.txt"):
         write(f"proj/{name}", "mine")
@@ -191,6 +192,7 @@ def test_the_same_sentences_in_another_form_are_refused(again, command, lexc):
     assert name in error and "corpus.conllu " in error
 
 
+@pytest.mark.long
 def test_a_file_that_joins_the_others_is_refused_and_a_part_is_named(lexc):
     write("home/private/a.conllu", *SENTENCES[:20])
     assert "count twice" in lexc("match", "ud", "home/private").err
@@ -212,6 +214,7 @@ def test_only_the_recipe_names_the_users_folders(lexc):
     ]
 
 
+@pytest.mark.long
 def test_sentences_are_found_after_the_corpus_has_moved(lexc):
     before = lexc("sentences", "out", "give").out
     Path("home/private/corpus.conllu").unlink()

@@ -176,6 +176,7 @@ def test_the_output_never_replaces_an_input(parsed, lexc):
     assert "also an input" in lexc("parse", ".", "--parser", "x", "-o", "a.conllu", code=2).err
 
 
+@pytest.mark.long
 def test_a_recipe_keeps_its_parser_for_text_but_not_for_a_treebank(parsed, lexc):
     lexc("build", "ud", write("a.txt", "eat it"), "--parser", "first", "--workers", "1")
     lexc("build", "ud", write("b.txt", "see it"))
@@ -184,6 +185,7 @@ def test_a_recipe_keeps_its_parser_for_text_but_not_for_a_treebank(parsed, lexc)
     assert counts("lexicons/ud") == {("go", "nsubj V"): 1}
 
 
+@pytest.mark.long
 def test_naming_a_treebank_again_means_its_own_trees(parsed, lexc):
     gold = write("gold.conllu", clause("go", "nsubj"))
     lexc("build", "ud", gold, "--parser", "first", "--workers", "1")

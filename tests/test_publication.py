@@ -159,6 +159,7 @@ def test_the_book_has_the_alphabet_of_its_language(language, words, letters):
 
 
 @pytest.mark.filterwarnings("ignore:the export names no licence")
+@pytest.mark.long
 def test_a_pronominal_verb_stands_with_its_stem(lexc):
     page = book_of("fr", "se-rendre", "rire", "rendre", "s'y", rules='alphabet without {"se-"}')
     assert headwords_of(page)[:3] == ["rendre", "se-rendre", "rire"]
@@ -174,6 +175,7 @@ def test_the_key_explains_only_the_labels_that_the_book_has():
     assert "What is done" not in key and "optional" not in key
 
 
+@pytest.mark.long
 def test_a_headword_with_only_minor_patterns_is_left_out_unless_it_is_asked_for(lexc):
     write("c.conllu", Path("c.conllu").read_text(), clause("go", "nsubj"), clause("sit", "nsubj"))
     api.decide("out", "eat", "nsubj V", "accept")

@@ -72,6 +72,7 @@ def mended(language, *pairs, treebank=()):
     return [row[2] + "?" * (row[9] != "_") for row in cells]
 
 
+@pytest.mark.long
 def test_lemmas_are_mended_from_a_list_of_words():
     pairs = ("díjo", "díjo"), ("Compran", "Comprar"), ("fue", "ir"), ("xqz", "xqzar")
     assert mended("es", *pairs) == ["decir", "comprar", "ir", "xqzar?"]

@@ -27,6 +27,7 @@ def test_the_pages_need_no_network_and_there_is_none_for_each_verb(report):
     assert len(list(report.rglob("*"))) < 20
 
 
+@pytest.mark.long
 def test_a_build_writes_the_report_again_only_if_it_would_differ(report):
     def is_written():
         before = (report / "index.html").stat().st_mtime_ns
@@ -52,6 +53,7 @@ def test_an_article_and_its_sentences_are_those_of_the_command(report):
         )
 
 
+@pytest.mark.long
 def test_every_entry_and_filler_is_in_the_part_that_its_verb_leads_to(report, monkeypatch):
     def shown():
         tables = ("entries", "articles", "fillers", "sketch")
@@ -68,6 +70,7 @@ def test_every_entry_and_filler_is_in_the_part_that_its_verb_leads_to(report, mo
     assert all(on_page(report, lemma, "examples") for lemma in lemmas)
 
 
+@pytest.mark.long
 def test_the_fillers_of_many_shards_add_up(monkeypatch):
     for n in range(3):
         write(f"corpus/{n}.conllu", clause("eat", "obj=cake", f"nsubj=cat{n}", times=2 + n))
@@ -145,6 +148,7 @@ def test_a_list_is_made_once_and_only_for_a_template_that_uses_it(report, monkey
     assert api.report("out").read_text("utf-8") == "shown" and made == [1]
 
 
+@pytest.mark.long
 def test_the_other_templates_get_their_lists(report):
     lists = {
         "frames": "{{ frames[0].frame }} {{ frames[0].verbs | length }} {{ unclassified|length }}",

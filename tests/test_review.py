@@ -126,6 +126,7 @@ def test_a_cell_is_named_as_a_spreadsheet_shows_it(lexc):
     assert "a.csv:4: cell C3 (`verdict`)" in lexc("review", "out", "--apply", "a.csv", code=2).err
 
 
+@pytest.mark.long
 def test_a_sheet_follows_frames_that_swapped_names_since(lexc):
     marked("a.csv", {ON: REJECT, WITH: {"gloss": "cover", "merge": PLAIN}})
     swapped = (
@@ -185,6 +186,7 @@ def test_show_marks_what_waits_for_a_build(lexc):
     assert "waits for a build: withdrawn" in lexc("show", "out", "spray").out
 
 
+@pytest.mark.long
 def test_a_merge_joins_patterns_and_glosses_part_them(lexc):
     for frame, gloss in ((ON, "put"), (WITH, "cover"), (PLAIN, "wet")):
         lexc("edit", "out", "spray", frame, "--gloss", gloss)
@@ -206,6 +208,7 @@ def test_a_gloss_does_not_let_rejected_clauses_in(lexc):
     assert ("spray", "NP V") not in counts("out") and said("gloss")["NP V"] == "x"
 
 
+@pytest.mark.long
 def test_pins_and_bans_stay_with_their_sentences(lexc):
     def shown():
         return [own.sent_id for own in api.articles("out", "eat")[0].patterns[0].examples]
@@ -335,6 +338,7 @@ def test_a_sheet_comes_back_as_excel_saves_it(encoding, options, lexc):
 
 
 @pytest.mark.parametrize("has_ids", [True, False])
+@pytest.mark.long
 def test_a_ban_and_a_pin_hold_when_a_word_is_corrected(has_ids, lexc):
     text = Path("c.conllu").read_text().replace("sent_id", "sent_id" if has_ids else "note")
     write("c.conllu", text)
@@ -350,6 +354,7 @@ def test_a_ban_and_a_pin_hold_when_a_word_is_corrected(has_ids, lexc):
     assert (first.sent_id, first.pinned) == (pinned.sent_id, True)
 
 
+@pytest.mark.long
 def test_an_export_heeds_the_verdicts_that_wait_for_a_build(lexc):
     def published():
         entries = lexc("export", "out", "--format", "jsonl", "--all").out
@@ -374,6 +379,7 @@ def test_an_export_heeds_the_verdicts_that_wait_for_a_build(lexc):
     assert published() == waiting
 
 
+@pytest.mark.long
 def test_a_gloss_or_pin_has_its_entry_printed(lexc):
     (cited,) = api.sentences("out", "spray", "NP V")["sent_id"]
     for given, withdrawn in (

@@ -90,6 +90,7 @@ def test_a_broken_rewrite_names_its_rule_and_sentence(rules, message):
         api.match(pack(rules), corpus)
 
 
+@pytest.mark.long
 def test_a_packs_rewrites_feed_its_slots_and_its_examples():
     corpus = write("c.conllu", sentence(WORDS), sentence("x/VERB/0/root"))
     api.build("ud", corpus, "out", report=False)
@@ -148,6 +149,7 @@ CONVERSIONS = [
 
 
 @pytest.mark.parametrize(("scheme", "words", "expected"), CONVERSIONS)
+@pytest.mark.long
 def test_conversions(scheme, words, expected, lexc):
     assert edges(scheme, words) == expected
     if "/dobj" in words or "/pobj" in words:

@@ -112,6 +112,7 @@ def test_a_comment_about_no_phrase_fails_the_test(lexc):
     assert "names no phrase" in lexc("test", pack(CANDIDATES), code=1).out
 
 
+@pytest.mark.long
 def test_an_added_test_expects_what_explain_shows(lexc):
     project()
     rules = Path(FILE).read_text() + "label told { v; meta.genre = tale }\n"

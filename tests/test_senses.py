@@ -64,6 +64,7 @@ def taught():
     return api.build(output="out", report=False)
 
 
+@pytest.mark.long
 def test_a_few_sentences_give_all_clauses_their_senses_with_a_build_or_without():
     build()
     assert assign(*ANSWERS).declared == [("run", sense) for *_, sense in ANSWERS]
@@ -88,6 +89,7 @@ def test_a_clause_that_is_like_no_assigned_one_has_no_sense():
     assert article.count == 20
 
 
+@pytest.mark.long
 def test_an_answer_can_be_none_or_be_withdrawn(taught):
     assign(("run-18", 3, "None"))
     assert sizes() == {"manage": 8, "move": 5, "campaign": 4, None: 3}
@@ -107,6 +109,7 @@ def test_questions_cover_the_senses_and_leave_out_what_is_answered(lexc):
     assert len(rest) == 16 and rest.isdisjoint(question["sent_id"] for question in asked)
 
 
+@pytest.mark.long
 def test_groups_are_only_proposed_until_they_are_named(lexc, monkeypatch):
     build()
     groups = api.sense_groups("out", "run")
@@ -155,6 +158,7 @@ def test_a_bad_row_is_named_and_nothing_is_recorded(row, message):
     assert sizes() == {}
 
 
+@pytest.mark.long
 def test_answers_follow_their_clauses_through_other_rules_and_spellings(taught):
     api.edit("out", "run", sense="work", gloss="function")
     api.edit("out", "run", spelling="rin")
@@ -163,6 +167,7 @@ def test_answers_follow_their_clauses_through_other_rules_and_spellings(taught):
     assert table["assigned"].sum() == 4 and "function" in table["gloss"]
 
 
+@pytest.mark.long
 def test_senses_are_renamed_joined_and_parted_again(taught):
     api.edit("out", "run", sense="campaign", gloss="seek office")
     api.edit("out", "run", sense="campaign", spelling="move")
@@ -173,6 +178,7 @@ def test_senses_are_renamed_joined_and_parted_again(taught):
         api.edit("out", "run", sense="mange", gloss="x")
 
 
+@pytest.mark.long
 def test_a_rule_gives_a_sense_and_roles_and_is_not_extended():
     build()
     built = build(write("my.rules", f"import en\n{MANAGE}\n"))
@@ -188,6 +194,7 @@ def test_a_rule_gives_a_sense_and_roles_and_is_not_extended():
     assert roles(annotated(NEW.replace("she", "he"))) == ["Head", None]
 
 
+@pytest.mark.long
 def test_a_sense_rule_is_tested_and_explained(lexc):
     write("my.rules", f"import en\n{MANAGE}\n")
     miss = "# near_miss = sense run manage\n# expect = run: NP V NP -sense\n"
@@ -200,6 +207,7 @@ def test_a_sense_rule_is_tested_and_explained(lexc):
     assert "hotel has kind thing" in lexc("explain", "my.rules", RUN, "--sentence", "run-3").out
 
 
+@pytest.mark.long
 def test_roles_are_not_given_to_a_frame_that_lacks_a_stated_slot():
     build(write("my.rules", "import en\nsense run any {} roles NP:Agent V NP:Patient\n"))
     assert roles(annotated("it/PRON/2/nsubj runs/VERB/0/root/run")) == [None]
@@ -224,6 +232,7 @@ def test_an_editor_corrects_the_roles_of_an_entry():
         api.edit("out", "run", "NP V NP", roles="Boss")
 
 
+@pytest.mark.long
 def test_propbank_gives_senses_by_examples_and_particles_and_roles_by_examples():
     subject = ARGUMENT.format(0, 0, 0)
     rolesets = [
@@ -248,6 +257,7 @@ def test_a_table_gives_senses_by_frames_and_only_to_those():
     assert roles(annotated()) == ["Boss", "Firm"]
 
 
+@pytest.mark.long
 def test_dmlex_gives_senses_by_examples():
     texts = {"a": "She ran the family shop.", "b": "They ran to the river."}
     senses = [{"id": name, "examples": [{"text": text}]} for name, text in texts.items()]
@@ -290,6 +300,7 @@ def test_a_bad_dictionary_is_refused_with_its_cause(name, text, message):
         build(dictionary=write(name, text))
 
 
+@pytest.mark.long
 def test_every_view_knows_senses(taught, lexc):
     api.edit("out", "run", sense="manage", gloss="<b>lead</b>")
     api.build(output="out", by="meta.sent_id")
@@ -315,11 +326,13 @@ def test_every_view_knows_senses(taught, lexc):
     assert "20 clauses changed sense" in lexc("diff", "out@v1", "out@v2", "--exit-code", code=1).out
 
 
+@pytest.mark.long
 def test_a_slot_shows_its_usual_kinds(taught):
     (article,) = api.articles("out", "run")
     assert article.senses[-1].patterns[0].with_kinds == "[thing] run"
 
 
+@pytest.mark.long
 def test_a_lexicon_without_senses_stores_none():
     build()
     assert not [*Path("out/v1").glob("sense*"), *Path("out/v1").glob("kinds*")]
@@ -339,6 +352,7 @@ def test_the_corpus_shows_a_person_by_its_surroundings():
 
 
 @pytest.mark.filterwarnings("ignore:lexc cannot read arguments")
+@pytest.mark.long
 def test_an_encoder_gives_kinds_and_senses_and_the_recipe_names_it(monkeypatch, tmp_path):
     def embed(_, tokens, on_progress=None):
         """Words that end in `y` lie far out along the first axis."""

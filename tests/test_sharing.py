@@ -101,6 +101,7 @@ def started(rules=RULES, corpus=None, prepare=lambda anna: None):
     return anna, ben
 
 
+@pytest.mark.long
 def test_a_reject_of_one_clause_is_not_taken_for_the_twenty_that_it_was_among():
     anna, ben = started()
     anna.use(ALL_BUT_ONE + RULES)
@@ -153,6 +154,7 @@ def test_a_merge_keeps_withdrawals_and_corrections(attributes):
         ben.build()
 
 
+@pytest.mark.long
 def test_edits_that_did_not_see_each_other_are_a_conflict_until_one_sees_both():
     anna, ben = started(prepare=lambda anna: anna.gloss(ON, "old"))
     anna.gloss(ON, "")
@@ -172,6 +174,7 @@ def test_edits_that_did_not_see_each_other_are_a_conflict_until_one_sees_both():
     assert (anna.said("gloss")[ON], anna.said("decision")[WITH]) == ("new", "accept")
 
 
+@pytest.mark.long
 def test_answers_merge_and_a_changed_one_stays_changed():
     def answer(person, marker, is_argument):
         api.teacher(person.lexicon).record([({"verb": "spray", "marker": marker}, is_argument)])

@@ -257,6 +257,7 @@ def test_a_csv_file_has_the_mark_that_excel_looks_for(command, lexc):
     assert "\ufeff" not in Path("a.tsv").read_text("utf-8")
 
 
+@pytest.mark.long
 def test_standard_output_has_the_mark_in_a_file_and_not_in_a_pipe():
     command = [sys.executable, "-m", "lexc", "query", "v", "c.conllu", "--format", "csv"]
     with Path("a.csv").open("wb") as file:

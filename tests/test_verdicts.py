@@ -143,6 +143,7 @@ verdicts = [ # two
 
 
 @pytest.mark.parametrize("verdicts", [TABLES, LINES], ids=["tables", "lines"])
+@pytest.mark.long
 def test_verdicts_in_the_recipe_apply_and_stay_as_they_are_written(verdicts, lexc):
     shutil.rmtree("out/edits")
     text = RECIPE.read_text() + verdicts
@@ -159,6 +160,7 @@ def test_verdicts_in_the_recipe_apply_and_stay_as_they_are_written(verdicts, lex
     assert RECIPE.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.long
 def test_a_line_of_the_recipe_can_be_changed_removed_and_written_again(lexc):
     shutil.rmtree("out/edits")
     settings = RECIPE.read_text()

@@ -47,6 +47,7 @@ def finished(served):
     return served.jobs.latest
 
 
+@pytest.mark.long
 def test_the_command_prints_its_address_and_ends_on_ctrl_c():
     command = [sys.executable, "-m", "lexc", "serve", "--port", "0", "--no-open"]
     with subprocess.Popen(
@@ -189,6 +190,7 @@ def test_raw_text_is_offered_and_needs_an_installed_parser(served):
         assert message in finished(served).failure.message
 
 
+@pytest.mark.long
 def test_a_first_build_takes_only_the_projects_corpora(served):
     write("../outside/c.conllu", *CORPUS)
     Path("link.conllu").symlink_to("../outside/c.conllu")
@@ -290,6 +292,7 @@ VARIED = [
         "{ v [lemma=go] -[nsubj]-> s; either { v -[obl]-> n -[case]-> p } or { s << v } } # so",
     ],
 )
+@pytest.mark.long
 def test_each_count_opens_its_own_matches(served, pattern):
     write("corpus.conllu", *VARIED)
     page = {"unsaved": {}, "start": 0, "size": 40}
@@ -383,6 +386,7 @@ def test_answers_and_unsaved_texts_are_not_written_through_a_link(served):
     assert names_in("../outside") == ["secret.csv", "secret.rules"]
 
 
+@pytest.mark.long
 def test_unsaved_tests_are_run_and_named(served):
     place = {"file": "corpus.conllu", "line": 1, "sent_id": "tea"}
     assert served.call("rules/add_test", unsaved={}, sentence=place)["file"] == "mine/tests.conllu"
