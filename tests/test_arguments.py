@@ -332,7 +332,7 @@ def test_a_verb_that_needs_a_place_has_it_whatever_the_marker(corpus):
 
 
 def test_a_prior_decides_a_small_corpus_and_a_large_one_outweighs_it(corpus):
-    rules = pack(LISTS % "" + "priors = {(rely, on, 0, 2), (lean, in, 0.99, 8)}")
+    rules = pack(LISTS % "" + "priors = {(rely, on, 0, 2), (lean, in, 9.9E-01, 8)}")
     assert frames(rules, write("few.conllu", clause("rely", "obl:on")), "rely") == {"V": 1}
     write(corpus, text(), opening("lean"))
     assert frames(rules, corpus, "rely") == {"V PP(on)": 12}

@@ -139,6 +139,7 @@ def test_thin_entries_are_minor_unless_a_verdict_says_otherwise(lexc):
     assert (patterns(), minor()) == ({"NP V NP": 1000, "NP V": 1}, {"NP V AP": 30, "NP V S": 5})
 
 
+@pytest.mark.long
 def test_the_editor_splits_and_orders_patterns(lexc):
     eating()
     lexc("edit", "out", "eat", "NP V", "--split")

@@ -190,6 +190,7 @@ FUSED = sentence("va/VERB/0/root/aller à/ADP/4/case le/DET/4/det port/NOUN/1/ob
 )
 
 
+@pytest.mark.long
 def test_a_fused_token_is_shown_as_written_unless_a_part_is_marked(lexc):
     write("fr.conllu", FUSED, FUSED)
     assert api.query("v -[obl]-> n", "fr.conllu")["rest"].tolist() == ["[va] au [port]"] * 2

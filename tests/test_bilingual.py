@@ -50,6 +50,7 @@ def build(**options):
     return api.build_bilingual(SIDES[::2], SIDES[1::2], "d.txt", "out", **options)
 
 
+@pytest.mark.long
 def test_records_name_both_clauses(lexc):
     first = json.loads(
         lexc("align", *SIDES, "--dictionary", "d.txt", "--format", "jsonl").out.split("\n")[0]
@@ -194,6 +195,7 @@ def test_files_are_paired_by_name_in_any_order(name, sent_id):
     assert linked("en", files["en"], "zh", files["zh"][::-1]) == LINKS
 
 
+@pytest.mark.long
 def test_documents_are_paired_by_name_in_any_order():
     write("en.conllu", commented(PUT, "newdoc id = a"), commented(SING_AND_READ, "newdoc id = b"))
     write("zh.conllu", commented(READ_AND_SING, "newdoc id = b"), commented(FANG, "newdoc id = a"))
@@ -217,6 +219,7 @@ def test_files_of_other_sizes_are_refused_though_the_totals_agree(names, message
         linked("en", "en", "zh", "zh")
 
 
+@pytest.mark.long
 def test_either_verb_of_a_pair_finds_its_examples():
     build(report=False)
     for verb in ("put", "放", PAIR[0]):
@@ -287,6 +290,7 @@ def test_a_rare_frame_pair_needs_an_alternation_of_the_second_language():
     assert api.weight("out", 0.8) == [0.8] * 8 + [0.2] * 2
 
 
+@pytest.mark.long
 def test_weights_follow_the_lines_of_the_text(lexc):
     for name in SIDES[1::2]:
         text = Path(name).read_text("utf-8")

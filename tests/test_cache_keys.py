@@ -52,6 +52,7 @@ def test_a_files_place_in_the_corpus():
     assert [shard.sentences["file"].to_list() for shard in shards] == [[0], [1]]
 
 
+@pytest.mark.long
 def test_the_rules_that_find_candidates():
     write("c.conllu", clause("go", "nsubj", "obl:to"))
     assert built(CANDIDATE) == {("go", "V P(to)"): 1}

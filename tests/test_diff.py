@@ -74,6 +74,7 @@ def test_shared_sentences_part_the_rules_share_from_the_corpuss():
     assert (change["causes"], change["by_rule"], change["by_corpus"]) == (["rule", "corpus"], 30, 2)
 
 
+@pytest.mark.long
 def test_a_group_names_the_rule_its_text_and_sentences_after_the_corpus_is_gone(lexc):
     pack(WITH_ON)
     assert (
@@ -129,11 +130,13 @@ def test_an_addition_to_a_bundled_pattern_shows_only_its_own_lines():
     assert (edit.place, edit.diff) == ("my.rules:2", [f"+ {addition}"])
 
 
+@pytest.mark.long
 def test_a_comment_in_a_pattern_is_no_edit():
     build(WITH_ON.replace("{ n -[case]->", "{  # the marker\n  n -[case]->"))
     assert [rule.title for rule in api.diff("out").groups[0].rules] == ["set markers"]
 
 
+@pytest.mark.long
 def test_a_row_of_a_sets_table_is_an_edit_of_the_set():
     for rows in ("to", "to\non"):
         write("markers.csv", f"marker\n{rows}\n")
@@ -142,6 +145,7 @@ def test_a_row_of_a_sets_table_is_an_edit_of_the_set():
     assert (edit.title, edit.diff[-1]) == ("set markers", "+ # on")
 
 
+@pytest.mark.long
 def test_an_edited_order_has_a_place_and_a_diff_and_takes_no_blame_from_a_rule(lexc):
     reordered = WITH_ON.replace("subject V object", "subject object V")
     build(reordered.replace("[obj]", "[obj|iobj]"))
@@ -172,6 +176,7 @@ def test_no_route_is_dropped_and_the_text_says_what_it_leaves_out(lexc):
     assert "left the frame: obl" in lexc("diff", "out@v3", "out@v2").out
 
 
+@pytest.mark.long
 def test_a_rule_that_only_moved_is_blamed():
     adjunct = 'adjunct "no objects" { v -[obj]-> arg }\n'
     build(RULES + adjunct)
@@ -179,6 +184,7 @@ def test_a_rule_that_only_moved_is_blamed():
     assert "adjunct `no objects` (test.rules:3) moved" in api.diff("out").groups[0].title
 
 
+@pytest.mark.long
 def test_an_entry_that_only_crossed_a_threshold_says_so(lexc):
     write("corpus/c.conllu", clause("eat", "nsubj", "obj", times=6))
     build()
@@ -189,6 +195,7 @@ def test_an_entry_that_only_crossed_a_threshold_says_so(lexc):
     )
 
 
+@pytest.mark.long
 def test_frame_definitions_are_rules_and_verdicts_are_verdicts():
     build(RULES + "frame transitive = NP V NP")
     assert causes() == {("rely", "NP V"): ["rule"], ("eat", "NP V"): ["rule"]}
@@ -207,6 +214,7 @@ def test_another_parse_of_the_same_words_is_a_change_of_corpus():
     )
 
 
+@pytest.mark.long
 def test_an_edited_conversion_is_a_change_of_rules():
     for relation in ("obj", "obl"):
         pack(f"rewrite r {{ w [deprel=obj] }} => {{ w [deprel={relation}] }}", "convert.rules")
@@ -214,6 +222,7 @@ def test_an_edited_conversion_is_a_change_of_rules():
     assert {tuple(found) for found in causes().values()} == {("rule",)}
 
 
+@pytest.mark.long
 def test_real_shifts_stand_apart_from_noise_and_come_first():
     write("corpus/c.conllu", clause("see", "nsubj", "obj"))
     build(WITH_ON)
@@ -225,6 +234,7 @@ def test_real_shifts_stand_apart_from_noise_and_come_first():
     assert adjusted_for_many(p) == pytest.approx(false_discovery_control(p))
 
 
+@pytest.mark.long
 def test_exit_code_and_versions(lexc):
     assert "first version" in lexc("diff", "out", code=2).err
     assert "no entry changed" in lexc("diff", "out", "out", "--exit-code").out
@@ -233,6 +243,7 @@ def test_exit_code_and_versions(lexc):
     assert lexc("versions", "out").out.split("\n")[1].endswith("Add on")
 
 
+@pytest.mark.long
 def test_a_lexicon_with_no_clauses_can_be_compared(lexc):
     lexc("build", "test.rules", write("n.conllu", sentence("cats/NOUN/0/root")), "-o", "out")
     assert sum(api.diff("out").changes["after"]) == 0

@@ -61,6 +61,7 @@ def check_contrast(row):
     assert (row["share"], row["other_share"]) == pytest.approx((6 / 8, 2 / 43))
 
 
+@pytest.mark.long
 def test_the_ranking_of_genres_has_shares_of_all_a_verbs_clauses(genres, lexc):
     built = api.build(pack(RULES), genres, "out", by="meta.genre")
     first = records(api.compare("out"))[0]
@@ -146,6 +147,7 @@ def causes_shown(lexc):
     return tags, set(re.findall(r"(?m)(?:gained|lost|shifted)  +([a-z, ]+)$", shown))
 
 
+@pytest.mark.long
 def test_a_verdict_is_not_called_a_filter(genres, lexc):
     api.build(pack(RULES), genres, "out", report=False)
     api.decide("out", "give", "V", "reject")
@@ -176,6 +178,7 @@ def obliques():
     return corpus
 
 
+@pytest.mark.long
 def test_what_answers_teach_is_not_called_other_evidence(obliques, lexc):
     api.build(output="out", report=False)
     tags, causes = causes_shown(lexc)
@@ -189,12 +192,14 @@ def test_what_answers_teach_is_not_called_other_evidence(obliques, lexc):
     assert changes["by_answers"].equals(changes["after"] - changes["before"])
 
 
+@pytest.mark.long
 def test_more_text_and_answers_are_both_named(obliques, lexc):
     api.build("ud", [obliques, write("b.conllu", clause("go", "obl:to"))], "out", report=False)
     titles = {title for _, title in causes_shown(lexc)[0]}
     assert "other evidence on arguments and adjuncts, and what answers taught" in titles
 
 
+@pytest.mark.long
 def test_an_edit_of_the_metadata_is_not_blamed_on_the_rules(genres, lexc):
     rules = pack("slot obj { v -[obj]-> arg; meta.set = a }")
     write("t.csv", "file,set\nnews,a\ntalk,b\n")

@@ -73,6 +73,7 @@ def test_released_rule_names_can_still_be_left_out(pack, names):
         ("s/NOUN/2/nsubj v/VERB/0/root o/NOUN/2/obj", "NP V NP"),
     ],
 )
+@pytest.mark.long
 def test_init_follows_the_order_of_the_language(words, frame):
     assert starter(sentence(words))[0] == [frame]
 
@@ -92,6 +93,7 @@ def test_init_learns_the_adposition_of_any_object():
     assert frames[-1] == "NP V PP(on)"
 
 
+@pytest.mark.long
 def test_init_supplies_the_only_case_of_an_adposition():
     def going(word, features):
         return sentence(f"go/VERB/0/root do/ADP/3/case {word}/NOUN/1/obl/{word}/{features}")
@@ -101,6 +103,7 @@ def test_init_supplies_the_only_case_of_an_adposition():
     assert frames[-1] == "NP V PP(do+Gen)"
 
 
+@pytest.mark.long
 def test_init_finds_impersonal_verbs():
     raining = (sentence(f"rains/VERB/0/root/rain/VerbForm=Fin a{n}/ADV/1/advmod") for n in range(8))
     sitting = (sentence(f"n{n}/NOUN/2/nsubj sits/VERB/0/root/sit/VerbForm=Fin") for n in range(20))

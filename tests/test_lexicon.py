@@ -170,6 +170,7 @@ def test_checking_rules_loads_no_dataframe_library():
         (["build", "-o", "out", "--no-report"], {"pandas", "lark", "scipy", "lexc.editor"}),
     ],
 )
+@pytest.mark.long
 def test_a_quick_command_loads_no_library_that_it_does_not_need(built, arguments, unneeded):
     command = [sys.executable, "-X", "importtime", "-m", "lexc", *arguments]
     imports = subprocess.run(command, check=True, capture_output=True, text=True).stderr
@@ -178,6 +179,7 @@ def test_a_quick_command_loads_no_library_that_it_does_not_need(built, arguments
     assert not loaded & unneeded
 
 
+@pytest.mark.long
 def test_a_terminal_without_unicode_still_gets_its_output(built, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert b"67% (" in subprocess.check_output([sys.executable, "-m", "lexc", "show", "out", "eat"])

@@ -109,6 +109,7 @@ def test_only_an_unedited_result_is_replaced_wherever_the_project_is(command, le
     assert output.read_bytes() != first
 
 
+@pytest.mark.long
 def test_a_result_is_known_under_another_name_but_not_by_another_command(lexc):
     lexc("export", "out", "-o", "a.csv")
     shutil.copy("a.csv", "b.csv")
@@ -125,6 +126,7 @@ def test_a_report_that_was_written_elsewhere_and_edited_stays(lexc):
     assert Path("site/index.html").read_text() == "mine"
 
 
+@pytest.mark.long
 def test_a_list_to_mark_is_replaced_until_it_has_marks(lexc):
     command = "constructions", "en", "home/private", "--to-mark", "list.csv", "--threshold"
     lexc(*command, 2)
@@ -200,6 +202,7 @@ def test_a_file_that_joins_the_others_is_refused_and_a_part_is_named(lexc):
     assert "corpus.conllu has the sentences of" in lexc("match", "ud", "home/private", code=2).err
 
 
+@pytest.mark.long
 def test_sentences_that_merely_repeat_still_count():
     thanks = clause("thank", "obj")
     files = [write(f"{n}.conllu", f"# sent_id = {n}\n", thanks) for n in "ab"]

@@ -82,6 +82,7 @@ def test_dmlex_is_valid():
     jsonschema.validate(json.loads(export_bytes("out", "dmlex")), schema)
 
 
+@pytest.mark.long
 def test_ontolex_has_functions_attestations_senses_and_units():
     graph = rdflib.Graph().parse(data=export_bytes("out", "ontolex", articles=True))
     found = graph.query(
@@ -99,6 +100,7 @@ def test_ontolex_has_functions_attestations_senses_and_units():
 
 @pytest.mark.filterwarnings("ignore:the export names no licence")
 @pytest.mark.parametrize("articles", [False, True])
+@pytest.mark.long
 def test_ontolex_tells_words_from_cases_and_has_no_alternatives(articles):
     rules = """filter none
       slot subject { v -[nsubj]-> arg }
@@ -201,12 +203,14 @@ def test_text_stays_text(lexc):
     assert next(rows)["example 1"] == f"'{QUOTED}"
 
 
+@pytest.mark.long
 def test_a_script_that_runs_from_the_right_is_set_so(lexc):
     api.build("ud", write("ar.conllu", clause("كتب", "nsubj", times=2)), "ar", report=False)
     printed = lexc("export", "ar", "--format", "html")
     assert '<main dir="rtl">' in printed.out and "names no licence" in printed.err
 
 
+@pytest.mark.long
 def test_a_lexicon_with_no_accepted_entry_can_be_published(lexc):
     api.edit("out", "eat", "nsubj V obj", gloss="", unmark="s1")
     lexc("build", "-o", "out", "--filter", "frequency(min_count=9)", "--no-report")

@@ -125,6 +125,7 @@ def stamps_of_parts():
     return {file.name: file.stat().st_mtime_ns for file in Path("out/report/data").glob("verbs-*")}
 
 
+@pytest.mark.long
 def test_a_verdict_chooses_no_examples_and_writes_only_its_headwords_part(monkeypatch):
     api.build("en", SAMPLE, "out")
     before = stamps_of_parts()
@@ -150,6 +151,7 @@ def test_a_verdict_reaches_the_page_of_another_word(monkeypatch):
     "damaged",
     ["out/report/data/*", "out/v1/examples/*", "out/v1/*.json", "out/store/*", "cache/results/*"],
 )
+@pytest.mark.long
 def test_nothing_damaged_is_taken_over(damaged, monkeypatch):
     write("c.conllu", clause("eat", "obj", times=2), clause("go", "nsubj"))
     pack("slot o { v -[obj]-> arg }\nfilter none", "my.rules")

@@ -40,6 +40,7 @@ def test_a_build_writes_the_report_again_only_if_it_would_differ(report):
     assert is_written() and "teal" in (report / "style.css").read_text("utf-8")
 
 
+@pytest.mark.long
 def test_an_article_and_its_sentences_are_those_of_the_command(report):
     for article in api.articles("out", examples=2):
         (row,) = on_page(report, article.lemma, "articles")
@@ -95,6 +96,7 @@ def test_attraction_and_sketches_are_those_of_the_commands(report):
     assert shown == [(row["slot"], row["filler"]) for row in records(api.sketch("out", "break"))]
 
 
+@pytest.mark.long
 def test_a_rewritten_word_keeps_what_the_file_had():
     rules = (
         "rewrite up { v -[obj]-> n -[nmod]-> m } => { v -[obl]-> m }\nslot obl { v -[obl]-> arg }"
@@ -121,6 +123,7 @@ def test_a_template_can_be_overridden_but_runs_no_code(report, lexc):
     assert "unsafe" in lexc("report", "out", code=2).err
 
 
+@pytest.mark.long
 def test_a_template_of_the_verbs_page_gets_each_verb_and_its_pages_go_with_it(report):
     own = write(
         "out/templates/verb.html",
@@ -136,6 +139,7 @@ def test_a_template_of_the_verbs_page_gets_each_verb_and_its_pages_go_with_it(re
     assert list(report.glob("verbs/*")) == []
 
 
+@pytest.mark.long
 def test_a_list_is_made_once_and_only_for_a_template_that_uses_it(report, monkeypatch):
     made = []
     monkeypatch.setattr(template_values, "_rule_examples", lambda _: made.append(1) or "shown")

@@ -141,6 +141,7 @@ def test_a_sheet_follows_frames_that_swapped_names_since(lexc):
     assert article("spray")["NP V NP (PP(on))"].gloss == "cover"
 
 
+@pytest.mark.long
 def test_two_sheets_give_agreement_and_neither_wins(lexc):
     marked("anna.csv", {ON: ACCEPT, WITH: ACCEPT, PLAIN: REJECT, "eat": ACCEPT, "true": ACCEPT})
     marked("ben.csv", {ON: REJECT, WITH: ACCEPT, PLAIN: REJECT, "eat": ACCEPT})

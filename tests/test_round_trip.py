@@ -62,6 +62,7 @@ def test_a_conversion_changes_only_its_own_cells():
     assert converted(write("in.conllu", TREEBANK), scheme=rules) == wanted != TREEBANK
 
 
+@pytest.mark.long
 def test_lines_meet_their_words_across_chunks_and_shared_shards(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 2000)
     rules = pack("rewrite r { w [deprel=obl] } => { w [deprel=obj] }")

@@ -80,6 +80,7 @@ def test_a_few_sentences_give_all_clauses_their_senses_with_a_build_or_without()
     assert [slot["kind"] for slot in record["slots"]] == ["person", "group"]
 
 
+@pytest.mark.long
 def test_a_clause_that_is_like_no_assigned_one_has_no_sense():
     build()
     assign(("run-1", 3, "manage"), ("run-2", 2, "manage"))
@@ -98,6 +99,7 @@ def test_an_answer_can_be_none_or_be_withdrawn(taught):
     assert api.build(output="out", report=False).senses is None
 
 
+@pytest.mark.long
 def test_questions_cover_the_senses_and_leave_out_what_is_answered(lexc):
     build()
     lines = lexc("senses", "out", "--ask", 4, "--lemmas", "run", "--format", "jsonl").out
@@ -120,6 +122,7 @@ def test_groups_are_only_proposed_until_they_are_named(lexc, monkeypatch):
     assert sizes()["first"] >= groups[0]["count"] + groups[2]["count"]
 
 
+@pytest.mark.long
 def test_the_terminal_saves_each_answer(lexc, monkeypatch):
     build()
     typed = iter(["a", "b", "1", "q"])
@@ -250,6 +253,7 @@ def test_propbank_gives_senses_by_examples_and_particles_and_roles_by_examples()
     assert (out["sense"], roles(out)[0]) == ("run_out.03", "ARG1")
 
 
+@pytest.mark.long
 def test_a_table_gives_senses_by_frames_and_only_to_those():
     rows = "verb,sense,gloss,frame,roles\nRun,007,lead,NP V NP,Boss Firm\n"
     build(dictionary=write("d.csv", rows))
@@ -272,6 +276,7 @@ def test_senses_that_nothing_tells_apart_are_given_to_no_clause():
     assert sizes() == {None: 20}
 
 
+@pytest.mark.long
 def test_verbnet_gives_a_class_to_its_frames():
     write(
         "vn.xml",

@@ -117,6 +117,7 @@ def test_a_reject_of_one_clause_is_not_taken_for_the_twenty_that_it_was_among():
     assert counts(ben.lexicon)["spray", ON] == 20
 
 
+@pytest.mark.long
 def test_nor_is_one_that_was_written_into_the_recipe():
     anna, ben = started()
     anna.use(ALL_BUT_ONE + RULES)
@@ -130,6 +131,7 @@ def test_nor_is_one_that_was_written_into_the_recipe():
 
 
 @pytest.mark.parametrize("attributes", ["", "*.png binary", "lexicon.toml merge=union\r\n"])
+@pytest.mark.long
 def test_a_merge_keeps_withdrawals_and_corrections(attributes):
     def prepare(anna):
         write("anna/out/.gitattributes", attributes)

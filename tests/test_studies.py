@@ -102,6 +102,7 @@ def test_one_verbs_frames_in_every_group(lexc):
     assert api.compare("out", between=["news"]).empty
 
 
+@pytest.mark.long
 def test_two_corpora_are_compared_and_nothing_is_called_added(lexc):
     for genre in ("news", "talk"):
         api.build("test.rules", "c.conllu", genre, where=f"meta.genre = {genre}", report=False)
@@ -134,6 +135,7 @@ def test_a_sketch_outlives_its_corpus(lexc):
     assert "tell [story]" in shown.out
 
 
+@pytest.mark.long
 def test_a_query_finds_the_arguments_that_the_rules_recover(lexc):
     corpus = write(
         "d.conllu",

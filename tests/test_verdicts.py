@@ -51,6 +51,7 @@ def spray():
     return {e["frame"]: (e["count"], e["decision"]) for e in found if e["lemma"].endswith("spray")}
 
 
+@pytest.mark.long
 def test_a_verdict_follows_its_clauses_to_another_frame_and_back(lexc):
     printed = rebuilt(lexc, RULES.replace("as PP", "as OBL"))
     assert f"spray {ON} → spray NP V NP OBL(on)" in printed
@@ -75,6 +76,7 @@ def test_two_frames_that_swap_names_swap_verdicts(lexc):
     assert (spray()[ON], spray()[WITH]) == ((3, "accept"), (4, "reject"))
 
 
+@pytest.mark.long
 def test_rejected_clauses_that_scatter_stay_rejected_until_they_are_reviewed(lexc):
     scattering = SPLIT + RULES.replace("as PP", "as OBL")
     for _ in range(2):
@@ -91,6 +93,7 @@ def test_rejected_clauses_that_scatter_stay_rejected_until_they_are_reviewed(lex
     assert (spray()["NP V NP FAR"], spray()["NP V NP OBL(on)"]) == ((2, "accept"), (2, ""))
 
 
+@pytest.mark.long
 def test_scattered_clauses_that_come_back_have_their_verdict_again(lexc):
     rebuilt(lexc, SPLIT + RULES.replace("as PP", "as OBL"))
     assert "review" not in rebuilt(lexc)
@@ -109,6 +112,7 @@ def test_an_accepted_and_a_rejected_frame_that_merge_wait_for_review(lexc):
     assert set(spray()) == {"NP V NP", "NP V NP PP"}
 
 
+@pytest.mark.long
 def test_a_verdict_waits_while_the_corpus_lacks_its_clauses(lexc):
     text = Path("c.conllu").read_text()
     write("c.conllu", clause("go", "nsubj"))
@@ -283,6 +287,7 @@ def test_an_edit_to_the_recipe_during_a_build_stays():
     assert all(part in text for part in ("# mine", "skip_invalid = true", LINES, '"binomial"'))
 
 
+@pytest.mark.long
 def test_an_option_without_a_lexicon_changes_no_recipe(lexc):
     lexc("build", "ud", "c.conllu", "--no-report")
     assert "name one lexicon" in lexc("build", "--filter", "none", code=2).err

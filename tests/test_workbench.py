@@ -246,6 +246,7 @@ def test_a_pack_of_ones_own_has_the_bundled_ones_rules(name):
         assert desk.typed.problems({}) == []
 
 
+@pytest.mark.long
 def test_pages_and_downloads_have_the_matches_of_a_query(served):
     for number in range(2):
         write(f"more{number}.conllu", clause(f"verb{number}", "nsubj", times=30))

@@ -1,5 +1,6 @@
 """Read the statements on the dictionary, on raw text, and on what a pack has measured."""
 
+import re
 from collections.abc import Iterator, Sequence
 from math import inf
 from operator import gt
@@ -8,6 +9,9 @@ from lexc.model.descriptions import NO_MARKER, Description, Mistake, Prior, Text
 from lexc.model.names import Names, Sets
 from lexc.model.pattern_reader import checked_regex
 from lexc.model.source import Code, Syntax
+
+# A spreadsheet writes a small number as 1E-05.
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 
 
 def read_wording(names: Names, sets: Sets) -> Wording:
@@ -75,7 +79,7 @@ def _measured(
     syntax = _of_this_language(names, kind)
     for row in sets.body(names.statement(syntax)) if syntax else ():
         cells = [value.text.replace(",", ".") for value in row[2:]]
-        numbers = [float(cell) for cell in cells if cell.replace(".", "", 1).isdecimal()]
+        numbers = [float(cell) for cell in cells if _NUMBER.fullmatch(cell)]
         if not len(limits) == len(cells) == len(numbers) or any(map(gt, numbers, limits)):
             message = f"`{', '.join(value.text for value in row)}` is not {meaning}"
             hint = f"write a row as `{example}`"
