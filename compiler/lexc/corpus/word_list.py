@@ -13,7 +13,7 @@ from lexc.errors import LexcError, Warn
 from lexc.system.numbers import percent
 
 _WORDS_SAMPLED, _ENOUGH_WORDS = 5000, 50
-# Old novels have over 85% of their words in the list, and a related language's text under 60%.
+# Shares of known words. They are low, to leave room for old spellings.
 _FOREIGN, _MIXED = 0.6, 0.75
 _WORD = regex.compile(r"\b\p{Ll}{3,}\b")
 

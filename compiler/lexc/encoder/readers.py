@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from lexc.arrays import Floats
 from lexc.encoder.embeddings import Encoder, Vectors
@@ -15,6 +16,8 @@ _PROBE = (("1", "+", "2", "=", "3", "."), 3)
 _THE_SAME = 0.9999
 # The fitted mean counts as so many vectors beside a corpus's own.
 _WEIGHT_OF_THE_FITTED_MEAN = 10
+# Longer sentences cost the encoder more, and tell no more.
+_SHORT = 30
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,11 @@ class Reader:
 
     def save(self, task: str, encoder_name: str) -> None:
         np.savez_compressed(FOLDER / f"{task}-{encoder_name}.npz", **vars(self))
+
+
+def in_reading_order(tokens: pl.DataFrame, *ids: str) -> pl.DataFrame:
+    """Every sample prefers the same sentences, so that the encoder has few to read."""
+    return tokens.sort(pl.col("length") > _SHORT, "words_digest", *ids)
 
 
 def probe_of(encoder: Encoder) -> Vectors:

@@ -289,7 +289,7 @@ class Analysis:
             evidence = self._whole.filled_from(evidence)
             knowledge = replace(knowledge, given=[])
         elif self.corpus.encoder and len(evidence.nouns):
-            evidence = replace(evidence, readings=self._readings(evidence.readings))
+            evidence = self._with_readings(evidence)
         return knowledge.weigh(evidence, self.rules, self._marking_files)
 
     def sample(self) -> pl.DataFrame:
@@ -298,15 +298,17 @@ class Analysis:
         samples = self.shards.map(lambda tokens, at: sample_of(cache.undecided(at), tokens))
         return merged_samples(samples)
 
-    def _readings(self, none: pl.DataFrame) -> pl.DataFrame:
+    def _with_readings(self, evidence: Evidence) -> Evidence:
         encoder = self.corpus.encoder
         assert encoder
         reader = reader_for(encoder, TASK)
         if not reader:
             self.corpus.warn(f"lexc cannot read arguments from `{encoder.model}`, so counts decide")
-            return none
+            return evidence
         sample = self.sample()
-        return read_sample(sample, reader, self.corpus) if len(sample) else none
+        if sample.is_empty():
+            return evidence
+        return replace(evidence, readings=read_sample(sample, reader, self.corpus))
 
     @cached_property
     def matcher(self) -> Matcher:

@@ -19,7 +19,6 @@ from lexc.valency.evidence import PAIR, PAIR_KEY
 
 ANSWERS = "answers.csv"
 ANSWER_SCHEMA: SchemaDict = {**dict.fromkeys(PAIR_KEY, pl.String), "answer": pl.Boolean}
-# What stands in a table for a phrase with no marker.
 _MEANINGS = {
     **dict.fromkeys(("argument", "arg", "yes", "y", "1", "true"), True),
     **dict.fromkeys(("adjunct", "adj", "no", "n", "0", "false"), False),

@@ -37,8 +37,6 @@ _FAIR_MINORITY = 0.15
 # Fewer answers than this teach only in part, or the first few would swing a whole marker.
 _ENOUGH_ANSWERS = 20
 _ROUNDS = 30
-# Beside a prior's count, a pair's own counts weigh this times the root of their number.
-_CORPUS_WEIGHT = 1.0
 
 
 class ModelTerm(BaseModel):
@@ -178,7 +176,7 @@ class Odds:
             return
         weight = self.pairs["prior_count"].fill_null(0).to_numpy()
         prior = self.pairs["by_pack"].fill_null(0).to_numpy()
-        own_weight = _CORPUS_WEIGHT * np.sqrt(self.seen)
+        own_weight = np.sqrt(self.seen)
         mean = (weight * prior + own_weight * sigmoid(self.typical)) / (weight + own_weight)
         self._shift(np.where(weight > 0, np.log(mean / (1 - mean)) - self.typical, 0))
 

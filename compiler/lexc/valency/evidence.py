@@ -84,9 +84,12 @@ class Evidence:
         uses = {"noun": slots["filler"], "oblique": is_candidate, "core": ~is_candidate}
         is_filled = slots["position"].is_not_null() & slots["filler"].is_not_null()
         nouns = pl.DataFrame({"category": category, **uses}).filter(is_filled)
-        counted = (t.with_columns(count=True) for t in (pairs, undecided.verbs))
-        sums = map(_summed, ([t] for t in (*counted, nouns)), _KEYS.values())
-        return cls(*sums, readings=_NO_READINGS)  # type: ignore[misc]
+        return cls(
+            _summed([pairs.with_columns(count=True)], _KEYS["pairs"]),
+            _summed([undecided.verbs.with_columns(count=True)], _KEYS["verbs"]),
+            _summed([nouns], _KEYS["nouns"]),
+            _NO_READINGS,
+        )
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:

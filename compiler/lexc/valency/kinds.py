@@ -15,7 +15,7 @@ from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.dataframes import summed
-from lexc.encoder.readers import Reader, reader_for
+from lexc.encoder.readers import Reader, in_reading_order, reader_for
 from lexc.match.rewrites import after_rewrites
 from lexc.model.patterns import GUESSED_AS, KIND, LEMMA, SURROUNDINGS
 from lexc.model.rule_set import RuleSet
@@ -26,8 +26,6 @@ from lexc.valency.fillers import PERSON, Kinds
 TASK = "kinds"
 _SENTENCES_OF_A_NOUN = 4
 _NOUNS_AT_ONCE = 20_000
-# Longer sentences cost the encoder more, and tell no more.
-_SHORT = 30
 # Surroundings count as having so many more words, of which as many are persons as anywhere.
 _SMOOTHING = 3
 # A noun is a person if so many of its surroundings, and this share of them, have persons twice as
@@ -76,8 +74,7 @@ def _samples(tokens: Tokens, words: pl.DataFrame) -> pl.DataFrame:
 
 
 def _first_few(samples: pl.DataFrame) -> pl.DataFrame:
-    """All nouns prefer the same sentences, so that the encoder has few to read."""
-    ordered = samples.sort(pl.col("length") > _SHORT, "words_digest", "id")
+    ordered = in_reading_order(samples, "id")
     distinct = ordered.unique(["words_digest", "id"], keep="first", maintain_order=True)
     return distinct.filter(pl.int_range(pl.len()).over("guessed_as") < _SENTENCES_OF_A_NOUN)
 

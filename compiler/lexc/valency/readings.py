@@ -13,7 +13,7 @@ from lexc.arrays import NO_ROW, Floats, Rows, marked
 from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
 from lexc.encoder.embeddings import Encoder, Vectors
-from lexc.encoder.readers import Reader
+from lexc.encoder.readers import Reader, in_reading_order
 from lexc.match.candidates import Undecided
 from lexc.valency.evidence import PAIR_KEY, READING_KEY, as_whole_numbers
 
@@ -22,8 +22,6 @@ TASK = "arguments"
 WORDS = ("verb_id", "marker_id", "id")
 _NOUNS_OF_A_PAIR = 8
 _CANDIDATES_AT_ONCE = 10_000
-# Longer sentences cost the encoder more, and tell no more.
-_SHORT = 30
 
 
 def sample_of(undecided: Undecided, tokens: Tokens) -> pl.DataFrame:
@@ -47,8 +45,7 @@ def sample_of(undecided: Undecided, tokens: Tokens) -> pl.DataFrame:
 
 
 def _first_few(sample: pl.DataFrame) -> pl.DataFrame:
-    """All pairs prefer the same sentences, so that the encoder has few to read."""
-    ordered = sample.sort(pl.col("length") > _SHORT, "words_digest", "verb_id", "id")
+    ordered = in_reading_order(sample, "verb_id", "id")
     distinct = ordered.unique(READING_KEY, keep="first", maintain_order=True)
     return distinct.filter(pl.int_range(pl.len()).over(PAIR_KEY) < _NOUNS_OF_A_PAIR)
 
