@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from helpers import REPOSITORY, records
+from helpers import REPOSITORY, records, sentence, write
 from lexc import api
 from lexc.errors import LexcWarning
 
@@ -106,3 +106,111 @@ def test_a_passive_has_the_fillers_of_its_active(rules, case, expected):
         for c in clauses(rules, case)
     ]
     assert found == expected
+
+
+# A case, its pack, and each clause as a rule test would state it. `_` is an unexpressed slot.
+CLAUSES = [
+    ("bg_lemma_se", "ud", "отварям се: nsubj=врата; отварям: nsubj=Мария obj=врата"),
+    (
+        "causative_it",
+        "it",
+        "fare: Sogg=Lia Ogg=Ugo Inf=ridere; ridere: Sogg=Ugo;"
+        " fare: Sogg=Lia Ogg=lo Inf=ridere; ridere: Sogg=lo",
+    ),
+    ("code_switch", "de", "sagen: NP(Nom)=sie S=love"),
+    (
+        "conj_mixed",
+        "en",
+        "wash: NP=Al NP=cup; dry: NP=Al NP=cup; fire: NP=_ NP=Al; leave: NP=Al;"
+        " like: NP=Al NP=Bo; rely: NP=Al PP(on)=Bo",
+    ),
+    (
+        "doubling_clitic_expl",
+        "ud",
+        "citi: nsubj=_ obj=carte; da: nsubj=_ iobj(Dat)=fată obj=măr; γράφω: nsubj=_ obj=γράμμα",
+    ),
+    (
+        "et_joints",
+        "ud",
+        "abielluma: nsubj=Mari; kukkuma: nsubj=raamat; minema: nsubj=Mari obl(Add)=kool",
+    ),
+    ("fixed_verb_idiom", "ud", "avea loc: nsubj=nuntă; спя: nsubj=_"),
+    ("hr_climbed_se", "ud", "moći: nsubj=Ana xcomp=smijati; smijati se: nsubj=Ana"),
+    (
+        "lemma_case",
+        "de",
+        "helfen: NP(Nom)=er NP(Dat)=du; helfen: NP(Nom)=er NP(Dat)=du; aufhören: NP(Nom)=er",
+    ),
+    ("place_relative", "ud", "måla: nsubj=Eva obj=hus; bo: nsubj=hon"),
+    ("prep_clause", "ud", "; ".join(["lita: nsubj=jag obl(på)=komma; komma: nsubj=du"] * 2)),
+    ("raised_passive_obj", "ud", "sige: nsubj=_ ccomp=synge; synge: nsubj=hun"),
+    ("reparandum_clause", "en", "need: NP=I NP=tea"),
+    (
+        "ro_reflexive_dative",
+        "ud",
+        "spăla: nsubj=Ana obj=mână" + "; aminti își: nsubj=Ana obj=vară" * 2,
+    ),
+    (
+        "serial_verb",
+        "ud",
+        "carry: nsubj=Ada obj=yam; come: nsubj=Ada; cook: nsubj=Ada obj=yam;"
+        " chop: nsubj=Ada obj=yam",
+    ),
+    (
+        "spacy_clitic_lemma",
+        "es",
+        "querer: Suj=_ Inf=comprar él; comprar: Suj=_ CD=_; querer: Suj=_ Inf=quejar yo;"
+        " quejarse: Suj=_" + "; hablar: Suj=_ CP(de)=libro" * 2,
+    ),
+    ("sud_repair", "fr", "prendre: Suj=moi Obj=bus"),
+    ("sv_deponent", "ud", "andas: nsubj=Anna"),
+    ("syncretic_dative", "ud", "scrie: nsubj=Ana iobj(Dat)=fată; scrie: nsubj=Ana iobj(Dat)=el"),
+    (
+        "typo_marker",
+        "en",
+        "give: NP=we RP(up)=up; talk: NP=we PP(about)=bee; walk: NP=we PP(into)=town;"
+        " overlook: NP=we NP=it",
+    ),
+    ("urdu_vala", "ud", "لڑنا: nsubj=_; آنا: nsubj=لڑکا"),
+    ("welsh_verbnoun", "ud", "bod: nsubj=Siân xcomp=darllen; darllen: nsubj=Siân obj=llyfr"),
+]
+
+
+def stated(clause):
+    slots = (
+        slot["type"]
+        + (f"({slot['marker']})" if slot["marker"] else "")
+        + f"={slot['filler'] or '_'}"
+        for slot in clause["slots"]
+    )
+    return f"{clause['lemma']}: {' '.join(slots)}"
+
+
+@pytest.mark.mostly_long
+@pytest.mark.parametrize(("case", "pack", "expected"), CLAUSES, ids=[row[0] for row in CLAUSES])
+def test_a_case_gives_the_right_clauses(case, pack, expected):
+    scheme = "sud" if case.startswith("sud") else None
+    found = records(api.match(pack, CASES / f"{case}.conllu", scheme=scheme))
+    assert "; ".join(map(stated, found)) == expected
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("case", [case for case, pack, _ in CLAUSES if pack == "ud"])
+def test_a_starter_pack_has_the_headwords_and_fillers_of_ud(case):
+    def words(rules):
+        found = clauses(rules, case)
+        return [(one["lemma"], [slot["filler"] for slot in one["slots"]]) for one in found]
+
+    assert [(lemma, set(fillers)) for lemma, fillers in words("starter")] == [
+        (lemma, set(fillers)) for lemma, fillers in words("ud")
+    ]
+
+
+@pytest.mark.parametrize(("language", "lemmas"), [("de", ["sagen"]), ("en", ["love"])])
+def test_a_verb_heads_a_clause_only_in_the_packs_language(language, lemmas):
+    text = sentence("sagt/VERB/0/root/sagen love/VERB/1/ccomp")
+    tagged = text.replace("root\t_\t_", "root\t_\tLang=de").replace(
+        "ccomp\t_\t_", "ccomp\t_\tLang=en"
+    )
+    rules = write("own.rules", f"language {language}\nimport ud")
+    assert api.match(rules, write("c.conllu", tagged))["lemma"].tolist() == lemmas

@@ -131,3 +131,71 @@ def test_a_pattern_of_ones_own_replaces_imported_branches_too():
     corpus = write("c.conllu", sentence("pane/NOUN/0/root rotto/VERB/1/acl/rompere/VerbForm=Part"))
     assert api.match("ud", corpus)["frame"][0] == "nsubj V obj"
     assert api.match(rules, corpus)["frame"][0] == "nsubj V"
+
+
+@pytest.mark.long
+def test_init_shows_no_case_where_nouns_have_only_a_genitive():
+    def trusting(word):
+        return sentence(
+            f"Eva/NOUN/2/nsubj/Eva/Case=Nom litar/VERB/0/root/lita på/ADP/4/case {word}"
+        )
+
+    nouns = [trusting(f"n{n}/NOUN/2/obl/n{n}/Case=Nom") for n in range(6)]
+    genitive = sentence("Evas/NOUN/2/nsubj/Eva/Case=Gen vann/VERB/0/root/vinna")
+    frames, _ = starter(*nouns, trusting("oss/PRON/2/obl/vi/Case=Acc"), genitive)
+    assert set(frames[:-1]) == {"NP V PP(på)"}
+
+
+@pytest.mark.long
+def test_init_joins_a_reflexive_object_to_its_verb():
+    starter(
+        sentence("hon/PRON/2/nsubj känner/VERB/0/root/känna sig/PRON/2/obj"),
+        sentence("jag/PRON/2/nsubj känner/VERB/0/root/känna mig/PRON/2/obj/jag"),
+        sentence("hon/PRON/2/nsubj känner/VERB/0/root/känna mig/PRON/2/obj/jag"),
+        sentence("hon/PRON/2/nsubj ser/VERB/0/root/se sig/PRON/2/obj själv/ADJ/3/amod"),
+    )
+    assert api.match("xx", "c.conllu")["lemma"].tolist() == [
+        "känna sig",
+        "känna sig",
+        "känna",
+        "se",
+    ]
+
+
+def ukrainian():
+    def phrase(verb, preposition, noun, case):
+        return sentence(
+            f"{verb}/VERB/0/root {preposition}/ADP/3/case {noun}/NOUN/1/obl/{noun}/Case={case}"
+        )
+
+    return write(
+        "uk.conllu",
+        *(phrase("залежати", "від", f"річ{n}", "Gen") for n in range(12)),
+        *(phrase(f"спати{n}ти", "для", f"річ{n}", "Gen") for n in range(12)),
+        *(phrase(f"жити{n}ти", "у", "секунди", "Loc") for n in range(3)),
+    )
+
+
+@pytest.mark.long
+def test_a_marker_that_a_pack_does_not_know_goes_to_the_evidence():
+    corpus = ukrainian()
+    assert api.match("ru", corpus)["frame"][0] == "NP(Nom) V PP(від+Gen)"
+    audit = api.audit("ru", corpus)
+    assert [(row["marker"], row["count"]) for row in audit.idle_markers] == [("для", 12)]
+    assert "time_nouns" in [row["list"] for row in audit.idle_lists]
+    common = write("ru.conllu", sentence("мочь/VERB/0/root хотеть/VERB/1/conj"))
+    assert "modal_verbs" not in [row["list"] for row in api.audit("ru", common).idle_lists]
+
+
+@pytest.mark.long
+def test_init_lays_out_the_lists_of_a_related_pack(lexc):
+    lexc("init", "uk", ukrainian(), "--like", "ru")
+    assert api.check("uk") == []
+    words = Path("uk/words.rules").read_text("utf-8")
+    assert "секунди,  # for секунда" in words
+    assert "Likely here, with counts: від(12)" in words
+    # In Russian it takes the genitive, and is another word.
+    assert "(у, Gen)" not in words
+    assert "(для, Gen)" in words
+    assert api.compile("uk").language == "uk"
+    assert "did you mean `ru`" in lexc("init", "be", "uk.conllu", "--like", "rus", code=2).err

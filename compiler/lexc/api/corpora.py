@@ -80,13 +80,15 @@ def init(
     output: str | Path | None = None,
     *,
     from_scratch: bool = False,
+    like: str | None = None,
     **reading: Unpack[Reading],
 ) -> list[Path]:
     """Write a pack that builds as it is, by default in a folder named for the language.
 
     It starts from the language's bundled pack, if there is one, unless it is `from_scratch`.
+    `like` names the bundled pack of a related language to start from.
     """
-    return write_starter(language, corpus_of(corpora, reading), output, from_scratch)
+    return write_starter(language, corpus_of(corpora, reading), output, from_scratch, like)
 
 
 @Tabular

@@ -1,4 +1,4 @@
-"""Find a pack's idle and shadowed rules, and the words that it leaves unclaimed."""
+"""Find a pack's idle rules, markers and lists, its shadowed rules, and the words that it leaves."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,6 +10,7 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Rows
 from lexc.authoring.query import SHOWN_COLUMNS
+from lexc.authoring.word_lists import SHARED_GRAMMAR, word_lists
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.corpus.corpus import Corpus
 from lexc.match.bindings import Bindings
@@ -30,8 +31,10 @@ from lexc.valency.analysis import Analysis
 _UNCLAIMED_SHOWN = 15
 # General rules after special ones are meant to lose some words, so only nearly all is news.
 _SHADOWED = 0.9
-# It serves every language, so much of it is idle in any one.
-_SHARED_GRAMMAR = f"{UD}/grammar/"
+# A marker is common if it has so many phrases, and this share of all that have a marker.
+_COMMON_COUNT, _COMMON_SHARE = 10, 0.01
+# Related languages share a few words, so a list is idle if no more than this share occurs.
+_IDLE_LIST = 0.1
 
 # How often each rule matched a word that another, or with None no other, had taken.
 Rivals = Counter[tuple[str, str | None]]
@@ -42,27 +45,32 @@ class Audit:
     never_fired: list[dict[str, Any]]
     shadowed: list[dict[str, Any]]
     unclaimed: list[dict[str, Any]]
+    idle_markers: list[dict[str, Any]]
+    idle_lists: list[dict[str, Any]]
+    clauses: int
 
 
 def audit_pack(pack: Pack, corpus: Corpus, categories: Sequence[str]) -> Audit:
     rule_set = compile_pack(pack).or_raise().chosen(categories)
-    asked = compile_pack(bundled_pack(UD), [ud_questions("survey.tsv")["unclaimed"]]).or_raise()
+    questions = [ud_questions("survey.tsv")[f"check: {name}"] for name in ("unclaimed", "markers")]
+    dependents, markers = compile_pack(bundled_pack(UD), questions).or_raise().queries
 
-    def work(
-        table: ClauseTable, matched: Solver, _: ShardPlace
-    ) -> tuple[pl.Series, Rivals, pl.DataFrame]:
+    def work(table: ClauseTable, matched: Solver, _: ShardPlace) -> tuple[Any, ...]:
         fired = table.touches().select(pl.format("{} {}", "kind", "name").unique())
         solver = Solver(Values(matched.tokens), rule_set.patterns)
         claims, rivals = _observed(rule_set, solver)
-        return fired.to_series(), rivals, _unclaimed(asked.queries[0], rule_set, claims, solver)
+        unclaimed = _unclaimed(dependents, rule_set, claims, solver)
+        words = [solver.tokens.column(name).compacted().values for name in ("lemma", "form")]
+        phrases = _marked_phrases(markers, table, solver)
+        return fired.to_series(), rivals, unclaimed, phrases, pl.concat(words), len(table.clauses)
 
-    analysis = Analysis(rule_set, corpus, also=SHOWN_COLUMNS | {"head", "deprel"})
-    fired, rivals, unclaimed = zip(*analysis.map(work), strict=True)
+    analysis = Analysis(rule_set, corpus, also=SHOWN_COLUMNS | {"head", "deprel", "upos", "feats"})
+    fired, rivals, unclaimed, phrases, words, clauses = zip(*analysis.map(work), strict=True)
     active = set(pl.concat(fired))
     places = {
         rule.title: rule.span.place
         for rule in rule_set.matching_rules
-        if not rule.span.source.name.startswith(_SHARED_GRAMMAR)
+        if not rule.span.source.name.startswith(SHARED_GRAMMAR)
     }
     shadowed = _shadowed(rule_set, sum(rivals, Rivals()))
     return Audit(
@@ -72,7 +80,52 @@ def audit_pack(pack: Pack, corpus: Corpus, categories: Sequence[str]) -> Audit:
         .head(_UNCLAIMED_SHOWN)
         .select(pl.col("key").list.join(" ").alias("dependent"), "count", "example", "sent_id")
         .to_dicts(),
+        _idle_markers(pl.concat(phrases)),
+        _idle_lists(pack, pl.concat(words)),
+        sum(clauses),
     )
+
+
+def _marked_phrases(query: Query, table: ClauseTable, solver: Solver) -> pl.DataFrame:
+    """Count the phrases of each marker, apart by whether they are in a finished frame."""
+    slots = table.slots.drop_nulls(["position", "id"])
+    starts = solver.tokens.starts[table.clauses["sentence"].to_numpy()]
+    fillers = starts[slots["clause"].to_numpy()] + slots["id"].to_numpy() - 1
+    matches = find_matches(query, solver)
+    is_argument = np.isin(matches.nodes[FILLER], fillers)
+    parts = [
+        count_matches(query, matches.where(is_argument == outcome), solver).with_columns(
+            is_argument=pl.lit(outcome)
+        )
+        for outcome in (True, False)
+    ]
+    return pl.concat(parts)
+
+
+def _idle_markers(phrases: pl.DataFrame) -> list[dict[str, Any]]:
+    """Return the common adpositions and bare cases that no frame has."""
+    marker = pl.col("key").list.drop_nulls().list.first()
+    markers = phrases.sort("count", descending=True, maintain_order=True).group_by(
+        marker=marker, maintain_order=True
+    )
+    totals = markers.agg(
+        pl.sum("count"), pl.first("example", "sent_id"), pl.col("is_argument").any()
+    )
+    least = max(_COMMON_COUNT, _COMMON_SHARE * int(totals["count"].sum()))
+    idle = totals.filter(~pl.col("is_argument"), pl.col("count") >= least).drop("is_argument")
+    return idle.sort("count", "marker", descending=[True, False]).to_dicts()
+
+
+def _idle_lists(pack: Pack, words: pl.Series) -> list[dict[str, Any]]:
+    known = set(words.drop_nulls().str.to_lowercase())
+    idle = []
+    for found in word_lists(pack):
+        occurring = [word for word in found.words if known.issuperset(word.lower().split())]
+        if found.words[2:] and len(occurring) <= _IDLE_LIST * len(found.words):
+            place = found.statement.syntax.span.place
+            counts = {"words": len(found.words), "occurring": len(occurring)}
+            idle.append({"list": found.name, "place": place, **counts})
+    return idle
 
 
 def _observed(rules: RuleSet, solver: Solver) -> tuple[Claims, Rivals]:

@@ -6,19 +6,20 @@ import shutil
 import tempfile
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain, count
 from pathlib import Path
 
 import polars as pl
 
 from lexc.authoring.audit import audit_pack
-from lexc.authoring.query import corpus_labels, declaration, each_shard
+from lexc.authoring.query import Search, corpus_labels, declaration, each_shard
 from lexc.authoring.test_run import as_test, test_files
+from lexc.authoring.word_lists import Row, Translator, word_lists
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.conllu.tokens import ALL_COLUMNS, Tokens
 from lexc.corpus.corpus import Corpus
-from lexc.errors import LexcError, UnsettledWarning
+from lexc.errors import LexcError, UnsettledWarning, choices_for
 from lexc.match.label_schemes import UD, UD_LABELS, bundled_rules, check_labels
 from lexc.match.matcher import Matcher
 from lexc.match.queries import count_matches, find_matches, merged_counts, ud_questions
@@ -56,7 +57,7 @@ def take_survey(corpus: Corpus, *, for_init: bool = False) -> Survey:
     questions = {
         name.removeprefix(_FOR_INIT): question
         for name, question in ud_questions("survey.tsv").items()
-        if name != "unclaimed" and (for_init or not name.startswith(_FOR_INIT))
+        if ": " not in name or (for_init and name.startswith(_FOR_INIT))
     }
     pack = bundled_pack(UD) if for_init else UD_LABELS
     rules = compile_pack(pack, list(questions.values())).or_raise()
@@ -127,7 +128,7 @@ class _Facts:
 
 
 def write_starter(
-    language: str, corpus: Corpus, output: str | Path | None, from_scratch: bool
+    language: str, corpus: Corpus, output: str | Path | None, from_scratch: bool, like: str | None
 ) -> list[Path]:
     """Write a pack. What the survey cannot settle is a warning, and a comment at its top."""
     if not re.fullmatch(r"\w[\w-]*", language):
@@ -137,23 +138,25 @@ def write_starter(
     if folder.is_file() or any(folder.glob("*.rules")) or (folder / "tests.conllu").exists():
         message = f"{folder} is in the way, and would be overwritten"
         raise LexcError(message, "name another with `-o`")
+    related = _related_pack(like, from_scratch)
     survey = take_survey(corpus, for_init=True)
     if not survey.verbs:
         raise LexcError("the corpus has no word with the tag `VERB`")
     facts = _Facts(survey)
-    is_bundled = language in bundled_packs() and not from_scratch
-    template = "extension.jinja" if is_bundled else "starter.jinja"
-    texts = {
-        "frames.rules": rendered(template, language=language, corpus=facts),
-        "labels.rules": labels_file(corpus_labels(corpus)),
-    }
+    is_bundled = bool(related) or (language in bundled_packs() and not from_scratch)
+    if related:
+        texts = _translated(related, language, corpus)
+    else:
+        template = "extension.jinja" if is_bundled else "starter.jinja"
+        texts = {"frames.rules": rendered(template, language=language, corpus=facts)}
+    texts["labels.rules"] = labels_file(corpus_labels(corpus))
     with tempfile.TemporaryDirectory() as scratch:
         for name, text in texts.items():
             Path(scratch, name).write_text(text, encoding="utf-8")
         texts["tests.conllu"] = _tests_file(compiled(Pack(Path(scratch)), corpus.warn), corpus)
-        unclaimed = audit_pack(Pack(Path(scratch)), corpus, ()).unclaimed
+        audit = audit_pack(Pack(Path(scratch)), corpus, ())
     paragraphs = rendered(
-        "unsettled.jinja", corpus=facts, unclaimed=unclaimed, is_bundled=is_bundled
+        "unsettled.jinja", corpus=facts, is_bundled=is_bundled, **asdict(audit)
     ).split("\n\n")
     unsettled = [" ".join(text.split()) for text in paragraphs if text.strip()]
     notes = (_comment(f"To settle: {text}") + "\n\n" for text in unsettled)
@@ -164,6 +167,29 @@ def write_starter(
     for text in unsettled:
         corpus.warn(UnsettledWarning(text))
     return [folder / name for name in texts]
+
+
+def _related_pack(name: str | None, from_scratch: bool) -> Pack | None:
+    if name is None:
+        return None
+    if from_scratch:
+        raise LexcError("`--like` starts from a pack, and `--from-scratch` from none", "give one")
+    if name not in bundled_packs():
+        raise LexcError(f"no bundled pack is called `{name}`", *choices_for(name, bundled_packs()))
+    return bundled_pack(name)
+
+
+def _translated(related: Pack, language: str, corpus: Corpus) -> dict[str, str]:
+    """Return the files of a pack that imports the related one, and has word lists of its own."""
+    question = ud_questions("survey.tsv")["like: company"]
+    rules = compile_pack(UD_LABELS, [question]).or_raise()
+    company = merged_counts(Search(rules, question.by, corpus).shard_counts())
+    lists = list(word_lists(related))
+    translations = list(map(Translator(company, lists).translate, lists))
+    return {
+        "frames.rules": rendered("like.jinja", language=language, pack=related.name),
+        "words.rules": rendered("words.jinja", pack=related.name, lists=translations),
+    }
 
 
 def rendered(template: str, **values: object) -> str:
@@ -177,6 +203,7 @@ def rendered(template: str, **values: object) -> str:
         extensions=["jinja2.ext.do"],
     )
     environment.filters |= {"literal": literal, "members": _members, "comment": _comment}
+    environment.filters |= {"rows": _rows, "lines": _lines}
     return environment.from_string(read_text(bundled_pack(UD).path / template)).render(values)
 
 
@@ -196,10 +223,22 @@ def _members(values: Iterable[str]) -> str:
     return _wrapped("{" + ", ".join(map(literal, sorted(values))) + "}", _WIDTH - 25)
 
 
+def _rows(rows: Iterable[Row]) -> str:
+    """Write the members of a set or table, each with its comma."""
+    cells = ([literal(cell) for cell in row] for row in rows)
+    return " ".join(f"({', '.join(row)})," if row[1:] else f"{row[0]}," for row in cells)
+
+
+def _lines(members: str) -> list[str]:
+    return [line.strip() for line in _wrapped(members, _WIDTH - 2).splitlines()]
+
+
 def _wrapped(statement: str, width: int = _WIDTH) -> str:
     """A line may end after a comma, and nowhere else: not in quotes either."""
     glued = re.sub(
-        r'"(?:[^"\\]|\\.)*"|(?<!,) ', lambda found: found[0].replace(" ", "\0"), statement
+        r'"(?:[^"\\]|\\.)*"|\([^"()]*\)|(?<!,) ',
+        lambda found: found[0].replace(" ", "\0"),
+        statement,
     )
     return textwrap.fill(
         glued, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False

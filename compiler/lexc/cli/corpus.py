@@ -91,11 +91,14 @@ def init(
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Do not start from the language's bundled pack.")
     ] = False,
+    like: Annotated[
+        str | None, typer.Option(metavar="PACK", help="Start from a related language's pack.")
+    ] = None,
     **reading: Unpack[Reading],
 ) -> None:
     """Write a starter pack for a corpus's language."""
     corpus = api.open_corpus(corpora, **reading | {"on_warning": lambda _: None})
-    files = api.init(language, corpus, output, from_scratch=from_scratch)
+    files = api.init(language, corpus, output, from_scratch=from_scratch, like=like)
     for doubt in sorted(corpus.warnings, key=lambda doubt: not isinstance(doubt, UnsettledWarning)):
         if isinstance(doubt, UnsettledWarning):
             say(("To settle: ", "bold"), str(doubt))

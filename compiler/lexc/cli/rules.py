@@ -74,7 +74,7 @@ def check(
 ) -> None:
     """Report every error in a pack.
 
-    With a corpus, it also reports idle rules and unclaimed words.
+    With a corpus, it also reports idle rules, markers and lists, and unclaimed words.
     """
     if mistakes:
         rates = api.mistakes.polars(rules, corpora or (), mistakes, **reading)
@@ -114,6 +114,15 @@ def _print_audit(audit: "Audit") -> None:
         say()
         rows = [(r["dependent"], f"{r['count']:,}", r["example"]) for r in audit.unclaimed]
         say_table(("Claimed by no rule", "words", "example"), rows, "<><")
+    if audit.idle_markers:
+        say()
+        rows = [(r["marker"], f"{r['count']:,}", r["example"]) for r in audit.idle_markers]
+        say_table(("Never an argument", "phrases", "example"), rows, "<><")
+    if audit.idle_lists:
+        say("\n", ("Lists whose words hardly occur", "bold"))
+    for found in audit.idle_lists:
+        counts = "  {list}: {occurring:,} of {words:,}".format(**found)
+        say(counts, (f"  ({found['place']})", "dim"))
 
 
 @reads_corpus("Matching")

@@ -99,7 +99,8 @@ class _Suggester:
         self._heads = heads
         self._context = context
         self._allowed = context.terminals
-        self._words = tuple(token.value.strip() for token in context.before)
+        words = tuple(token.value.strip() for token in context.before)
+        self._words = words[1:] if words[:1] == ("replace",) else words
         self._opener = self._words[0] if self._words else ""
 
     def everything(self) -> Iterator[Suggestion]:

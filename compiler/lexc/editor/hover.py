@@ -2,15 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 
 from lexc.editor.buffers import Extent
-from lexc.editor.mentions import Mention, definitions
+from lexc.editor.mentions import Mention, defined_in, definitions
 from lexc.editor.project import OpenPack
+from lexc.model.name_notes import name_note
 from lexc.model.names import Names, Sets
 from lexc.model.parser import literal
-from lexc.model.source import Findings, Span, Syntax
+from lexc.model.source import Findings, Syntax
 from lexc.model.vocabulary import Vocabulary
 
 _MAX_MEMBERS = 200
@@ -66,7 +66,7 @@ def of_name(pack: OpenPack, mention: Mention, extent: Extent) -> Hover | None:
     if mention.kind == "set" and found:
         members = _members(Sets(names), found[0].statement[0])
         title += ": 1 member" if len(members) == 1 else f": {len(members):,} members"
-        return Hover(extent, title, _in_braces(members), _comment_above(found[0].statement.span))
+        return Hover(extent, title, _in_braces(members), _note(pack, found[0]))
     if mention.kind == "attribute" and not any(m.statement.kind == "attribute" for m in found):
         values = Vocabulary(names, Sets(names)).labels.get(mention.name)
         return Hover(extent, title, _in_braces(sorted(map(literal, values)))) if values else None
@@ -74,7 +74,7 @@ def of_name(pack: OpenPack, mention: Mention, extent: Extent) -> Hover | None:
         return None
     lines = "\n".join(dict.fromkeys(m.statement.span.text for m in found)).split("\n")
     code = "\n".join(_at_most(lines, _MAX_LINES, "# ..."))
-    return Hover(extent, title, code, _comment_above(found[0].statement.span))
+    return Hover(extent, title, code, _note(pack, found[0]))
 
 
 def _members(sets: Sets, name: Syntax) -> list[str]:
@@ -96,10 +96,12 @@ def _in_braces(members: list[str]) -> str:
     return "{" + "\n ".join(line.rstrip() for line in lines).removesuffix(",") + "}"
 
 
-def _comment_above(statement: Span) -> str:
-    above = statement.source.text[: statement.start].split("\n")[-2::-1]
-    comment = list(takewhile(lambda line: line.startswith("#"), above))
-    return " ".join(line.lstrip("# ") for line in reversed(comment))
+def _note(pack: OpenPack, first: Mention) -> str:
+    """Say what a name is for. That holds too where a pack has replaced it or added to it."""
+    note = name_note(other.statement for other in defined_in(pack) if other.is_about(first))
+    if note is None:
+        return first.statement.span.comment_above
+    return f"{note.purpose} To change it: {note.example}" if note.example else note.purpose
 
 
 def _phrase(text: str, slot: str | None) -> str:

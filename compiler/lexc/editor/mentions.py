@@ -70,7 +70,7 @@ def definitions(pack: OpenPack, wanted: Mention) -> list[Mention]:
         return [m for m in defined_in(pack) if (m.kind, m.name) == ("slot", wanted.name)]
     if wanted.kind not in ("set", "pattern", "table", "frame"):
         return found
-    plain = [mention for mention in found if not _is_addition(mention.statement)]
+    plain = [mention for mention in found if not mention.statement.is_addition]
     additions = [mention for mention in found if mention not in plain]
     if wanted.kind == "pattern" and plain[1:]:
         packs = {statement.syntax.span: statement.pack for statement in pack.loaded.statements}
@@ -81,10 +81,6 @@ def definitions(pack: OpenPack, wanted: Mention) -> list[Mention]:
             or packs[mention.statement.span] == packs[plain[0].statement.span]
         ]
     return plain[:1] + additions
-
-
-def _is_addition(statement: Syntax) -> bool:
-    return any(part.span.text == "+=" for part in statement)
 
 
 class _StatementReader:

@@ -13,6 +13,7 @@ from lexc.model.parser import parse
 from lexc.model.pattern_reader import Definitions, overload
 from lexc.model.patterns import DERIVED
 from lexc.model.query_reader import QueryReader, Question
+from lexc.model.replacements import check_replacements
 from lexc.model.rule_set import Definition, RuleSet
 from lexc.model.rules import SURFACE, HeadwordLink, SlotRule, Table
 from lexc.model.source import Code, Diagnostic, Findings, RuleError, Source, Span, Syntax
@@ -152,6 +153,7 @@ def compile_loaded(
     pack: Pack, loaded: Loaded, findings: Findings, questions: Sequence[Question] = ()
 ) -> Compiled:
     """Compile a pack's statements. This adds to the `loaded` sources and to the `findings`."""
+    check_replacements(loaded, findings)
     names = Names(loaded, findings)
     sets = Sets(names)
     vocabulary = Vocabulary(names, sets)

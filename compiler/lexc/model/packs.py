@@ -150,8 +150,7 @@ class Statement:
 
     @property
     def is_definition(self) -> bool:
-        is_addition = any(part.span.text == "+=" for part in self.syntax)
-        return self.syntax.kind in ("set", "pattern") and not is_addition
+        return self.syntax.kind in ("set", "pattern") and not self.syntax.is_addition
 
     def rule_names(self, renamed: Mapping[str, str]) -> set[str]:
         """What `except` may call it: its name, its description, or both with a colon."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from rich.cells import cell_len
@@ -45,6 +46,7 @@ class Code(StrEnum):
     BAD_REWRITE = "E309"
     UNUSED = "W401"
     CANNOT_MATCH = "W402"
+    REPLACEMENT = "W403"
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,17 @@ class Span:
     @property
     def place(self) -> str:
         return f"{self.source.name}:{self.line}"
+
+    @property
+    def comment_lines(self) -> list[str]:
+        """The lines of the comment that stands directly above."""
+        above = self.source.text[: self.start].split("\n")[-2::-1]
+        return list(takewhile(lambda line: line.startswith("#"), above))[::-1]
+
+    @property
+    def comment_above(self) -> str:
+        lines = (line for line in self.comment_lines if not line.startswith("##"))
+        return " ".join(line.lstrip("# ") for line in lines)
 
     def __str__(self) -> str:
         return f"{self.place}:{self.column}"
@@ -190,3 +203,8 @@ class Syntax:
 
     def find(self, kind: str) -> "Syntax | None":
         return next((child for child in self if child.kind == kind), None)
+
+    @property
+    def is_addition(self) -> bool:
+        """Whether this statement adds to a set or pattern."""
+        return any(part.span.text == "+=" for part in self)

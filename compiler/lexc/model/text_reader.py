@@ -68,6 +68,9 @@ class TextReader:
                     message = "`source` has a meaning only in a feature"
                     self._findings.add(Code.MISPLACED, syntax.span, message, "write `v.lemma`")
                 return SourceVerb()
+            case "own_language":
+                language = self._names.single("language")
+                return language[0].text if language else ""
             case "lookup":
                 return self._lookup(syntax)
             case "function":

@@ -47,7 +47,7 @@ from lexc.model.source import Code, Span, Syntax
 from lexc.model.text_reader import TextReader
 
 _WHAT_IT_CAN = "a rewrite can say `h -[obl]-> n`, `n [upos=NOUN, !Case]` and `n replaces p`"
-_MAX_CALL_DEPTH = 12
+_MAX_CALL_DEPTH = 16
 _FOR_ANY_CATEGORY = ("rewrite", "cue")
 _NEVER_UNDER_NOT = (
     "a pattern cannot use itself under `not`, `without` or `maybe`, "
