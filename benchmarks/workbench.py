@@ -1,7 +1,7 @@
-"""Time the workbench in a browser: python benchmarks/workbench.py CORPUS... [--rounds N]
+"""Time the workbench in a browser: python benchmarks/workbench.py CORPUS... [--words]
 
-It builds `en` on the corpus, starts `lexc serve`, and takes a copy of the pack to edit. Each time
-runs from the change of the text to the frame that shows the answer. Needs `chromium`.
+It builds `en` on the corpus, starts `lexc serve`, and edits some words or a copy of the pack.
+Each time runs from the change to the frame that shows the answer. Needs `chromium`.
 """
 
 import argparse
@@ -53,6 +53,31 @@ TIMED = """async ({ id, old, text, awaited, patience }) => {
   const elapsed = () => performance.now() - start;
   return Promise.all(awaited.map((own) => seen(own).then(drawn).then(elapsed)));
 }"""
+WORDS = ["give", "run", "take", "rely", "have", "melt", "call", "look", "believe", "keep"]
+# Clicks a control, leaves a field with a text in it, or follows a link, and gives the milliseconds
+# until the article has been drawn again.
+TIMED_ARTICLE = """async ({ selector, text, link }) => {
+  const shown = () => document.querySelector("#article")?.shadowRoot.querySelector("article");
+  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const [before, control] = [shown(), selector && document.querySelector(selector)];
+  if (text) Object.assign(control, { value: text }).focus();
+  const start = performance.now();
+  if (link) location.hash = link;
+  else if (text) control.blur();
+  else control.click();
+  while (!shown() || shown() === before) await frame();
+  await frame();
+  return performance.now() - start;
+}"""
+OF_A_WORD = {
+    "A gloss": ("#controls label:nth-child(2) input", "a meaning"),
+    "Keeping an entry apart": ("#controls button[title]", None),
+    "A pin": ("#sentences .cited:last-child [data-mark=pin]", None),
+    "A sentence's sense": ("#sentences .cited:last-child [data-sense='1']", None),
+    "A misparsed clause": ("#sentences .cited:first-child [data-mark=misparsed]", None),
+    "An answer": ("#questions [data-answer=true]", None),
+    "A verdict": ("#controls button.no", None),
+}
 FIRST_LINES, ALL_COUNTED = "#results:not([aria-busy]) .line", ".search .stop[hidden]"
 ERROR, NO_ERROR = "#problems .error", "#problems:empty"
 EFFECT = "#effect:not([aria-busy]) .route"
@@ -80,6 +105,29 @@ def workbench(corpora: list[Path]) -> Iterator[Page]:
                 yield page
             finally:
                 server.terminate()
+
+
+def measure_words(page: Page) -> Iterator[tuple[str, float]]:
+    def timed(**given: str | None) -> float:
+        milliseconds: float = page.evaluate(TIMED_ARTICLE, given)
+        # An editor reads the result, and meanwhile the rest of the page catches up.
+        page.wait_for_timeout(700)
+        return milliseconds
+
+    def link(word: str) -> str:
+        return f"lexicon=lexicons/en&view=dictionary&word={word}"
+
+    page.locator("#headwords a").first.wait_for()
+    for word in WORDS:
+        yield "A word's page", timed(link=link(word))
+    for word in WORDS[:3]:
+        timed(link=link(word))
+        page.locator(".chip.new").first.click()
+        page.keyboard.type("first\n")
+        page.locator("[data-sense='1']").first.wait_for()
+        page.wait_for_timeout(700)
+        for name, (selector, text) in OF_A_WORD.items():
+            yield f"{name}, in its article", timed(selector=selector, text=text)
 
 
 def measure(page: Page, rounds: int) -> Iterator[tuple[str, float]]:
@@ -133,9 +181,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=lambda name: Path(name).resolve())
     parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--words", action="store_true", help="Time a word's page instead.")
     given, times = parser.parse_args(), defaultdict(list)
     with workbench(given.corpora) as page:
-        for name, milliseconds in measure(page, given.rounds):
+        measured = measure_words(page) if given.words else measure(page, given.rounds)
+        for name, milliseconds in measured:
             times[name].append(milliseconds)
     print("| Answer | Times | Median | Slowest |\n|---|--:|--:|--:|")
     for name, own in times.items():

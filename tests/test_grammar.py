@@ -82,7 +82,7 @@ def test_init_follows_the_order_of_the_language(words, frame):
 def test_init_imports_what_the_corpus_needs_and_says_why():
     _, text = starter(sentence("směje/VERB/0/root/smát se/PRON/1/expl:pv"))
     assert "1, as in [směje] [se]\nimport ud/grammar/reflexives" in text
-    assert "import ud/grammar/particles" not in text
+    assert "\n# import ud/grammar/particles" in text
 
 
 @pytest.mark.long
@@ -172,6 +172,8 @@ def ukrainian():
         "uk.conllu",
         *(phrase("залежати", "від", f"річ{n}", "Gen") for n in range(12)),
         *(phrase(f"спати{n}ти", "для", f"річ{n}", "Gen") for n in range(12)),
+        phrase("чекати", "до", "хвилина", "Gen"),
+        phrase("чекати", "до", "моменти", "Gen"),
         *(phrase(f"жити{n}ти", "у", "секунди", "Loc") for n in range(3)),
     )
 
@@ -199,3 +201,26 @@ def test_init_lays_out_the_lists_of_a_related_pack(lexc):
     assert "(для, Gen)" in words
     assert api.compile("uk").language == "uk"
     assert "did you mean `ru`" in lexc("init", "be", "uk.conllu", "--like", "rus", code=2).err
+
+
+def test_an_unknown_name_of_the_shared_grammar_names_its_piece():
+    text = "import ud/grammar/predicates\npattern light_noun(v, n) += { v -> n }"
+    (error,) = api.check(write("own.rules", text))
+    assert error.hints[0] == "`import ud/grammar/light_verbs` brings it"
+
+
+@pytest.mark.long
+def test_each_article_cites_its_own_dummy():
+    def with_dummy(dummy, verb, times):
+        return "".join(
+            sentence(f"{dummy}/PRON/2/expl {verb}/VERB/0/root n{n}/ADV/2/advmod")
+            for n in range(times)
+        )
+
+    starter(with_dummy("der", "sker", 9), with_dummy("det", "regner", 4))
+    api.build("xx", "c.conllu", "out", report=False)
+    titles = [article.patterns[0].subentry for article in api.articles("out")]
+    assert [("det" in title, "der" in title) for title in sorted(titles)] == [
+        (False, True),
+        (True, False),
+    ]

@@ -31,6 +31,21 @@ def browser():
         )
 
 
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    from marionette_driver.marionette import Marionette
+
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert program, "these tests need Firefox on the path"
+    folder = tmp_path_factory.mktemp("firefox")
+    options = {"workspace": str(folder), "gecko_log": str(folder / "log"), "headless": True}
+    driver = Marionette(bin=program, port=0, **options)
+    driver.start_session()
+    yield driver
+    driver.quit(in_app=False)
+    driver.cleanup()
+
+
 @pytest.fixture
 def page(browser):
     """A phone's, on which no script may fail."""

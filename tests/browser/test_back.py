@@ -1,6 +1,5 @@
 """State is in the address. These run in Chromium and in Firefox, so they drive both by script."""
 
-import shutil
 import time
 
 import pytest
@@ -38,21 +37,6 @@ class Reader:
 
     def type(self, text):
         self._press("#search", text)
-
-
-@pytest.fixture(scope="module")
-def firefox(tmp_path_factory):
-    from marionette_driver.marionette import Marionette
-
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    assert program, "these tests need Firefox on the path"
-    folder = tmp_path_factory.mktemp("firefox")
-    options = {"workspace": str(folder), "gecko_log": str(folder / "log"), "headless": True}
-    driver = Marionette(bin=program, port=0, **options)
-    driver.start_session()
-    yield driver
-    driver.quit(in_app=False)
-    driver.cleanup()
 
 
 @pytest.fixture(params=["chromium", "firefox"])

@@ -32,6 +32,8 @@ def test_from_a_treebank_to_a_reviewed_lexicon(empty, tmp_path, monkeypatch):
     press(page, "Build it")
     expect(page.locator("#build")).to_contain_text("Built v1")
 
+    expect(page.locator("#headwords a").first).to_contain_text("eat")
+    page.keyboard.press("Alt+2")
     search(page, "v [lemma=put]")
     page.locator(".concordance .line", has_text="puts").click()
     for word in ("puts", "on"):
@@ -47,7 +49,7 @@ def test_from_a_treebank_to_a_reviewed_lexicon(empty, tmp_path, monkeypatch):
     expect(page.locator("#effect")).to_contain_text("1 clause would move")
     expect(page.locator(".drawer .clause h3")).to_contain_text("goal(on)")
 
-    page.keyboard.press("Alt+4")
+    page.keyboard.press("Alt+5")
     page.get_by_label("Find a word").fill("eat")
     page.keyboard.press("Enter")
     expect(page.locator("#entry h1")).to_contain_text("eat")

@@ -1,6 +1,6 @@
 """Find a pack's idle rules, markers and lists, its shadowed rules, and the words that it leaves."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,7 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Rows
 from lexc.authoring.query import SHOWN_COLUMNS
-from lexc.authoring.word_lists import SHARED_GRAMMAR, word_lists
+from lexc.authoring.word_lists import WordList, word_lists
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.corpus.corpus import Corpus
 from lexc.match.bindings import Bindings
@@ -22,7 +22,7 @@ from lexc.match.slots import Claims, find_predicates
 from lexc.match.solver import Solver
 from lexc.match.values import Values
 from lexc.model.compiler import compile_pack
-from lexc.model.packs import Pack, bundled_pack
+from lexc.model.packs import SHARED_GRAMMAR, Pack, bundled_pack
 from lexc.model.patterns import FILLER, PREDICATE, Node, Text, text_fields
 from lexc.model.rule_set import RuleSet
 from lexc.model.rules import AdjunctRule, Query, SlotRule
@@ -70,6 +70,7 @@ def audit_pack(pack: Pack, corpus: Corpus, categories: Sequence[str]) -> Audit:
     places = {
         rule.title: rule.span.place
         for rule in rule_set.matching_rules
+        # It serves every language, so much of it is idle in any one.
         if not rule.span.source.name.startswith(SHARED_GRAMMAR)
     }
     shadowed = _shadowed(rule_set, sum(rivals, Rivals()))
@@ -118,13 +119,17 @@ def _idle_markers(phrases: pl.DataFrame) -> list[dict[str, Any]]:
 
 def _idle_lists(pack: Pack, words: pl.Series) -> list[dict[str, Any]]:
     known = set(words.drop_nulls().str.to_lowercase())
-    idle = []
+    by_name: dict[str, list[WordList]] = defaultdict(list)
     for found in word_lists(pack):
-        occurring = [word for word in found.words if known.issuperset(word.lower().split())]
-        if found.words[2:] and len(occurring) <= _IDLE_LIST * len(found.words):
-            place = found.statement.syntax.span.place
-            counts = {"words": len(found.words), "occurring": len(occurring)}
-            idle.append({"list": found.name, "place": place, **counts})
+        by_name[found.name].append(found)
+    idle = []
+    for name, parts in by_name.items():
+        listed = {word for part in parts for word in part.words}
+        occurring = [word for word in listed if known.issuperset(word.lower().split())]
+        if len(listed) > 2 and len(occurring) <= _IDLE_LIST * len(listed):
+            place = parts[0].statement.syntax.span.place
+            counts = {"words": len(listed), "occurring": len(occurring)}
+            idle.append({"list": name, "place": place, **counts})
     return idle
 
 

@@ -1,24 +1,24 @@
 """A pack's lists of words, and their likeliest counterparts in a related language's corpus."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from statistics import mode
 
 import polars as pl
 
 from lexc.model.names import Names, Sets
-from lexc.model.packs import Pack, Statement, load
+from lexc.model.packs import SHARED_GRAMMAR, Pack, Statement, load
 from lexc.model.source import Findings
 from lexc.model.vocabulary import Vocabulary
 
 Row = tuple[str, ...]
-# It serves every language, so much of it is idle in any one.
-SHARED_GRAMMAR = "ud/grammar/"
 _CASE_ENDING = re.compile(r"\+[A-Z][a-z]+$")
 # How alike two spellings must be to pass for one word.
 _COGNATE = 0.8
+# Shorter words look alike by chance, and one word says little of what a list is of.
+_LEAST_LETTERS, _LEAST_OF_A_TAG = 5, 2
 # An adposition takes a case that this share of its nouns have.
 _USUAL_CASE = 0.05
 _SUGGESTIONS, _LEAST_COUNT = 12, 3
@@ -122,7 +122,7 @@ class Translator:
         """Pair words with the corpus's. A look-alike needs the tag that most of the list has."""
         found = {word: word for word in words if word in self._tags}
         unlisted = [lemma for lemma in self._tags if lemma not in self._listed]
-        for word in (word for word in words if word not in found):
+        for word in (word for word in words if word not in found and len(word) >= _LEAST_LETTERS):
             for close in get_close_matches(word, unlisted, 1, _COGNATE):
                 if get_close_matches(close, sorted(self._listed), 1) == [word]:
                     found[word] = close
@@ -130,7 +130,8 @@ class Translator:
         return {old: new for old, new in found.items() if old == new or self._tags[new] == tag}
 
     def _usual_tag(self, lemmas: Iterable[str]) -> str:
-        return mode([self._tags[lemma] for lemma in lemmas] or [""])
+        tags = Counter(self._tags[lemma] for lemma in lemmas).most_common(1)
+        return next((tag for tag, count in tags if count >= _LEAST_OF_A_TAG), "")
 
     def _has_its_case(self, row: Row) -> bool:
         """Czech and Croatian both have *u*, but with other cases, as another word."""

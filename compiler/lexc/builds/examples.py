@@ -10,7 +10,14 @@ from lexc.lexicon.manifest import Manifest, file_digests
 from lexc.lexicon.shortlist import best_examples, collect_examples
 from lexc.lexicon.snapshot import Matches
 from lexc.lexicon.store import Store
-from lexc.lexicon.version import CLAUSES, COMMON_WORDS, EXAMPLES, DamagedError, latest_version
+from lexc.lexicon.version import (
+    CLAUSES,
+    COMMON_WORDS,
+    EXAMPLES,
+    FORMS,
+    DamagedError,
+    latest_version,
+)
 from lexc.system.cache import code_digest
 from lexc.system.cached_results import keep, recall, source_of
 from lexc.system.process import release_memory
@@ -28,6 +35,7 @@ def write_examples(matches: Matches, draft: Draft, manifest: Manifest, workers: 
         return
     _choose(matches, draft, manifest, workers)
     digests = file_digests(draft.folder, EXAMPLES) | file_digests(draft.folder, COMMON_WORDS)
+    digests |= file_digests(draft.folder, FORMS)
     keep(source, json.dumps(digests).encode())
 
 
@@ -39,7 +47,7 @@ def _copy_from_latest(draft: Draft, digests: dict[str, str]) -> bool:
             return False
     except DamagedError:
         return False
-    if not latest.is_sound(EXAMPLES, COMMON_WORDS):
+    if not latest.is_sound(EXAMPLES, COMMON_WORDS, FORMS):
         return False
     (draft.folder / EXAMPLES).mkdir()
     for name in digests:
@@ -49,9 +57,9 @@ def _copy_from_latest(draft: Draft, digests: dict[str, str]) -> bool:
 
 def _choose(matches: Matches, draft: Draft, manifest: Manifest, workers: Workers) -> None:
     clauses = matches.clauses
-    chosen, common = best_examples(matches, manifest.decisions, workers)
+    chosen, files = best_examples(matches, manifest.decisions, workers)
     release_memory()
-    draft.write_files({COMMON_WORDS: as_parquet(common)})
+    draft.write_files({name: as_parquet(table) for name, table in files.items()})
     tally = replace(matches.tally, entry_examples=chosen)
     store = Store(draft.lexicon)
     for examples in collect_examples(tally, clauses, manifest.file_names, matches.groups):

@@ -68,6 +68,14 @@ class Preview:
         self._held = lru_cache(maxsize=1)(_held)
         self._evidence = lru_cache(maxsize=1)(_evidence_of)
 
+    def snapshot(self, rules: RuleSet, recipe: Recipe) -> ComputedSnapshot | None:
+        """Return what a build would make, unless the corpus is too large to hold."""
+        if self._corpus.sample(rules):
+            return None
+        with self._lock:
+            self._memory.evidence = None
+            return compute(rules, self._corpus, recipe, self._memory)
+
     def effects(self, rules: RuleSet, latest: Version, recipe: Recipe) -> Iterator[Effect]:
         """Yield the clauses that move, of any sample first; and last, the entries too."""
         if latest.manifest.bilingual:

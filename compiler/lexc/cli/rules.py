@@ -228,14 +228,17 @@ def test(
     add: Annotated[
         list[str] | None, typer.Option(metavar="CORPUS", help="Make a test of --sentence in it.")
     ] = None,
-    sentence: Annotated[str | None, typer.Option(metavar="ID", help="A sent_id.")] = None,
+    sentence: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A sent_id. It may be repeated.")
+    ] = None,
     **reading: Unpack[Reading],
 ) -> None:
     """Run a pack's test sentences, or add one from a corpus."""
     if add and sentence:
-        path, expected = api.add_test(rules, add, sentence, **reading)
-        say(f"Added {sentence} to {path}. It expects what the rules give now; edit what is wrong:")
-        say(indent("\n".join(expected), "  "))
+        for named in sentence:
+            path, expected = api.add_test(rules, add, named, **reading)
+            say(f"Added {named} to {path}. It expects what the rules give now; edit what is wrong:")
+            say(indent("\n".join(expected), "  "))
     elif add or sentence:
         raise LexcError("`--add CORPUS` and `--sentence ID` go together")
     elif not print_tests(rules, api.run_tests(rules, name), untested=untested):

@@ -9,6 +9,8 @@ from typing import Any
 from lexc.dictionary.uses import Use
 from lexc.system.numbers import percent
 
+_COMMON_PATTERN = 10
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -87,6 +89,13 @@ class ArticlePattern:
     @property
     def count(self) -> int:
         return sum(self.frames.values())
+
+    @property
+    def printed_examples(self) -> list[Quotation]:
+        """The printed dictionary has room for one or two, beside those that it must show."""
+        room = 2 if self.count >= _COMMON_PATTERN else 1
+        examples = enumerate(self.examples)
+        return [one for place, one in examples if one.pinned or one.is_needed or place < room]
 
     @property
     def fillers(self) -> list[tuple[str, list[str]]]:

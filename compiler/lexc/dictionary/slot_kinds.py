@@ -29,10 +29,10 @@ _AS_WORDS = pl.col(pl.Categorical).cast(pl.String)
 class SlotUsage(NamedTuple):
     """What the examples show, whatever the verdicts.
 
-    `functions` has the `slot` of each `place`, and `usual` that of a `type` at a `position`.
-    `kinds` has the `kind` of a `slot` and `type`, their commonest `form`, and whether that
-    `precedes` the verb. `lemmas` says of each whether it `is_vague` or `is_person`, and
-    `finite` has the `form` in which a `lemma` is cited after a dummy subject.
+    `functions` has the `slot` of each `place` and any `dummy` there, and `usual` has that of a
+    `type` at a `position`. `kinds` has the `kind` of a `slot` and `type`, their commonest `form`,
+    and whether that `precedes` the verb. `lemmas` says of each whether it `is_vague` or
+    `is_person`, and `finite` has the `form` in which a `lemma` is cited after a dummy subject.
     """
 
     functions: pl.DataFrame
@@ -42,7 +42,8 @@ class SlotUsage(NamedTuple):
     finite: pl.DataFrame
 
 
-def usage_of(version: Version) -> SlotUsage:
+def usage_of(edited: Version) -> SlotUsage:
+    version = edited.as_built
     version.check(EXAMPLES)
     code = code_digest("dictionary/slot_kinds.py"), signs()
     source = source_of("usage", code, version.digest_without_verdicts)
@@ -75,12 +76,26 @@ def _usage_in(version: Version) -> SlotUsage:
         kinds = kinds.join(_commonest(table, ["slot", "type"], value), ["slot", "type"], "left")
     usual = _commonest(slots, ["type", "position"], "slot").rename({"slot": "usual"})
     return SlotUsage(
-        functions=_commonest(slots, ["place"], "slot"),
+        functions=_commonest(slots, ["place"], "slot").join(
+            _dummies(version, slots, kinds), "place", "left"
+        ),
         usual=usual.with_columns(_AS_WORDS),
         kinds=kinds,
         lemmas=_lemma_signs(words),
         finite=_finite_forms(words),
     )
+
+
+def _dummies(version: Version, slots: pl.DataFrame, kinds: pl.DataFrame) -> pl.DataFrame:
+    """A language may have two, as *it* and *there*, and each entry has its own."""
+    names = kinds.filter(kind=DUMMY)["slot"].implode()
+    found = slots.filter(pl.col("slot").cast(pl.String).is_in(names)).drop_nulls("id")
+    found = found.with_columns(_AS_WORDS).join(kinds.filter(kind=DUMMY), ["slot", "type"], "semi")
+    words = version.words(found["digest"], ["form"]).cast({"id": found["id"].dtype})
+    forms = found.join(words, ["digest", "id"]).with_columns(
+        dummy=pl.col("form").str.to_lowercase()
+    )
+    return _commonest(forms, ["place"], "dummy")
 
 
 def _slots_of(examples: pl.DataFrame) -> pl.DataFrame:
@@ -135,7 +150,7 @@ def places_of(entries: pl.DataFrame, usage: SlotUsage) -> pl.DataFrame:
         pl.when(pl.col("kind") == PARTICLE)
         .then(pl.coalesce("marker", "form", "text"))
         .when(pl.col("kind").is_in([REFLEXIVE, DUMMY]))
-        .then(pl.coalesce("marker", "form", text.str.to_lowercase()))
+        .then(pl.coalesce("marker", "dummy", "form", text.str.to_lowercase()))
     )
     return (
         places.with_columns(_PLACE_KEY)

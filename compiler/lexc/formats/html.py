@@ -2,13 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
 from unicodedata import bidirectional
 
 from lexc.dictionary.alphabet import Alphabet
 from lexc.dictionary.articles import Article
 from lexc.dictionary.edition import Edition
 from lexc.dictionary.key import labels_in
+from lexc.lexicon.version import Version
 from lexc.model.frames import Slot
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 TITLE = "Dictionary"
 ENDING = "html"
@@ -64,36 +70,69 @@ def _index(numbered: Sequence[_Numbered], alphabet: Alphabet) -> dict[str, list[
     return {text: found[text] for text in alphabet.sorted(found) if len(found[text]) <= most}
 
 
-def write_articles(edition: Edition) -> bytes:
+@cache
+def _templates() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    wording = edition.source.wording
-    alphabet = Alphabet(edition.language, wording.unsorted)
-    headwords = alphabet.sorted(article.lemma for article in edition.printed)
-    places = {headword: place for place, headword in enumerate(headwords)}
-    ordered = sorted(edition.printed, key=lambda article: places[article.lemma])
-    numbered = list(enumerate(ordered, 1))
-    directions = Counter(bidirectional(article.lemma[:1] or " ") for article in ordered)
-    patterns = [p for article in ordered for p in article.patterns if not p.minor]
-    templates = Environment(
+    return Environment(
         loader=PackageLoader("lexc.formats"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = templates.get_template("book.html").render(
-        edition=edition,
-        direction="rtl" if directions["R"] + directions["AL"] > directions["L"] else "ltr",
-        letters={letter: _screenfuls(own) for letter, own in _letters(numbered, alphabet).items()},
-        index=_index(numbered, alphabet),
-        labels=labels_in(ordered, wording),
-        numbers={article.lemma: number for number, article in reversed(numbered)},
-        has_categories=len({article.category for article in ordered}) > 1,
-        patterns=patterns,
-        slots=[slot for pattern in patterns for slot in pattern.slots],
-        minor_patterns=_MINOR_PATTERNS,
-        sources={name: number for number, name in enumerate(edition.corpora, 1)},
-        parse_slot=Slot.parse,
+
+
+def _for_articles(version: Version, has_categories: bool) -> dict[str, object]:
+    files = dict.fromkeys(version.manifest.file_names)
+    return {
+        "has_categories": has_categories,
+        "minor_patterns": _MINOR_PATTERNS,
+        "sources": {name: number for number, name in enumerate(files, 1)},
+        "parse_slot": Slot.parse,
+    }
+
+
+def direction_of(articles: Sequence[Article]) -> str:
+    directions = Counter(bidirectional(article.lemma[:1] or " ") for article in articles)
+    return "rtl" if directions["R"] + directions["AL"] > directions["L"] else "ltr"
+
+
+def article_style() -> str:
+    return _templates().get_template("article.css").render()
+
+
+def articles_as_printed(version: Version, articles: Sequence[Article]) -> str:
+    """Return some articles as the book has them, without links to the others."""
+    values = _for_articles(version, len(version.manifest.categories) > 1)
+    values |= {"numbers": {}, "direction": direction_of(articles)}
+    module: Any = _templates().get_template("article.html").make_module(values)
+    return "\n".join(module.article_text(one, number) for number, one in enumerate(articles, 1))
+
+
+def write_articles(edition: Edition) -> bytes:
+    wording = edition.source.wording
+    alphabet = Alphabet(edition.language, wording.unsorted)
+    headwords = alphabet.sorted(article.lemma for article in edition.printed)
+    places = {headword: place for place, headword in enumerate(headwords)}
+    ordered = sorted(edition.printed, key=lambda article: places[article.lemma])
+    numbered = list(enumerate(ordered, 1))
+    patterns = [p for article in ordered for p in article.patterns if not p.minor]
+    page = (
+        _templates()
+        .get_template("book.html")
+        .render(
+            edition=edition,
+            direction=direction_of(ordered),
+            letters={
+                letter: _screenfuls(own) for letter, own in _letters(numbered, alphabet).items()
+            },
+            index=_index(numbered, alphabet),
+            labels=labels_in(ordered, wording),
+            numbers={article.lemma: number for number, article in reversed(numbered)},
+            patterns=patterns,
+            slots=[slot for pattern in patterns for slot in pattern.slots],
+            **_for_articles(edition.source, len({article.category for article in ordered}) > 1),
+        )
     )
     return page.encode()

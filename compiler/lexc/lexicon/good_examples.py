@@ -37,6 +37,8 @@ CLAUSE_KEY = pl.col("priority") % 16**KEY_DIGITS
 # In words. The tally and the shortlist have already narrowed the choice by length.
 _BEST_LENGTHS = (6, 12)
 _COMMON_WORDS = 1200
+# A list of common words that is shorter was made from too few sentences.
+FEW_WORDS = 200
 _ENDS = r"\p{Sentence_Terminal}"
 _ODD = r"[\d_@/\\*&%#\p{S}\p{Ps}\p{Pe}]|\.\.|--|[!?]{2}|\p{Lu}{4}"
 _QUOTE = r"^[\"“”„«»「」『』]"

@@ -9,7 +9,8 @@ import polars as pl
 
 from lexc.errors import LexcError, did_you_mean, listed
 from lexc.lexicon.examples import JOINT, with_phrases
-from lexc.lexicon.good_examples import JUDGED_COLUMNS, common_words, flaws, is_cited
+from lexc.lexicon.good_examples import FEW_WORDS, JUDGED_COLUMNS, common_words, flaws, is_cited
+from lexc.lexicon.manifest import FORMAT
 from lexc.lexicon.version import COMMON_WORDS, EXAMPLE_ORDER, LINKS, MARKERS, Version
 from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.model.frames import Frame
@@ -19,7 +20,6 @@ from lexc.valency.pairs import described_pairs
 from lexc.word_forms import WORD, folded
 
 _EXAMPLES_SEARCHED = 50_000
-_FEW_WORDS = 200
 SEE_ALSO = "see also"
 OF_ENTRIES = pl.col("of_entry") & pl.col("rejected_by").is_null()
 EXAMPLE_COLUMNS = (*PRINTED_ENTRY, "text", "sent_id", "id", "labels", "slots", "file", "line")
@@ -200,10 +200,11 @@ def ranked_examples(
     is_hidden = is_cited(verdicts, "ban") | is_cited(verdicts, "misparsed")
     found = version.examples(OF_ENTRIES, ~is_hidden, *tests)
     words = version.words(found["digest"], columns and [*columns, *JUDGED_COLUMNS, "head"])
-    # A version may have no list of them, and a few sentences make a poor one.
+    # An earlier format may have no list of them, or a poor one.
     common = version.table(COMMON_WORDS)
-    if common is None or len(common) < _FEW_WORDS:
-        sample = version.examples(columns=["digest"])["digest"].head(_EXAMPLES_SEARCHED)
-        common = common_words(version.words(sample, ["lemma"]))
+    if common is None or (version.manifest.format < FORMAT and len(common) < FEW_WORDS):
+        built = version.as_built
+        sample = built.examples(columns=["digest"])["digest"].head(_EXAMPLES_SEARCHED)
+        common = common_words(built.words(sample, ["lemma"]))
     found = found.with_columns(flaws(found, words, common), pinned=is_cited(verdicts, "pin"))
     return found.sort(~pl.col("pinned"), "flaws", maintain_order=True), words

@@ -1,6 +1,6 @@
 """Fetch the sentences of clauses from the corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,6 +21,8 @@ from lexc.match.rewrites import rewrite, rewrites_digest
 from lexc.model.rule_set import RuleSet
 from lexc.system.outputs import RECIPE_FILE
 
+# Returns the words of some clauses' sentences, given their `shard`, `sentence` and `digest`.
+WordSource = Callable[[pl.DataFrame], pl.DataFrame]
 _KEPT = "`lexc show` has the sentences that the version keeps"
 
 

@@ -10,15 +10,17 @@ import polars as pl
 
 from lexc.arrays import digest_order, marked
 from lexc.dataframes import row_hash
-from lexc.lexicon.good_examples import common_words, flaws, is_cited
+from lexc.lexicon.good_examples import FEW_WORDS, common_words, flaws, is_cited
 from lexc.lexicon.parted_clauses import parted_clauses
+from lexc.lexicon.sentences import WordSource
 from lexc.lexicon.snapshot import Matches
-from lexc.lexicon.version import SENSES
+from lexc.lexicon.version import COMMON_WORDS, FORMS, IDIOMS, SENSES, Version
 from lexc.match.clause_table import StoredClauses
-from lexc.match.entry_key import ENTRY, ENTRY_HASH
+from lexc.match.entry_key import ENTRY, ENTRY_HASH, OUTCOME, OUTCOME_HASH
+from lexc.match.frame_columns import SHAPE
 from lexc.system.workers import Workers
 from lexc.valency.entries import Decision
-from lexc.valency.tally import EXAMPLES_EACH, Tally, priorities
+from lexc.valency.tally import EXAMPLES_EACH, Tally, first_examples, priorities
 
 # About a third of these are short enough to be read.
 _CLAUSES = 120_000
@@ -29,6 +31,7 @@ _OF_A_PART = 12
 _SHORT, _LONGEST, _FEW = 16, 24, 60
 _PLACE = ["shard", "clause"]
 _OF_LISTED = (
+    "lemma",
     "clause",
     "sentence",
     "id",
@@ -38,38 +41,108 @@ _OF_LISTED = (
     "pinned",
     "banned",
     "part",
+    "is_usual",
 )
 _ALLOWED = pl.col("rejected_by").is_null()
 _CHANCES = 1 << 63
 
 
 def best_examples(
-    matches: Matches, verdicts: Sequence[Decision], workers: Workers
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return the `shard`, `clause` and `priority` of the examples, and the common words.
+    matches: Matches, verdicts: Sequence[Decision], workers: Workers | None
+) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
+    """Return the `shard`, `clause` and `priority` of the examples, and the files of words.
+
+    Those have the common words, and the forms of the verbs that were tried.
 
     Each idiom and each sense among an entry's clauses gets examples of its own.
     """
     tally = matches.tally
-    stored = matches.clauses
     senses = matches.sense_files.get(SENSES)
     parts = _part_numbers(matches.idioms, pl.read_parquet(senses) if senses else None)
     drawn = tally.entry_examples.select(*_PLACE, "priority")
-    quotas = _quotas(tally)
+    quotas = _quotas(tally.counts.filter(_ALLOWED))
+    listed = _shortlists(matches.clauses, pl.lit(True), quotas, drawn, parts, verdicts, workers)
+    if listed.is_empty():
+        forms = pl.DataFrame(schema={"lemma": pl.String, "form": pl.String})
+        return drawn, {COMMON_WORDS: _common_in_few(matches, drawn), FORMS: forms}
+    words = _in_order(matches.words(listed, roughly=True))
+    # An editor's marks and senses must not change the examples of other words.
+    usual = listed.filter("is_usual")["digest"]
+    is_marked = not listed["is_usual"].all()
+    common = common_words(
+        words.filter(pl.col("digest").is_in(usual.implode())) if is_marked else words
+    )
+    if len(common) < FEW_WORDS:
+        common = _common_in_few(matches, drawn)
+    verbs = words["digest"].to_numpy().searchsorted(listed["digest"].to_numpy())
+    verbs += listed["id"].to_numpy() - 1
+    forms = listed.select("lemma", words["form"][verbs].cast(pl.String)).unique().sort(pl.all())
+    return _best(listed, drawn, words, common), {COMMON_WORDS: common, FORMS: forms}
+
+
+def _common_in_few(matches: Matches, drawn: pl.DataFrame) -> pl.DataFrame:
+    """A small corpus has few entries that need a shortlist, so all entries' examples count."""
+    stored = matches.clauses
+    places = []
+    for (shard,), own in drawn.group_by("shard"):
+        sentences = stored.read(shard, "clauses", ["sentence"])[own["clause"]]
+        digests = stored.read(shard, "sentences", ["tree_digest"])[sentences["sentence"]]
+        places.append(sentences.with_columns(digest=digests.to_series(), shard=own["shard"]))
+    if not places:
+        return pl.DataFrame(schema={"lemma": pl.String})
+    return common_words(matches.words(pl.concat(places), roughly=True))
+
+
+def examples_of_lemma(version: Version, lemma: str, rough_words: WordSource) -> pl.DataFrame:
+    """Choose for one lemma of an edited version as `best_examples` would, with its common words."""
+    stored = version.clauses
+    test = pl.col("lemma") == lemma
+    tables = (version.table(name) for name in (IDIOMS, SENSES))
+    parts = _part_numbers(*(table if table is None else table.filter(test) for table in tables))
+    own = []
+    for shard in range(stored.shards):
+        clauses = stored.read(shard, "clauses", ["clause", "sentence", "id", *OUTCOME]).filter(test)
+        sentences = stored.read(shard, "sentences", ["words_digest", "length"])
+        place = {"shard": pl.lit(shard, pl.Int32), "priority": priorities(sentences, clauses)}
+        own.append(clauses.select("clause", OUTCOME_HASH, **place))
+    drawn = first_examples(own, ("entry",)).select(*_PLACE, "priority")
+    quotas = _quotas(version.entries.select("lemma", SHAPE, "count"))
+    listed = _shortlists(stored, test, quotas, drawn, parts, version.manifest.decisions, None)
+    common = version.table(COMMON_WORDS)
+    if listed.is_empty() or common is None:
+        return drawn
+    return _best(listed, drawn, _in_order(rough_words(listed)), common)
+
+
+def _in_order(words: pl.DataFrame) -> pl.DataFrame:
+    """Sort by digest. Each sentence's words are in order already."""
+    words = words.rechunk()
+    return words[digest_order(words["digest"].to_numpy())]
+
+
+def _shortlists(
+    stored: StoredClauses,
+    test: pl.Expr,
+    quotas: pl.DataFrame,
+    drawn: pl.DataFrame,
+    parts: pl.DataFrame,
+    verdicts: Sequence[Decision],
+    workers: Workers | None,
+) -> pl.DataFrame:
     by_shard = drawn.partition_by("shard", as_dict=True)
     citing = [verdict for verdict in verdicts if verdict.pin or verdict.ban]
 
     def of_shard(shard: int) -> pl.DataFrame:
         of_tally = by_shard.get((shard,), drawn.clear())
-        return _shortlist(stored, shard, quotas, of_tally, parts.filter(shard=shard), citing)
+        return _shortlist(stored, shard, test, quotas, of_tally, parts.filter(shard=shard), citing)
 
-    listed = pl.concat(workers.in_threads(of_shard, range(stored.shards)))
-    if listed.is_empty():
-        return drawn, pl.DataFrame(schema={"lemma": pl.String})
-    words = matches.words(listed, roughly=True).rechunk()
-    # Each sentence's words are in order already.
-    words = words[digest_order(words["digest"].to_numpy())]
-    common = common_words(words)
+    each = workers.in_threads if workers else map
+    return pl.concat(each(of_shard, range(stored.shards)))
+
+
+def _best(
+    listed: pl.DataFrame, drawn: pl.DataFrame, words: pl.DataFrame, common: pl.DataFrame
+) -> pl.DataFrame:
     best = (
         listed.with_columns(flaws(listed, words, common))
         .filter(~pl.col("banned"))
@@ -78,7 +151,7 @@ def best_examples(
         .filter((pl.int_range(pl.len()).over("entry", "part") < EXAMPLES_EACH) | pl.col("pinned"))
     )
     others = drawn.join(listed, _PLACE, "anti")
-    return pl.concat([others, best.select(drawn.columns)]), common
+    return pl.concat([others, best.select(drawn.columns)])
 
 
 def _part_numbers(idioms: pl.DataFrame | None, senses: pl.DataFrame | None) -> pl.DataFrame:
@@ -92,11 +165,11 @@ def _part_numbers(idioms: pl.DataFrame | None, senses: pl.DataFrame | None) -> p
     return numbered.select(*_PLACE, "part", is_tried=is_tried)
 
 
-def _quotas(tally: Tally) -> pl.DataFrame:
+def _quotas(counts: pl.DataFrame) -> pl.DataFrame:
     """The share of each entry's clauses to try, for as many entries as there is room for."""
     least, most = _EACH
     count = pl.col("count")
-    counts = tally.counts.filter(_ALLOWED, count > EXAMPLES_EACH).sort(-count, *ENTRY)
+    counts = counts.filter(count > EXAMPLES_EACH).sort(-count, *ENTRY)
     counts = counts.filter(count.clip(upper_bound=least).cum_sum() <= _CLAUSES)
     fitting = (
         n for n in range(most, least, -least) if counts["count"].clip(0, n).sum() <= _CLAUSES
@@ -108,6 +181,7 @@ def _quotas(tally: Tally) -> pl.DataFrame:
 def _shortlist(
     stored: StoredClauses,
     shard: int,
+    test: pl.Expr,
     quotas: pl.DataFrame,
     drawn: pl.DataFrame,
     parts: pl.DataFrame,
@@ -121,8 +195,9 @@ def _shortlist(
     of_clauses = ["clause", "sentence", "id", *ENTRY, "rejected_by", "certainty"]
     clauses = stored.read(shard, "clauses", of_clauses)
     is_drawn = marked(drawn["clause"].to_numpy(), len(clauses))
+    clauses = clauses.with_columns(is_drawn=is_drawn).filter(test)
     clauses = clauses.hstack(sentences[clauses["sentence"]]).with_columns(
-        ENTRY_HASH, priority=priorities(sentences, clauses), is_drawn=is_drawn
+        ENTRY_HASH, priority=priorities(sentences, clauses)
     )
     clauses = clauses.with_columns(
         pinned=is_cited(verdicts, "pin"), banned=is_cited(verdicts, "ban")
@@ -133,12 +208,13 @@ def _shortlist(
     is_tried = (pl.col("length") <= pl.col("longest")) & (
         pl.col("priority") < pl.col("quota") * float(_CHANCES)
     )
-    is_listed = is_marked | (pl.col("is_drawn") & pl.col("quota").is_not_null())
+    is_usual = (is_tried | (pl.col("is_drawn") & pl.col("quota").is_not_null())).fill_null(False)
     clauses = (
         clauses.lazy()
         .filter(_ALLOWED, is_short | is_marked | pl.col("is_drawn"))
         .join(quotas.lazy(), "entry", "left", maintain_order="left")
-        .filter(is_listed | is_tried)
+        .with_columns(is_usual=is_usual)
+        .filter(is_marked | pl.col("is_usual"))
         .select(*_OF_LISTED, shard=pl.lit(shard, pl.Int32), digest="tree_digest")
         .collect()
     )

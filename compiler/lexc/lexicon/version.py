@@ -36,6 +36,7 @@ PAIRS = "pairs.parquet"
 MARKERS = "markers.parquet"
 GROUPS = "groups.parquet"
 COMMON_WORDS = "common_words.parquet"
+FORMS = "forms.parquet"
 LINKS = "links.parquet"
 IDIOMS = "idioms.parquet"
 SENSES = "senses.parquet"
@@ -162,6 +163,10 @@ class Version(Snapshot):
         self._checked: set[str] = set()
         # These stand in for its own, where edits wait for a build. None is no file.
         self.edited_files: Mapping[str, bytes | None] = {}
+        # Likewise the examples of some words, and the words of their sentences.
+        self.edited_examples: tuple[pl.DataFrame, pl.DataFrame] | None = None
+        # A copy that is edited keeps this.
+        self.as_built = self
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -258,7 +263,11 @@ class Version(Snapshot):
     def examples(self, *tests: pl.Expr, columns: Sequence[str] = ()) -> pl.DataFrame:
         """Return the example clauses that pass the tests, best first."""
         with self._reading(EXAMPLES):
-            found = pl.scan_parquet(self._example_files(), glob=False).filter(pl.lit(True), *tests)
+            if self.edited_examples:
+                found = self.edited_examples[0].lazy()
+            else:
+                found = pl.scan_parquet(self._example_files(), glob=False)
+            found = found.filter(pl.lit(True), *tests)
             return found.sort(EXAMPLE_ORDER).select(columns or pl.all()).collect()
 
     def example_batches(self, *columns: str) -> Iterator[pl.DataFrame]:
@@ -314,6 +323,8 @@ class Version(Snapshot):
         return StoredClauses(self.folder / CLAUSES, self.manifest.shards)
 
     def words(self, digests: pl.Series, columns: Sequence[str] = ()) -> pl.DataFrame:
+        if self.edited_examples:
+            return self.edited_examples[1].filter(pl.col("digest").is_in(digests.implode()))
         with self._damaged_if_failing(_STORE):
             words = Store(self.lexicon).words(digests, columns)
             if words["digest"].n_unique() != digests.n_unique():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from lexc.errors import LexcError, did_you_mean, listed
-from lexc.model.packs import Loaded, Statement
+from lexc.model.packs import Loaded, Statement, piece_defining
 from lexc.model.patterns import Symbol
 from lexc.model.source import Code, Findings, Source, Span, Syntax
 from lexc.system.tables import TABLE_SUFFIXES, read_table
@@ -64,6 +64,9 @@ class Names:
         if not self.loaded.may_hide(name):
             choices = [f"there are {listed(sorted(known), 40)}"] if 0 < len(known) <= 40 else []
             hints = did_you_mean(name, known) or choices
+            piece = piece_defining(what, name)
+            if piece:
+                hints = [f"`import {piece}` brings it"]
             self.findings.add(code, span, f"unknown {what} `{name}`", *hints, *advice)
         return False
 

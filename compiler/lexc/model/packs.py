@@ -1,6 +1,7 @@
 """Find a pack's files and follow its imports."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from lexc.system.outputs import RECIPE_FILE
 from lexc.system.shell import shell_command
 from lexc.system.text import as_read, read_text
 
+SHARED_GRAMMAR = "ud/grammar/"
 _MAX_IMPORT_DEPTH = 50
 
 
@@ -47,6 +49,13 @@ def importable() -> dict[str, Path]:
     folder = _bundled_folder()
     files = {f.relative_to(folder).with_suffix("").as_posix(): f for f in folder.rglob("*.rules")}
     return {name: folder / name for name in _bundled()} | dict(sorted(files.items()))
+
+
+def piece_defining(kind: str, name: str) -> str | None:
+    """Name the piece of the shared grammar that a set, pattern or attribute comes from."""
+    definition = re.compile(rf"(?m)^## .*\n(?:#.*\n)*{kind} {re.escape(name)}\b")
+    pieces = (piece for piece in importable() if piece.startswith(SHARED_GRAMMAR))
+    return next((p for p in pieces if definition.search(read_text(importable()[p]))), None)
 
 
 def bundled_schemes() -> list[str]:

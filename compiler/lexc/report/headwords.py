@@ -11,8 +11,9 @@ from lexc.dictionary.articles import Article, Sources
 from lexc.dictionary.composition import Composer
 from lexc.dictionary.quotations import chosen_examples
 from lexc.dictionary.uses import parts_of
+from lexc.lexicon.finding import forms_of, search_words
 from lexc.lexicon.good_examples import is_cited
-from lexc.lexicon.headwords import OF_ENTRIES, ranked_examples
+from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import GROUPS, MARKERS, Version
 from lexc.match.entry_key import ENTRY, ENTRY_ID, HEADWORD, PRINTED_ENTRY
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE
@@ -153,12 +154,8 @@ def headword_rows(entries: pl.DataFrame) -> pl.DataFrame:
 
 def search_file(entries: pl.DataFrame, forms: pl.DataFrame) -> DataFile:
     """List the headwords for the search, which also finds one by its `forms` and `markers`."""
-    marker = pl.col("slots").str.extract(r"\((.+)\)$").alias("markers")
-    slots = entries.filter(_ACCEPTED).select(*HEADWORD, "slots").explode("slots")
-    markers = slots.select(*HEADWORD, marker).drop_nulls().unique(maintain_order=True)
-    markers = markers.group_by(HEADWORD).agg(pl.col("markers").str.join(" "))
-    rows = headword_rows(entries).join(forms, "lemma", "left", maintain_order="left")
-    rows = rows.join(markers, HEADWORD, "left", maintain_order="left")
+    words = search_words(entries, forms)
+    rows = headword_rows(entries).join(words, HEADWORD, "left", maintain_order="left")
     variants = han_variants(pl.concat(rows["lemma", "forms", "markers"].get_columns()))
     return data_file("search", headwords=rows, variants=variants)
 
@@ -173,16 +170,5 @@ def headword_files(version: Version, folder: DataFolder, unjudged: str) -> Itera
     sizes = version.entries.select("lemma", _COUNT.clip(1, EXAMPLES_EACH))
     sources = PartSources(folder, unjudged, pages.judged())
     yield from in_parts("verbs", sizes, _EXAMPLES_IN_A_PART, pages.tables, sources)
-    (forms,) = cached_tables(source_of("forms", unjudged), lambda: [_forms(version)])
+    (forms,) = cached_tables(source_of("forms", unjudged), lambda: [forms_of(version)])
     yield search_file(version.entries, forms)
-
-
-def _forms(version: Version) -> pl.DataFrame:
-    """Return the other `forms` that each lemma has in its examples."""
-    examples = version.examples(OF_ENTRIES, columns=["lemma", "digest", "id"])
-    words = version.words(examples["digest"], ["form"]).cast({"id": examples["id"].dtype})
-    forms = examples.join(words, ["digest", "id"]).select(
-        "lemma", pl.col("form").str.to_lowercase()
-    )
-    forms = forms.filter(pl.col("form") != pl.col("lemma")).unique()
-    return forms.group_by("lemma").agg(forms=pl.col("form").sort().str.join(" "))

@@ -26,7 +26,7 @@ from lexc.report.lists import (
 )
 from lexc.report.pages import Pages, put, slug
 from lexc.report.template_values import change_values, listed_values, verb_values
-from lexc.studies.groups import Groups
+from lexc.studies.groups import MIN_CLAUSES, Groups
 from lexc.system.cache import code_digest, identity_of
 from lexc.system.cached_results import source_of
 from lexc.system.outputs import MANIFEST, check_outside_versions, check_replaceable, note_written
@@ -188,7 +188,8 @@ def _data_files(
     if version.manifest.by:
         groups = Groups.of_version(version)
         sizes = groups.counts.group_by("group").agg(pl.sum("count")).sort(-pl.col("count"), "group")
-        yield data_file("groups", ranking=groups.ranking(), sizes=sizes)
+        common = groups.counts.filter(pl.sum("count").over("lemma", "category") >= MIN_CLAUSES)
+        yield data_file("groups", ranking=groups.ranking(), sizes=sizes, counts=common)
 
 
 def _write_changes(find_changes: Callable[[], Changes | None], data: DataFolder) -> Changes | None:

@@ -52,6 +52,7 @@ Part = Literal[
     "answer",
     "sense",
     "roles",
+    "done",
 ]
 
 

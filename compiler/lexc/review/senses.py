@@ -16,7 +16,7 @@ from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import EntryKey
 from lexc.model.frames import VERB, Frame
 from lexc.model.rules import SenseRule
-from lexc.review.clause_index import ClauseIndex, NamedClause, clauses_named
+from lexc.review.clause_index import ClauseIndex, NamedClause, clauses_named, index_of
 from lexc.review.ledger import EntryChanges, Ledger, known_key, record_roles
 from lexc.review.log import Edit, Log, Origin, digest_of
 from lexc.review.placement import Topic
@@ -213,6 +213,18 @@ def record_answers(ledger: Ledger, answers: Sequence[Answer]) -> Assigned:
         if answer.gloss:
             record_sense_gloss(ledger, lemma, str(sense), answer.gloss)
     return outcome
+
+
+def record_sense(ledger: Ledger, lemma: str, citations: Sequence[str], typed: str) -> None:
+    """Assign some of a verb's sentences to a sense. An empty name withdraws that."""
+    sense = _spelled_as(typed or UNDO, senses_now(ledger, lemma))
+    keys = {cited: Decision.cited(cited)[1] or "" for cited in citations}
+    located = index_of(ledger.version).locate(set(filter(None, keys.values())))
+    for cited, key in keys.items():
+        entries = [entry for entry in located.get(key, ()) if entry.lemma == lemma]
+        if not entries:
+            raise LexcError(f"`{lemma}` has no sentence `{Decision.cited(cited)[0]}`")
+        ledger.say(Topic.of(entries[0], "sense", cited), sense, example=cited)
 
 
 def _spelled_as(typed: str, names: Sequence[str]) -> str | None:

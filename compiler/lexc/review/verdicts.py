@@ -8,7 +8,7 @@ from datetime import date
 from lexc.match.clause_table import MISPARSED
 from lexc.match.entry_key import EntryKey
 from lexc.review.clause_index import ClauseIndex
-from lexc.review.log import Edit, Log, Part, unreplaced
+from lexc.review.log import Edit, Log, Part, digest_of, unreplaced
 from lexc.review.placement import Placed, Placement, Topic
 from lexc.valency.entries import Decision
 
@@ -25,6 +25,7 @@ COLUMN_OF: dict[Part, str] = {
     "spelling": "spelling",
     "sense": "sense",
     "roles": "roles",
+    "done": "done",
 }
 
 
@@ -60,6 +61,11 @@ def spelling_topic(lemma: str) -> Topic:
     return Topic(EntryKey(lemma, ""), "spelling")
 
 
+def done_topic(lemma: str) -> Topic:
+    """Its value is the outline of the article that the editor called finished."""
+    return Topic(EntryKey(lemma, ""), "done")
+
+
 class Verdicts:
     """What a log says of the entries that some clauses are in."""
 
@@ -93,6 +99,16 @@ class Verdicts:
         """Return a verdict for each entry of which anything is said."""
         verdicts = (self.verdict(key) for key in sorted(self._by_key) if key.frame)
         return [verdict for verdict in verdicts if verdict.is_said]
+
+    def state_of(self, key: EntryKey) -> str:
+        """Return a digest of all that holds of an entry or a headword."""
+        standings = self.on(key).items()
+        return digest_of(*sorted(f"{t} {s.value}" for t, s in standings if s.value or s.doubts))
+
+    def outlines(self) -> dict[str, str]:
+        """Return the lemmas that are done, each with the outline that its article then had."""
+        said = {key.lemma: self[done_topic(key.lemma)].value for key in self._by_key}
+        return {lemma: outline for lemma, outline in said.items() if outline}
 
     def spellings(self) -> dict[str, str]:
         """Return the spelling that each respelt lemma was given. It may be respelt in its turn."""
@@ -177,6 +193,9 @@ class Verdicts:
         values = list(dict.fromkeys(placed.value for placed in said))
         if topic.part == "note":
             values = ["; ".join(map(str, values))] if values else []
+        if topic.part == "done":
+            # Whoever looked last has seen the most.
+            return Standing(edits, edits[-1].value)
         sides = [placed for placed in counted if placed.value or self._objects(placed.edit, said)]
         conflict = None
         value = values[0] if values else None

@@ -23,10 +23,10 @@ from lexc.valency.entries import Decision, judged_again
 
 def current_verdicts(version: Version) -> list[Decision]:
     """Return all that the log and the recipe now say of a version's entries."""
-    return _verdicts_on(version).all()
+    return verdicts_on(version).all()
 
 
-def _verdicts_on(version: Version) -> Verdicts:
+def verdicts_on(version: Version) -> Verdicts:
     log = Log(version.lexicon)
     read_recipe_into(log)
     return Verdicts(log, index_of(version))
@@ -46,9 +46,7 @@ def is_latest(version: Version) -> bool:
 
 def _as_edited(version: Version, warn: Warn) -> Version:
     """Return a version with the verdicts that wait for a build, so that none goes unheeded."""
-    from lexc.model.frame_reader import parse_filter
-
-    said = _verdicts_on(version)
+    said = verdicts_on(version)
     verdicts = said.all()
     build = shell_command("lexc", "build", "-o", version.lexicon)
     if amendments_in(said) != version.manifest.amendments:
@@ -56,13 +54,25 @@ def _as_edited(version: Version, warn: Warn) -> Version:
     version = _with_waiting_senses(version, said, warn)
     if not waiting_verdicts(version, verdicts):
         return version
-    edited = copy(version)
-    settings = parse_filter(version.manifest.filter)
-    edited.entries = judged_again(version.entries, version.pairs, settings, verdicts)
-    edited.manifest = version.manifest.model_copy(update={"decisions": verdicts})
+    edited = with_verdicts(version, verdicts, judged_entries(version, verdicts))
     lacking = _pins_not_stored(version, verdicts)
     if lacking:
         warn(f"only a build can fetch the pinned {listed(lacking)}: {build}")
+    return edited
+
+
+def judged_entries(version: Version, verdicts: list[Decision]) -> pl.DataFrame:
+    from lexc.model.frame_reader import parse_filter
+
+    settings = parse_filter(version.manifest.filter)
+    return judged_again(version.entries, version.pairs, settings, verdicts)
+
+
+def with_verdicts(version: Version, verdicts: list[Decision], entries: pl.DataFrame) -> Version:
+    """Return a copy that has these verdicts, and the `entries` as they leave them."""
+    edited = copy(version)
+    edited.entries = entries
+    edited.manifest = version.manifest.model_copy(update={"decisions": verdicts})
     return edited
 
 

@@ -12,7 +12,7 @@ from lexc.dataframes import AS_TEXT
 from lexc.encoder.embeddings import Encoder
 from lexc.lexicon.good_examples import CLAUSE_KEY
 from lexc.lexicon.manifest import Inputs
-from lexc.lexicon.sentences import fetch_words
+from lexc.lexicon.sentences import WordSource, fetch_words
 from lexc.match.clause_table import ClauseTable, StoredClauses
 from lexc.match.frame_columns import CATEGORY
 from lexc.model.frames import VERB
@@ -21,8 +21,6 @@ from lexc.system.workers import OnProgress
 from lexc.valency.fillers import Kinds
 from lexc.valency.tally import priorities
 
-# Returns the words of some clauses' sentences, given their `shard`, `sentence` and `digest`.
-WordSource = Callable[[pl.DataFrame], pl.DataFrame]
 PLACE = ["shard", "clause"]
 # So many of a verb's clauses show what is usual for it.
 _SAMPLED = 400

@@ -11,6 +11,7 @@ import polars as pl
 from lexc.arrays import Floats
 from lexc.encoder.exemplars import most_telling
 from lexc.lexicon.examples import with_phrases
+from lexc.lexicon.good_examples import citation
 from lexc.lexicon.version import SENSES, Version
 from lexc.senses.clauses import PLACE, ClauseReader, all_listed, sample_of
 from lexc.senses.extension import as_declared
@@ -39,6 +40,8 @@ class ProposedGroup:
     frames: list[str]
     fillers: list[str]
     sentences: list[dict[str, Any]]
+    # Those of the `sentences`, by which they are assigned.
+    citations: list[str]
 
 
 def _samples(
@@ -99,6 +102,7 @@ def proposed_groups(
                 frames=_commonest(members["frame"], _SHOWN),
                 fillers=_commonest(slots["filler"], 2 * _SHOWN),
                 sentences=_quoted(members[central], reader).select(_SENTENCE).to_dicts(),
+                citations=[citation(*row) for row in members[central]["sent_id", "key"].rows()],
             )
 
 

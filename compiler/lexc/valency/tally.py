@@ -82,8 +82,8 @@ class Tally:
             counts=_summed(part.counts for part in parts),
             labels=_summed(part.labels for part in parts),
             hits=_summed(part.hits for part in parts),
-            entry_examples=_best((part.entry_examples for part in parts), ("entry",)),
-            rule_examples=_best((part.rule_examples for part in parts), RULE),
+            entry_examples=first_examples((part.entry_examples for part in parts), ("entry",)),
+            rule_examples=first_examples((part.rule_examples for part in parts), RULE),
             repaired=sum(part.repaired for part in parts),
         )
 
@@ -118,7 +118,7 @@ def _summed(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return summed(table, [name for name in table.columns if name not in ("count", "certainty")])
 
 
-def _best(tables: Iterable[pl.DataFrame], group: tuple[str, ...]) -> pl.DataFrame:
+def first_examples(tables: Iterable[pl.DataFrame], group: tuple[str, ...]) -> pl.DataFrame:
     """A sentence that repeats in the corpus is one example, where it first stands."""
     table = pl.concat(tables)
     groups = table.select(row_hash(group)).to_series().to_numpy()

@@ -27,6 +27,7 @@ from lexc.corpus.options import Reading
 from lexc.errors import ConflictError, LexcError
 from lexc.model.source import RuleError
 from lexc.system.workers import CancelledWorkError, cancellable
+from lexc.workbench.wording import page_hints, page_text
 from lexc.workbench.workspace import Workspace
 
 
@@ -51,7 +52,9 @@ def failure_of(error: Exception) -> Failure:
         case ConflictError():
             return Failure(HTTPStatus.CONFLICT, error.message, error.hints)
         case LexcError():
-            return Failure(HTTPStatus.BAD_REQUEST, error.message, error.hints)
+            return Failure(
+                HTTPStatus.BAD_REQUEST, page_text(error.message), page_hints(error.hints)
+            )
         case OSError(strerror=str(cause)):
             place = f"{error.filename}: " if error.filename else ""
             return Failure(HTTPStatus.BAD_REQUEST, place + cause)
@@ -119,7 +122,7 @@ class Jobs:
 
 def _run(job: Job, work: Work, stop: Event) -> None:
     def warn(doubt: object) -> None:
-        job.warnings.append(str(doubt))
+        job.warnings.append(page_text(str(doubt)))
 
     try:
         with cancellable(stop):

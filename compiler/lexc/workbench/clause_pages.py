@@ -9,15 +9,19 @@ from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
 from lexc.lexicon.good_examples import citation
 from lexc.lexicon.sentences import fetch_words
-from lexc.lexicon.version import Version
+from lexc.lexicon.version import SENSES, Version
+from lexc.match.clause_table import MISPARSED
 from lexc.match.entry_key import EntryKey
 from lexc.match.frame_columns import CATEGORY, FRAME
 from lexc.model.rule_set import RuleSet
 from lexc.report.examples import example_data
+from lexc.senses.inventory import EDITOR
 from lexc.system.workers import stop_if_cancelled
 from lexc.valency.tally import priorities
 
 _IDEAL_LENGTH = 10
+# What the page calls the columns of a judged clause.
+_OF_A_SENSE = {"sense": "in_sense", "probability": "sense_probability", "decided_by": "sense_by"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,28 @@ class ClausePages:
         """In corpus order."""
         found = self._clauses(entry.lemma, entry.test(), pl.col("rejected_by").is_null())
         return self._page(found.with_columns(word=None), start, size)
+
+    def of_word(
+        self, lemma: str, entry: EntryKey | None, sense: str | None, start: int, size: int
+    ) -> ClausePage:
+        """Return a word's clauses with their senses, or those of an entry or a sense.
+
+        Misparsed ones are among them. In a sense, the assigned come first, then the doubtful.
+        """
+        is_listed = pl.col("rejected_by").fill_null(MISPARSED) == MISPARSED
+        found = self._clauses(lemma, is_listed, entry.test() if entry else pl.lit(True))
+        found = found.with_columns(word=None).sort("priority", "shard", "clause")
+        senses = self._version.table(SENSES)
+        if senses is None:
+            return self._page(found, start, size)
+        judged = senses.select("shard", "clause", *_OF_A_SENSE).rename(_OF_A_SENSE)
+        found = found.cast(judged["shard", "clause"].schema)  # type: ignore[arg-type]
+        found = found.join(judged, ["shard", "clause"], "left", maintain_order="left")
+        if sense is not None:
+            found = found.filter(pl.col("in_sense").fill_null("") == sense)
+            is_guessed = pl.col("sense_by").ne_missing(EDITOR)
+            found = found.sort(is_guessed, "sense_probability", maintain_order=True)
+        return self._page(found, start, size, *_OF_A_SENSE.values())
 
     def of_marker(self, pair: dict[str, str], start: int, size: int) -> ClausePage:
         """Short sentences come first, each with another noun."""
@@ -74,7 +100,7 @@ class ClausePages:
                 parts.append(clauses.select("clause", *facts, priority=priority, shard=shard))
         return pl.concat(parts)
 
-    def _page(self, found: pl.DataFrame, start: int, size: int) -> ClausePage:
+    def _page(self, found: pl.DataFrame, start: int, size: int, *kept: str) -> ClausePage:
         wanted = found.slice(start, size).with_row_index("place")
         version = self._version
         if wanted.is_empty():
@@ -89,7 +115,7 @@ class ClausePages:
             clauses = clauses.with_columns(pl.col("rewrites").list.head(0), digest="source")
         columns = ALL_COLUMNS.union(self._rules.columns if self._rules else ())
         words = fetch_words(self._corpus.shards(also=columns), clauses, self._rules)
-        examples = example_data(clauses, words.sort("digest", "id"), "word", "priority")
+        examples = example_data(clauses, words.sort("digest", "id"), "word", "priority", *kept)
         return ClausePage(cited(examples), len(found))
 
 

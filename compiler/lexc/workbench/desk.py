@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from lexc.authoring.explanation import SentencePlace, sentence_at, sentence_page
@@ -24,12 +23,14 @@ from lexc.authoring.test_run import (
     run_cases,
 )
 from lexc.builds.build import Build, build_recipe, changed_recipe
+from lexc.builds.next_version import NextVersion, with_clauses_of
 from lexc.builds.preview import Effect, Preview
 from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
 from lexc.corpus.held_corpus import HeldCorpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
+from lexc.lexicon.finding import HeadwordFinder, forms_of
 from lexc.lexicon.recipe import Recipe, RecipeSettings
 from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.version import Version, open_version, version_numbers
@@ -39,20 +40,23 @@ from lexc.model.patterns import META
 from lexc.model.query_reader import Question
 from lexc.model.rule_set import RuleSet
 from lexc.review.answers import Teacher
+from lexc.review.builds import amendments_in
 from lexc.review.log import LOG
-from lexc.review.waiting_verdicts import current_verdicts, waiting_verdicts
+from lexc.review.senses import sense_edits
+from lexc.review.verdicts import Verdicts
+from lexc.review.waiting_verdicts import verdicts_on, waiting_verdicts
+from lexc.senses.inventory import inventory_of
+from lexc.system.latest import Latest
 from lexc.system.outputs import MANIFEST, RECIPE_FILE
 from lexc.valency.analysis import Analysis
 from lexc.valency.entries import Decision
-from lexc.word_forms import folded
 from lexc.workbench.clause_pages import ClausePages
-from lexc.workbench.freshness import Fresh, Latest, stamp_of
+from lexc.workbench.freshness import Fresh, stamp_of
 from lexc.workbench.pack_files import SAVES, PackFiles
 from lexc.workbench.typed_rules import TypedRules, Unsaved
 from lexc.workbench.unsaved_texts import UnsavedTexts
 
 _IMPRINT = ("title", "licence", "credit")
-_LEMMAS = 20
 _PLAIN_ATTRIBUTES = ("lemma", "form", "upos", "xpos", "deprel")
 
 
@@ -65,6 +69,7 @@ class _OpenCorpus:
     labels: Callable[[], Labels]
     concordance: Latest[Concordance] = field(default_factory=Latest)
     matcher: Latest[Matcher] = field(default_factory=Latest)
+    next_version: Latest[NextVersion] = field(default_factory=Latest)
 
 
 class Desk:
@@ -78,6 +83,8 @@ class Desk:
         self._open = Latest[_OpenCorpus]()
         self._latest = Latest[Version]()
         self._teacher = Latest[Teacher]()
+        self._verdicts = Latest[Verdicts]()
+        self._finder = Latest[HeadwordFinder]()
 
     @property
     def settings(self) -> RecipeSettings:
@@ -102,13 +109,14 @@ class Desk:
         return {
             "version": max(numbers, default=None),
             "language": language,
+            "is_bilingual": recipe.is_bilingual,
             "pack": {
                 "name": pack.name,
                 "is_own": not pack.bundled,
                 "is_folder": pack.path.is_dir(),
             },
             "files": [vars(file) | {"stamp": stamp_of(file.path)} for file in self.files.all()],
-            "recipe": [stamp_of(recipe.path), stamp_of(self.lexicon / LOG)],
+            "recipe": self._edit_stamps(),
             "answers": stamp_of(recipe.answers_path),
             "corpus": self._corpus_stamp(),
             "settings": {
@@ -119,9 +127,16 @@ class Desk:
 
     def unbuilt(self) -> Iterator[str]:
         """Name what has been saved since the latest version, and a build would apply."""
-        latest = self.latest
+        yield from self._unbuilt_inputs()
+        if waiting_verdicts(self.latest, self.verdicts()):
+            yield "verdicts"
+        spellings = self.latest.manifest.amendments.spellings
+        if sense_edits(self.said(), spellings) != inventory_of(self.latest).edits:
+            yield "senses"
+
+    def _unbuilt_inputs(self) -> Iterator[str]:
         recipe, settings = self._recipe()
-        built = latest.manifest
+        built = self.latest.manifest
         rules = None if built.bilingual else self._saved_rules()
         if rules:
             if rules.digest() != built.rules_sha256:
@@ -129,10 +144,31 @@ class Desk:
             chosen = str(recipe.filter() or rules.filter), settings.reading.get("where")
             if chosen != (built.filter, built.where):
                 yield "settings"
-        if built.evidence_sha256 and not built.bilingual and self.teacher().has_new_answers():
+        may_have_answers = built.evidence_sha256 and recipe.answers_path.exists()
+        if may_have_answers and not built.bilingual and self.teacher().has_new_answers():
             yield "answers"
-        if waiting_verdicts(latest, self.verdicts()):
-            yield "verdicts"
+
+    def next_version(self) -> tuple[NextVersion, Verdicts]:
+        """Return the lexicon with all that is saved, and what the log says of its entries."""
+        latest = self.latest
+        latest.require_one_language("its entries are under Review")
+        opened = self._opened()
+        rules = self._saved_rules()
+        amendments = amendments_in(self.said())
+
+        def make() -> NextVersion:
+            waiting = {*self._unbuilt_inputs()}
+            is_outdated = waiting or amendments != latest.manifest.amendments
+            snapshot = rules and is_outdated and opened.preview.snapshot(rules, self._recipe()[0])
+            if snapshot:
+                return NextVersion(with_clauses_of(snapshot, latest), opened.corpus, rules)
+            as_built = None if "rules" in waiting else rules
+            return NextVersion(latest, opened.corpus, as_built, is_behind=bool(is_outdated))
+
+        inputs = latest, self._inputs(rules), self.settings.filter, amendments
+        upcoming = opened.next_version(inputs, make)
+        is_latest = upcoming.counted is latest
+        return upcoming, self.said() if is_latest else upcoming.verdicts(self._edit_stamps())
 
     def preview(self, unsaved: Unsaved) -> Iterator[Effect]:
         rules = self.typed.rules(unsaved)
@@ -230,14 +266,25 @@ class Desk:
         return self._teacher((latest, path), lambda: Teacher(latest))
 
     def verdicts(self) -> list[Decision]:
-        return current_verdicts(self.latest) if version_numbers(self.lexicon) else []
+        return self.said().all() if version_numbers(self.lexicon) else []
 
-    def lemmas(self, start: str) -> list[str]:
-        """Return the commonest that start so, whatever their case or Chinese script."""
-        entries = self.latest.entries.sort("verb_count", descending=True, maintain_order=True)
-        known = entries["lemma"].unique(maintain_order=True)
-        typed = folded(pl.Series([start]))[0]
-        return known.filter(folded(known).str.starts_with(typed)).head(_LEMMAS).to_list()
+    def said(self) -> Verdicts:
+        """Return what the log says of the latest version's entries."""
+        latest = self.latest
+        return self._verdicts((latest, self._edit_stamps()), lambda: verdicts_on(latest))
+
+    def _edit_stamps(self) -> list[str | None]:
+        return [stamp_of(self._recipe()[0].path), stamp_of(self.lexicon / LOG)]
+
+    def finder(self, version: Version) -> HeadwordFinder:
+        entries = version.entries
+        return self._finder(version, lambda: HeadwordFinder(entries, forms_of(version.as_built)))
+
+    def set_imprint(self, imprint: dict[str, Any]) -> None:
+        """Exports take it from the recipe, so it needs no build."""
+        with changed_recipe(self.lexicon, None, is_bilingual=None) as recipe:
+            recipe.update(**imprint)
+            recipe.save()
 
     def clause_pages(self) -> ClausePages:
         return ClausePages(self.latest, self._opened().corpus, self._saved_rules())

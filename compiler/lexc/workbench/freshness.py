@@ -39,17 +39,3 @@ class Fresh(Generic[Value]):
             value, paths = self._make()
             self._known = value, {path: _trusted_stamp(path, before) for path in paths}
             return value
-
-
-class Latest(Generic[Value]):
-    """Keeps the value that was made for the latest key."""
-
-    def __init__(self) -> None:
-        self._lock = RLock()
-        self._known: tuple[object, Value] | None = None
-
-    def __call__(self, key: object, make: Callable[[], Value]) -> Value:
-        with self._lock:
-            if self._known is None or self._known[0] != key:
-                self._known = key, make()
-            return self._known[1]

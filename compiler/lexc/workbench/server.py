@@ -27,9 +27,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lexc.errors import LexcError
+from lexc.formats.html import article_style
 from lexc.report.site import shared_views
 from lexc.system.process import keep_pauses_short
-from lexc.workbench import review, rules, search, start, teach, versions
+from lexc.workbench import dictionary, publish, review, rules, search, start, teach, versions
 from lexc.workbench.calls import Jobs, RemoteCall, failure_of
 from lexc.workbench.workspace import Workspace
 
@@ -48,7 +49,7 @@ _HEADERS = {
 
 
 _STATIC = Path(__file__).with_name("static")
-_PARTS = (start, search, rules, teach, review, versions)
+_PARTS = (start, dictionary, search, rules, teach, review, versions, publish)
 # Only these files of django-ace are used. Neither it nor Django is imported.
 _EDITOR_FILES = ("ace.js", "ext-language_tools.js", "ext-searchbox.js", "css/ace.css")
 # A browser keeps a page's storage by its port, so the same one is tried first each time.
@@ -97,13 +98,14 @@ def _calls(workspace: Workspace, jobs: Jobs) -> Iterator[BaseRoute]:
 
 
 def _borrowed_files() -> Iterator[BaseRoute]:
-    """The report's views and style sheet, and the Ace editor."""
+    """The report's views and style sheet, that of an article, and the Ace editor."""
 
     def route(path: str, content: str | bytes) -> Route:
         return Route(path, lambda _: Response(content, media_type=_TYPES[Path(path).suffix]))
 
     for name, text in shared_views().items():
         yield route(f"/report/{name}", text)
+    yield route("/article.css", article_style())
     ace = Path(str(distribution("django-ace").locate_file("django_ace/static/django_ace/ace")))
     for name in _EDITOR_FILES:
         yield route(f"/ace/{name}", (ace / name).read_bytes())

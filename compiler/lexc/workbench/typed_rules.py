@@ -16,8 +16,8 @@ from lexc.model.packs import load
 from lexc.model.parser import literal
 from lexc.model.rule_set import RuleSet
 from lexc.model.source import Findings
+from lexc.system.latest import Latest
 from lexc.system.workers import stop_if_cancelled
-from lexc.workbench.freshness import Latest
 from lexc.workbench.pack_files import OUTSIDE_HINT, PackFile, PackFiles
 
 # The text of each file that differs from the saved one, by its name.

@@ -102,10 +102,12 @@ class MergedText:
 def merge(base: str, mine: str, theirs: str) -> MergedText:
     """Join two people's edits of one text."""
     old = base.split("\n")
-    edits = sorted({*_edits(old, mine), *_edits(old, theirs)})
+    of_theirs = _edits(old, theirs)
+    edits = sorted(dict.fromkeys([*of_theirs, *_edits(old, mine)]), key=lambda edit: edit[:2])
     hunks = list(unified_diff(old, theirs.split("\n"), n=2, lineterm=""))[3:]
     diff = ["  …" if line.startswith("@@") else f"{line[0]} {line[1:]}" for line in hunks]
-    if any(later[0] < earlier[1] or later[:2] == earlier[:2] for earlier, later in pairwise(edits)):
+    # Two additions at one place overlap in no line, and theirs comes first.
+    if any(later[0] < earlier[1] for earlier, later in pairwise(edits)):
         return MergedText(None, diff)
     for start, end, lines in reversed(edits):
         old[start:end] = lines
@@ -116,4 +118,10 @@ def _edits(old: list[str], text: str) -> list[tuple[int, int, tuple[str, ...]]]:
     """Return each stretch of the old lines that changed, with what stands there now."""
     new = text.split("\n")
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return [(i, j, tuple(new[k:m])) for step, i, j, k, m in steps if step != "equal"]
+    edits = [(i, j, tuple(new[k:m])) for step, i, j, k, m in steps if step != "equal"]
+    # Text that is typed after the last line end is added, though it fills the empty line there.
+    last = len(old) - 1
+    is_added = [(i, j) == (last, last + 1) and not old[last] for i, j, _ in edits]
+    return [
+        (i, i if added else j, lines) for (i, j, lines), added in zip(edits, is_added, strict=True)
+    ]

@@ -23,9 +23,6 @@ class ChangedSettings(BaseModel):
     where: str | None = None
     by: str | None = None
     categories: list[str] | None = None
-    title: str | None = None
-    licence: str | None = None
-    credit: str | None = None
 
 
 def build(desk: Desk, jobs: Jobs, lexicon: str, message: str, settings: ChangedSettings) -> Job:

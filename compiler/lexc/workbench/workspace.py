@@ -25,6 +25,8 @@ from lexc.workbench.pack_files import Bounds, name_from
 
 _CORPORA = "corpora"
 _PLAIN_NAME = re.compile(r"\w[\w .()+-]{0,120}")
+_FILE_NAME = re.compile(r'(?![.\s])[^/\\:*?"<>|\x00-\x1f]{1,120}')
+_TREEBANK_NAME = re.compile(r"_\w+-(ud-)?(train|dev|test)\b")
 # Each holds a corpus's words in memory.
 _DESKS_KEPT = 2
 
@@ -83,7 +85,10 @@ class Workspace:
 
     def add_corpus(self, name: str, content: Iterable[bytes]) -> str:
         """Copy a file into the project, whole or not at all, and never over another."""
-        if not (_PLAIN_NAME.fullmatch(name) and _is_corpus(Path(name))):
+        if not _FILE_NAME.fullmatch(name):
+            hint = 'rename it: a name starts with no dot, and has none of / \\ : * ? " < > |'
+            raise LexcError(f"`{name}` cannot be the name of a file in the project", hint)
+        if not _is_corpus(Path(name)):
             hint = f"its name must end in {listed(ANY_SUFFIXES)}, and it may be compressed"
             raise LexcError(f"`{name}` is not named like a treebank or a text", hint)
         path = self._bounds.require(self.root / _CORPORA / name, f"{_CORPORA}/{name}")
@@ -104,8 +109,10 @@ class Workspace:
         folder = self._bounds.require(self.root / DEFAULT_FOLDER / name, name)
         if (folder / RECIPE_FILE).exists():
             raise LexcError(f"there is already a lexicon called `{name}`", "choose another name")
-        for unknown in {*corpora} - {found.name for found in self.corpus_files()}:
+        known = {found.name: found for found in self.corpus_files()}
+        for unknown in {*corpora} - known.keys():
             raise LexcError(f"the project has no corpus file `{unknown}`")
+        _check_one_language([known[file] for file in corpora])
         scheme = reading.get("scheme")
         if scheme and scheme not in bundled_schemes():
             raise LexcError(f"there is no label scheme `{scheme}`")
@@ -130,6 +137,17 @@ class Workspace:
 
 def _is_corpus(path: Path) -> bool:
     return plain_name(path).suffix.lower() in ANY_SUFFIXES
+
+
+def _check_one_language(files: Sequence[FoundCorpus]) -> None:
+    """Only a pack's code, or one in a name like a treebank's, is sure to be a language."""
+    coded = (f for f in files if f.language in bundled_packs() or _TREEBANK_NAME.search(f.name))
+    by_language = {file.language: file.name for file in coded if file.language}
+    if len(by_language) > 1:
+        raise LexcError(
+            f"by their names, {listed(by_language.values())} are of different languages",
+            "a lexicon has one: untick the others, or if they are of one, rename them",
+        )
 
 
 def _check_parser(corpus: Corpus) -> None:

@@ -9,6 +9,8 @@ import { helpButton, ignoreRepeats, onKeys } from "./page/keys.js";
 import { refresh, status, watch } from "./page/status.js";
 import { failureBox, fill } from "./page/widgets.js";
 import { unsavedMarks } from "./review/unsaved_marks.js";
+import { dictionaryView } from "./views/dictionary.js";
+import { publishView } from "./views/publish.js";
 import { reviewView } from "./views/review.js";
 import { rulesView } from "./views/rules.js";
 import { searchView } from "./views/search.js";
@@ -19,11 +21,13 @@ import { versionsView } from "./views/versions.js";
 const { el } = lexc;
 // A view has a `node`, and `show(parameters)` for the address. It may have `keys`.
 const VIEWS = {
+  dictionary: dictionaryView,
   search: searchView,
   rules: rulesView,
   teach: teachView,
   review: reviewView,
   versions: versionsView,
+  publish: publishView,
 };
 const [header, notices, main] = ["header", "#notices", "main"].map((name) =>
   document.querySelector(name),
@@ -31,6 +35,8 @@ const [header, notices, main] = ["header", "#notices", "main"].map((name) =>
 
 function showLexicon() {
   const made = new Map();
+  const isBilingual = status.desk.is_bilingual;
+  const home = isBilingual ? "review" : "dictionary";
   const links = Object.keys(VIEWS).map((view) =>
     el("a", { href: linkTo({ view }), "data-view": view }, view),
   );
@@ -48,7 +54,8 @@ function showLexicon() {
 
   lexc.configure({
     actions: sentenceActions,
-    verbLink: (lemma) => linkTo({ view: "review", lemma }),
+    verbLink: (lemma) =>
+      linkTo(isBilingual ? { view: "review", lemma } : { view: "dictionary", word: lemma }),
     ruleLink: (rule) => linkTo({ view: "rules", rule }),
   });
   watch(
@@ -68,7 +75,7 @@ function showLexicon() {
 
   let current;
   function route() {
-    const chosen = Object.hasOwn(VIEWS, address().view ?? "") ? address().view : "search";
+    const chosen = Object.hasOwn(VIEWS, address().view ?? "") ? address().view : home;
     current = viewCalled(chosen);
     for (const [own, view] of made) view.node.hidden = own !== chosen;
     for (const link of links) link.ariaCurrent = link.dataset.view === chosen ? "page" : null;

@@ -87,8 +87,20 @@ function phrase(text, mark) {
   return [el(mark.isPredicate ? "b" : "mark", attributes, words), text.slice(words.length)];
 }
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]/;
+
+// A browser goes by the first letter, but an Arabic sentence may start with an English name.
+function directionOf(text) {
+  const words = text.match(/\p{L}+/gu) ?? [];
+  const turned = words.filter((own) => RIGHT_TO_LEFT.test(own));
+  const isOfLanguage = /^(ar|fa|ur|he|yi|ps|sd|ug|ckb|dv)\b/.test(settings.language);
+  return turned.length > (isOfLanguage ? 0 : words.length / 2) ? "rtl" : "ltr";
+}
+
 function sentenceBox(...children) {
-  return el("span", { class: "sentence", dir: "auto", lang: settings.language || null }, children);
+  const box = el("span", { class: "sentence", lang: settings.language || null }, children);
+  box.dir = directionOf(box.textContent);
+  return box;
 }
 
 // `focus` lists words to point at: each has an `id`, and may have a `note` and a `kind`.

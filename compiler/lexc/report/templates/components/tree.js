@@ -1,7 +1,6 @@
 // A dependency tree, which opens with its predicate in view.
 
 const LEVEL_HEIGHT = 20;
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]/;
 
 // Shorter arcs lie lower.
 function arcsOf(example, ids) {
@@ -32,8 +31,7 @@ function layOut(example, ids) {
     centres.set(id, width + own / 2);
     width += own;
   }
-  const isMirrored =
-    2 * ids.filter((id) => RIGHT_TO_LEFT.test(example.form[id - 1])).length > ids.length;
+  const isMirrored = directionOf(ids.map((id) => example.form[id - 1]).join(" ")) === "rtl";
   return { width, x: (id) => (isMirrored ? width - centres.get(id) : centres.get(id)) };
 }
 

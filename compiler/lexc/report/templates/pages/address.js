@@ -72,8 +72,11 @@ function showTarget() {
   const target = document.querySelector(".target") ?? named.find(Boolean);
   for (let box = target?.closest("details"); box; box = box.parentElement.closest("details"))
     box.open = true;
-  if (target) target.scrollIntoView();
-  else scrollTo(0, 0);
+  if (!target) return scrollTo(0, 0);
+  // The next Tab goes on from here.
+  if (!target.hasAttribute("tabindex")) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
 }
 
 // The browser would restore the position before the view has been drawn.

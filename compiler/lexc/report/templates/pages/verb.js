@@ -121,6 +121,16 @@ async function verbView({ lemma = (wanted("verb") ?? "").normalize("NFC") }) {
         counted(sum(entries, "count"), unitOf(category)),
       ),
     ),
+    wanted("frame") &&
+      !all.some((entry) => entry.frame === wanted("frame")) &&
+      el(
+        "p",
+        { class: "notice" },
+        word(lemma),
+        " has no frame ",
+        frameText(wanted("frame")),
+        " in this version.",
+      ),
     related(lemma, category, all, rowsOf("links")),
     !entries.some((entry) => entry.accepted) &&
       el("p", {}, `No frame of this ${category} was accepted.`),

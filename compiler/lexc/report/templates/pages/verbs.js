@@ -22,7 +22,9 @@ function headwordFinder({ headwords, variants }) {
   const folded = folder(variants);
   const takes = (row, markers) =>
     markers.every((marker) =>
-      ` ${folded(row.markers ?? "").replaceAll("+", " ")}`.includes(` ${marker}`),
+      ` ${folded(`${row.markers ?? ""} ${row.forms ?? ""}`).replaceAll("+", " ")}`.includes(
+        ` ${marker}`,
+      ),
     );
   return (rows, query, isSorted) => {
     const found = alone(rows, query, isSorted);
@@ -56,6 +58,7 @@ async function verbsView() {
   ]);
   const [rows, find] = [ofChosenCategory(data.headwords), (data.find ??= headwordFinder(data))];
   const noun = wanted("category") ?? REPORT.noun;
+  const unlisted = rows.filter((row) => !row.frames).length;
   const box = table({
     key: "verbs",
     rows,
@@ -86,7 +89,15 @@ async function verbsView() {
     return row ? headwordLink(row) : construction && constructionLink(construction);
   }
   return [
-    el("h1", {}, `${capitalised(noun)}s `, small(number(rows.length))),
+    el(
+      "h1",
+      {},
+      `${capitalised(noun)}s `,
+      small(
+        number(rows.length - unlisted),
+        unlisted > 0 && `, and ${number(unlisted)} with no accepted entry`,
+      ),
+    ),
     categoryChoice("verbs"),
     searchOf(box, {
       key: "verbs",

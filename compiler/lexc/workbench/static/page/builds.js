@@ -2,19 +2,17 @@
 
 import { dirtyBuffers, saveAll } from "../editor/buffers.js";
 import { LEXICON, linkTo, visit } from "./address.js";
-import { call, Latest } from "./server.js";
+import { call, Failure, Latest } from "./server.js";
 import { refresh, status, watch } from "./status.js";
 import { button, dialog, failureBox, field, fill, form, row } from "./widgets.js";
 
 const { el, counted, number } = lexc;
+const WAIT_MS = 100;
 const SETTINGS = {
   categories: ["Categories", "verb, noun, adjective"],
   where: ["Only the sentences where", "meta.genre = news"],
   by: ["Keep counts by", "meta.genre"],
   filter: ["Filter, in place of the pack's", "frequency(min_share=0.01)"],
-  title: ["The dictionary's title", ""],
-  licence: ["Its licence", "CC BY-SA 4.0"],
-  credit: ["Its credit", "The treebank's makers, and you"],
 };
 // The build that this page has started or seen running. An older one is no news.
 let followed = Number(sessionStorage.getItem("lexc build"));
@@ -35,6 +33,21 @@ function settleDraft(job) {
 export async function follow(started) {
   followed = (await started).number;
   await refresh();
+}
+
+// Build if anything that is saved is not built yet, and wait for that.
+export async function buildWhatWaits() {
+  async function ended() {
+    await refresh();
+    while (status.job?.state === "running" && !status.isStopped)
+      await new Promise((resolve) => setTimeout(resolve, WAIT_MS));
+  }
+  await ended();
+  if (!(await call("versions/unbuilt")).length) return;
+  await follow(call("versions/build", { message: "For publishing", settings: {} }));
+  await ended();
+  if (!status.job.built)
+    throw new Failure({ message: "Nothing was downloaded, as the build did not finish." });
 }
 
 export function askToBuild() {
@@ -153,7 +166,7 @@ function built({
     doubted.length > 0 && [
       el(
         "a",
-        { href: linkTo({ view: "review" }) },
+        { href: linkTo({ view: "publish", part: "unsettled" }) },
         `${counted(doubted.length, "verdict")} to look at again`,
       ),
       ". ",
@@ -166,6 +179,20 @@ function built({
         "See what changed",
       ),
   );
+}
+
+// Link each mistake in the rules to its line.
+function placesOf({ mistakes }) {
+  return mistakes.map(({ file, line, message }) => {
+    const path = file.replaceAll("\\", "/");
+    const isNamed = ({ name }) => `/${path}`.endsWith(`/${name}`) || name.endsWith(`/${path}`);
+    const known = status.desk?.files.find(isNamed);
+    const place = `${known?.name ?? path}:${line}`;
+    const link = known
+      ? el("a", { href: linkTo({ view: "rules", file: known.name, line }) }, place)
+      : place;
+    return el("p", {}, link, mistakes.length > 1 && [" ", lexc.withCode(message)]);
+  });
 }
 
 export function buildNotice() {
@@ -195,7 +222,7 @@ export function buildNotice() {
         sessionStorage.setItem("lexc build", job.number);
         return visit({ lexicon: job.lexicon });
       }
-      if (job.failure) return fill(place, failureBox(job.failure, close));
+      if (job.failure) return fill(place, failureBox(job.failure, placesOf(job.failure), close));
       const doubts =
         job.warnings.length > 0 &&
         el(

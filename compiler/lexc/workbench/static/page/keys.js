@@ -8,14 +8,30 @@ const IS_MAC = navigator.platform.startsWith("Mac");
 const onThisMachine = (name) =>
   IS_MAC ? name.replace(/Ctrl(?! Space)/, "⌘").replace("Alt", "⌃⌥") : name;
 // Only these keys work again while they are held, since they record nothing.
-const MOVES = /^(arrow.*|j|k)$/;
+const MOVES = /^(arrow.*|j|k|[.,])$/;
 const KEYS = {
   Everywhere: {
-    "Alt 1 … 5": "Go to a view",
+    "Alt 1 … 7": "Go to a view",
     "Alt B": "Build",
     "Alt E": "Go to the open sentence, or back",
     Esc: "Close it; leave an editor; stop a search",
     "?": "This list",
+  },
+  "A word": {
+    "/": "Find a word",
+    "← →": "Another word",
+    "↑ ↓": "Another entry",
+    "A R U": "Accept, reject, withdraw",
+    "G N": "Gloss, note",
+    "M S": "Merge, keep apart",
+    "L E": "Its number, its roles",
+    O: "Propose groups",
+    ". ,": "Another sentence",
+    "1 … 9, 0": "Give it a sense, or a new one",
+    "P B X": "Pin, ban, misparsed",
+    "Y T": "The first question: argument, adjunct",
+    D: "Done",
+    Z: "Undo",
   },
   Search: {
     "/": "Go to the pattern",
@@ -92,7 +108,7 @@ export function ignoreRepeats() {
 // `keysOfView()` returns the work for each key.
 export function onKeys(keysOfView, goToView) {
   function withAlt({ code }) {
-    if (/^Digit[1-5]$/.test(code)) return () => goToView(Number(code.at(-1)));
+    if (/^Digit[1-7]$/.test(code)) return () => goToView(Number(code.at(-1)));
     const target = document.querySelector(`[data-alt="${CSS.escape(code)}"]`);
     return target && (() => target.dispatchEvent(new Event("shortcut")));
   }

@@ -76,9 +76,10 @@ export function form(work, ...children) {
   return made;
 }
 
-// A link that saves the file which the server's function makes of `given`.
-export function downloadLink(title, functionName, given) {
+// A link that saves the file which the server's function makes of `given`, after any `first`.
+export function downloadLink(title, functionName, given, first) {
   async function save() {
+    await first?.();
     const { name, content } = await fetchFile(functionName, given);
     const href = URL.createObjectURL(content);
     el("a", { href, download: name }).click();
@@ -99,6 +100,35 @@ export function select(choices, attributes = {}) {
     "select",
     attributes,
     pairs.map(([value, title]) => el("option", { value }, title)),
+  );
+}
+
+// A field that is saved by Enter or by leaving it. Esc brings back what it had.
+export function savedInput(value, save, attributes = {}) {
+  let saved = value ?? "";
+  function onblur() {
+    if (input.value.trim() !== saved) attempt(save)((saved = input.value.trim()));
+  }
+  function onkeydown(event) {
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    if (event.key === "Escape") input.value = saved;
+    input.blur();
+  }
+  const input = el("input", { dir: "auto", value: saved, onblur, onkeydown, ...attributes });
+  return input;
+}
+
+// Draw a part anew, but not under the hands of one who is typing in it.
+export function fillUnlessTyping(node, draw) {
+  const active = document.activeElement;
+  if (!(node.contains(active) && active.matches("input"))) return fill(node, draw());
+  node.redraw = draw;
+  active.addEventListener(
+    "blur",
+    () => setTimeout(() => fillUnlessTyping(node, node.redraw), 200),
+    {
+      once: true,
+    },
   );
 }
 

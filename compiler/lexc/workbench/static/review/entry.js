@@ -1,122 +1,18 @@
 // One entry: its evidence, its sentences, and all that a reviewer can say of it.
 
 import { call } from "../page/server.js";
-import { button, field, fill, key, moreOnDemand, row, select } from "../page/widgets.js";
+import { button, fill, key, moreOnDemand } from "../page/widgets.js";
+import { citedSentence, updateChips } from "./cited.js";
+import { entryControls } from "./controls.js";
 
 const { el, number, quiet } = lexc;
-const keyIn = (citation) => citation.split("#").at(-1);
-
-// A field for one part of a verdict. Whatever else changes, it keeps what is being written in it.
-class PartField {
-  #saved = "";
-  #shown = "";
-  #seen = null;
-
-  constructor(control, part, entry, verdicts) {
-    Object.assign(this, { control, part, entry, verdicts });
-  }
-
-  get isChanged() {
-    return this.control.value.trim() !== this.#shown;
-  }
-
-  reset() {
-    const written = this.verdicts.written(this.entry, this.part);
-    if (this.control.value.trim() !== written) this.control.value = written;
-    this.#saved = written;
-    // A field drops line breaks, which is no edit.
-    this.#shown = this.control.value.trim();
-    this.#seen = this.verdicts.of(this.entry) ?? null;
-  }
-
-  update() {
-    if (!this.isChanged) this.reset();
-  }
-
-  save() {
-    if (!this.isChanged) return;
-    // What someone else wrote here meanwhile was never shown, so the server must refuse this.
-    const isOvertaken = this.verdicts.written(this.entry, this.part) !== this.#saved;
-    const value = this.control.value.trim();
-    this.verdicts.mark(this.entry, this.part, value, isOvertaken ? this.#seen : undefined);
-    this.reset();
-  }
-}
 
 // `actions` are the view's: `decide(decision)`, `show(entry)` and `leave(part)`, which takes the
 // focus back.
 export function entryCard(entry, verdicts, actions) {
-  const verdict = () => verdicts.of(entry) ?? { pin: [], ban: [] };
-  const [doubt, signature, sentences, frames] = [
-    el("div", {}),
-    lexc.small(),
-    el("div", { id: "sentences" }),
-    el("div", {}),
-  ];
-  const [accept, reject] = [
-    ["Accept", "A", "yes"],
-    ["Reject", "R", "no"],
-  ].map(([title, letter, kind]) =>
-    button([`${title} `, key(letter)], () => actions.decide(title.toLowerCase()), { class: kind }),
-  );
-  const withdraw = button(["Withdraw ", key("U")], () => actions.decide(""));
-
-  function partField(part, control) {
-    const made = new PartField(control, part, entry, verdicts);
-    control.addEventListener("keydown", (event) => {
-      if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
-      event.preventDefault();
-      if (event.key === "Enter") made.save();
-      else made.reset();
-      update();
-      actions.leave(part);
-    });
-    return made;
-  }
-  const textInput = (part, placeholder) =>
-    el("input", { dir: "auto", placeholder, onblur: () => fields[part].save() });
-  const fields = {
-    note: partField("note", textInput("note", "why")),
-    gloss: partField("gloss", textInput("gloss")),
-    // A list changes at each arrow key, so a choice counts only once it is confirmed.
-    merge: partField("merge", select([["", "nothing"]], { onchange: update })),
-  };
-  const confirm = button(["Save the merge ", key("Enter")], confirmMerge, { class: "primary" });
-  const summary = quiet();
-  let otherFrames = [];
-
-  function confirmMerge() {
-    fields.merge.save();
-    update();
-    actions.leave();
-  }
-
-  function offerMerges() {
-    const { control } = fields.merge;
-    const offered = [...control.options].map((option) => option.value);
-    for (const frame of new Set([...otherFrames, verdicts.written(entry, "merge")]))
-      if (!offered.includes(frame)) control.append(el("option", { value: frame }, frame));
-  }
-
-  const has = (part, citation) => verdict()[part].some((own) => keyIn(own) === keyIn(citation));
-
-  function sentence(example) {
-    const { citation } = example;
-    const chip = (part, title) =>
-      button(part, () => verdicts.mark(entry, has(part, citation) ? "unmark" : part, citation), {
-        class: "chip",
-        title,
-        "data-citation": citation,
-        "aria-pressed": String(has(part, citation)),
-      });
-    return el(
-      "div",
-      { class: "cited" },
-      lexc.example(example, { scope: "review" }),
-      chip("pin", "The dictionary must show it"),
-      chip("ban", "The dictionary must not show it"),
-    );
-  }
+  const [summary, sentences, frames] = [quiet(), el("div", { id: "sentences" }), el("div", {})];
+  const controls = entryControls(entry, verdicts, actions);
+  const sentence = (example) => citedSentence(example, entry, verdicts, { scope: "review" });
 
   function showAll() {
     const page = (start, size) => call("review/sentences", { entry: entry.entry, start, size });
@@ -173,24 +69,12 @@ export function entryCard(entry, verdicts, actions) {
     if (renewed || !sentences.hasChildNodes())
       fill(sentences, found.examples.map(sentence), figures && all);
     fill(frames, found.frames.length > 1 && frameTable(found.frames));
-    otherFrames = found.frames.map(({ frame }) => frame).filter((frame) => frame !== entry.frame);
-    update();
+    update(found.frames.map(({ frame }) => frame));
   }
 
-  function update() {
-    const { decision, reviewer, date, review } = verdict();
-    [accept.ariaPressed, reject.ariaPressed] = [
-      String(decision === "accept"),
-      String(decision === "reject"),
-    ];
-    withdraw.disabled = !decision;
-    fill(signature, [reviewer, date].filter(Boolean).join(", "));
-    fill(doubt, review && el("p", { class: "notice" }, "Look again: ", review));
-    offerMerges();
-    for (const partField of Object.values(fields)) partField.update();
-    confirm.hidden = !fields.merge.isChanged;
-    for (const chip of sentences.querySelectorAll(".chip"))
-      chip.ariaPressed = String(has(chip.textContent, chip.dataset.citation));
+  function update(ofHeadword) {
+    controls.update(ofHeadword);
+    updateChips(sentences, verdicts);
   }
 
   const node = el(
@@ -198,26 +82,10 @@ export function entryCard(entry, verdicts, actions) {
     {},
     el("h1", {}, lexc.word(entry.lemma), " ", lexc.frameText(entry.frame)),
     summary,
-    doubt,
-    row(accept, reject, withdraw, signature),
-    row(
-      field(["Note ", key("N")], fields.note.control),
-      field(["Gloss ", key("G")], fields.gloss.control),
-      field(["One pattern with ", key("M")], fields.merge.control),
-      confirm,
-    ),
+    controls.nodes,
     sentences,
     frames,
   );
   summarise();
-  update();
-  return {
-    node,
-    load,
-    update,
-    showAll,
-    focus: (part) => fields[part].control.focus(),
-    isBeingEdited: () => Object.values(fields).some(({ control }) => control.matches(":focus")),
-    saveTexts: () => [fields.note, fields.gloss].forEach((text) => text.save()),
-  };
+  return { ...controls, node, load, update, showAll };
 }

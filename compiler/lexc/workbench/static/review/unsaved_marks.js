@@ -53,6 +53,6 @@ export const unsavedMarks = new UnsavedMarks();
 
 addEventListener("beforeunload", (event) => {
   // Leaving a field makes a mark of what was typed in it.
-  if (document.activeElement?.matches("#entry input")) document.activeElement.blur();
+  if (document.activeElement?.matches("#entry input, #word input")) document.activeElement.blur();
   if (unsavedMarks.all.length) event.preventDefault();
 });

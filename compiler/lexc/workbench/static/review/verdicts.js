@@ -6,14 +6,19 @@ import { call, Failure, Latest } from "../page/server.js";
 import { Steps } from "../page/undo.js";
 import { unsavedMarks } from "./unsaved_marks.js";
 
+// A mark on a headword or a sense is in no entry's verdict.
+const isOfTheVerdict = (mark) => Boolean(mark.frame) && !mark.sense;
+
 export class Verdicts {
   steps = new Steps();
   #all = new Map();
   #loading = new Latest();
 
-  // `onChange(entry)` is given the entry whose mark was undone, if one was.
-  constructor(onChange) {
+  // `onChange(entry)` is given the entry whose mark was undone, if one was. The next step waits for
+  // it. With `asEdited`, the entries are those of the next build.
+  constructor(onChange, { asEdited = false } = {}) {
     this.onChange = onChange;
+    this.asEdited = asEdited;
   }
 
   of({ entry }) {
@@ -22,7 +27,8 @@ export class Verdicts {
 
   // A part of the entry's verdict, as it will be once the marks on their way are saved.
   written(entry, part) {
-    const isOfPart = (mark) => !mark.failure && mark.part === part && mark.entry === entry.entry;
+    const isOfPart = (mark) =>
+      !mark.failure && !mark.sense && mark.part === part && mark.entry === entry.entry;
     return unsavedMarks.all.findLast(isOfPart)?.value ?? this.of(entry)?.[part] ?? "";
   }
 
@@ -33,7 +39,8 @@ export class Verdicts {
   load() {
     return this.#loading.run(
       async (signal) => {
-        this.#all = new Map(Object.entries(await call("review/verdicts", {}, signal)));
+        const found = await call("review/verdicts", { as_edited: this.asEdited }, signal);
+        this.#all = new Map(Object.entries(found));
         this.#forgetThoseInForce();
         this.onChange();
       },
@@ -44,19 +51,20 @@ export class Verdicts {
   // A mark may have been saved although its answer never came.
   #forgetThoseInForce() {
     for (const mark of unsavedMarks.failed)
-      if ((this.of(mark)?.[mark.part] ?? "") === mark.value) unsavedMarks.remove(mark);
+      if (isOfTheVerdict(mark) && (this.of(mark)?.[mark.part] ?? "") === mark.value)
+        unsavedMarks.remove(mark);
   }
 
   // A list that was asked for before this change would bring the old verdicts back.
   #put(verdicts, undone) {
     this.#loading.cancel();
     for (const [entry, verdict] of Object.entries(verdicts)) this.#all.set(entry, verdict);
-    this.onChange(undone);
+    return this.onChange(undone);
   }
 
   // Any `seen` is the verdict that the reviewer had before them, if it has changed since.
-  mark({ entry, lemma, frame }, part, value, seen) {
-    const mark = { entry, lemma, frame, part, value };
+  mark({ entry, lemma, frame, sense, sentences }, part, value, seen) {
+    const mark = { entry, lemma, frame, sense, sentences, part, value };
     unsavedMarks.add(mark);
     return this.steps.take(async () => {
       try {
@@ -71,13 +79,14 @@ export class Verdicts {
   }
 
   async #save(mark, seen = this.of(mark) ?? null) {
-    if (!mark.value && !this.of(mark)?.[mark.part]) return unsavedMarks.remove(mark);
-    const change = await call("review/mark", { mark, seen });
+    const isNeedless = isOfTheVerdict(mark) && !mark.value && !this.of(mark)?.[mark.part];
+    if (isNeedless) return unsavedMarks.remove(mark);
+    const change = await call("review/mark", { mark, seen, as_edited: this.asEdited });
     unsavedMarks.remove(mark);
-    this.#put(change.after);
+    await this.#put(change.after);
     return async () => {
-      await call("review/undo", { change });
-      this.#put(change.before, mark);
+      await call("review/undo", { change, as_edited: this.asEdited });
+      await this.#put(change.before, mark);
     };
   }
 

@@ -4,43 +4,16 @@ import { note, visit } from "../page/address.js";
 import { firstBuild } from "../page/builds.js";
 import { call, Latest } from "../page/server.js";
 import { status, watchWhileShown } from "../page/status.js";
-import {
-  button,
-  failureBox,
-  fill,
-  form,
-  notSavedBox,
-  row,
-  suggesting,
-  toast,
-} from "../page/widgets.js";
+import { button, failureBox, fill, form, row, suggesting, toast } from "../page/widgets.js";
+import { verdictSign } from "../review/controls.js";
 import { entryCard } from "../review/entry.js";
 import { unsavedMarks } from "../review/unsaved_marks.js";
+import { drawUnsaved, entryInWords } from "../review/unsaved_notices.js";
 import { Verdicts } from "../review/verdicts.js";
 
 const { el, number } = lexc;
 const BATCH = 100;
 const ALL = 1e6;
-const SIGNS = { accept: ["✓", "gained"], reject: ["✕", "lost"] };
-
-function markInWords({ part, value }) {
-  if (part === "decision") return value ? `The verdict “${value}”` : "Withdrawing the verdict";
-  if (["pin", "ban", "unmark"].includes(part)) return `The ${part} of a sentence`;
-  return value ? [`The ${part} “`, lexc.word(value), "”"] : `Removing the ${part}`;
-}
-
-const entryInWords = ({ lemma, frame }) => [lexc.word(lemma), " ", lexc.frameText(frame)];
-
-function unsavedNotice(mark, verdicts) {
-  return notSavedBox(
-    [markInWords(mark), " on ", entryInWords(mark)],
-    mark.failure,
-    row(
-      button("Try again", () => verdicts.tryAgain(mark), { class: "primary" }),
-      button("Give it up", () => verdicts.giveUp(mark)),
-    ),
-  );
-}
 
 export function reviewView() {
   const [listing, opening, suggestions] = [new Latest(), new Latest(), new Latest()];
@@ -74,20 +47,7 @@ export function reviewView() {
   let justJudged = null;
   // Where the queue goes on after a note on that entry.
   let afterNote = null;
-  const unsaved = el("div", { id: "unsaved" });
-  let noticed = [];
-  document.querySelector("#notices").append(unsaved);
-  drawUnsaved();
-
-  function drawUnsaved() {
-    const { failed } = unsavedMarks;
-    if (failed.length === noticed.length && failed.every((mark) => noticed.includes(mark))) return;
-    noticed = failed;
-    fill(
-      unsaved,
-      failed.map((mark) => unsavedNotice(mark, verdicts)),
-    );
-  }
+  drawUnsaved(verdicts);
 
   function suggest() {
     const start = find.input.value.trim();
@@ -102,8 +62,6 @@ export function reviewView() {
 
   function drawList() {
     function item(entry, n) {
-      const { decision, review } = verdicts.of(entry) ?? {};
-      const [sign, kind] = review ? ["?", "sign"] : (SIGNS[decision] ?? []);
       return el(
         "div",
         {
@@ -113,11 +71,7 @@ export function reviewView() {
           "aria-selected": String(entry === current),
           onclick: () => open(entry),
         },
-        el(
-          "b",
-          { class: kind, role: sign && "img", "aria-label": review ? "look again" : decision },
-          sign,
-        ),
+        verdictSign(verdicts.of(entry)),
         el("span", {}, entryInWords(entry)),
         lexc.small(number(entry.count)),
       );
@@ -144,7 +98,8 @@ export function reviewView() {
     drawList();
     if (!entry) return;
     list.querySelector("[aria-selected=true]").scrollIntoView({ block: "nearest" });
-    note({ lemma, entry: lemma && entry.entry, frame: null, all: null });
+    const queue = { undecided: undecided.checked, limit: limit > BATCH && limit };
+    note({ lemma, entry: entry.entry, frame: null, all: null, ...queue });
     const show = (other) => visit({ view: "review", lemma: other.lemma, entry: other.entry });
     card = entryCard(entry, verdicts, { decide, show, leave });
     fill(place, card.node);
@@ -157,7 +112,7 @@ export function reviewView() {
   }
 
   function onVerdicts(undone) {
-    drawUnsaved();
+    drawUnsaved(verdicts);
     if (indexOf(undone) >= 0 && !card?.isBeingEdited()) return open(entries[indexOf(undone)]);
     if (undone) toast("Undone on ", entryInWords(undone), ".");
     drawList();
@@ -235,7 +190,7 @@ export function reviewView() {
           { lemma, undecided: undecided.checked, limit: lemma ? ALL : wanted },
           signal,
         );
-        const isLonger = wanted > BATCH;
+        const isLonger = wanted > BATCH && !entry;
         // An address names its entry by the id, or as a person would, by the frame.
         const isNamed = (other) => other.entry === entry || other.frame === frame;
         const chosen = entry || frame ? found.entries.find(isNamed) : current;
@@ -275,16 +230,17 @@ export function reviewView() {
     ),
   ];
 
-  function show({ lemma: wanted = "", entry, frame, all }) {
-    const isOther = Boolean(wanted || all);
+  function show({ lemma: wanted = "", entry, frame, all, ...queue }) {
+    const isOther = Boolean(wanted || all || entry);
     if (isOther) {
+      if (entry && !card) undecided.checked = Boolean(queue.undecided);
       lemma = find.input.value = wanted;
       entries = [];
       close();
       drawList();
     }
     for (const own of catchUp) own();
-    if (isOther) load({ entry, frame });
+    if (isOther) load({ entry, frame, limit: Number(queue.limit) || BATCH });
     if (wanted || !all) list.focus();
   }
 

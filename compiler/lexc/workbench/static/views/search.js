@@ -4,7 +4,7 @@ import { changes, unsaved } from "../editor/buffers.js";
 import { completeWith, markProblems, newEditor, newSession, Range } from "../editor/code.js";
 import { linkTo, note, visit } from "../page/address.js";
 import { call, Latest, stream } from "../page/server.js";
-import { watchWhileShown } from "../page/status.js";
+import { status, watchWhileShown } from "../page/status.js";
 import { button, downloadLink, failureBox, field, fill, row, suggesting } from "../page/widgets.js";
 import { askForRule } from "../search/new_rule.js";
 import { countTable, lineList } from "../search/results.js";
@@ -162,6 +162,11 @@ export function searchView() {
     fill(
       trouble,
       ignoresUnsaved && lexc.quiet("This is by the saved rules, without your unsaved edits."),
+      status.desk.settings.where &&
+        lexc.quiet(
+          "Only the lexicon's subcorpus is searched: ",
+          el("code", {}, status.desk.settings.where),
+        ),
       asked.only && rowInWords(asked.only),
       found.absent.length > 0 &&
         lexc.quiet("No word of the corpus has ", el("code", {}, found.absent.join(", ")), "."),

@@ -87,11 +87,12 @@ function newLexicon({ corpora, packs, schemes, lexicons, parsers }) {
   named.sort((a, b) => a[1].localeCompare(b[1]));
   const pack = select(
     [
+      ["", "Choose, or tick a file"],
       [ANY, "Any language, with the shared rules"],
       ...named,
       [OTHER, "Another language, with a pack written for it"],
     ],
-    { onchange: choose },
+    { required: true, onchange: choose },
   );
   const code = el("input", {
     size: 6,
@@ -117,15 +118,19 @@ function newLexicon({ corpora, packs, schemes, lexicons, parsers }) {
   }
 
   function guess() {
-    const found = chooser.chosen()[0]?.language;
-    if (found && !isChosen)
+    const [first] = chooser.chosen();
+    const found = first?.language ?? ANY;
+    // A language that stands there may be the user's choice, even if it was a guess at first.
+    if (first && !pack.value)
       [pack.value, code.value] = Object.hasOwn(packs, found) ? [found, ""] : [OTHER, found];
+    if (!first && !isChosen) pack.value = "";
     describe();
   }
 
   function describe() {
     parserField.hidden = !chooser.chosen().some((file) => file.is_text);
     codeField.hidden = !(code.required = pack.value === OTHER);
+    about.hidden = !pack.value;
     fill(
       about,
       lexc.withCode(
@@ -135,7 +140,7 @@ function newLexicon({ corpora, packs, schemes, lexicons, parsers }) {
     );
     if (name.dataset.isTyped) return;
     name.value = language();
-    for (let n = 2; lexicons.includes(`lexicons/${name.value}`); n++)
+    for (let n = 2; name.value && lexicons.includes(`lexicons/${name.value}`); n++)
       name.value = `${language()}-${n}`;
   }
 

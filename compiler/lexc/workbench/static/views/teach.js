@@ -17,15 +17,15 @@ import {
 
 const { el, counted, quiet, word } = lexc;
 const SENTENCES = 5;
-const pairOf = ({ category, verb, marker }) => ({ category, verb, marker });
-const title = ({ category, verb, marker }) => [
+export const pairOf = ({ category, verb, marker }) => ({ category, verb, marker });
+export const pairTitle = ({ category, verb, marker }) => [
   word(verb),
   category !== "verb" && [" ", lexc.tag(category)],
   " + ",
   marker ? word(marker) : "a bare phrase",
 ];
 
-function sentencesOf(question) {
+export function sentencesOf(question) {
   const show = (example) =>
     lexc.example(example, { scope: "teach", focus: [{ id: example.word, note: "?" }] });
   return moreOnDemand(
@@ -93,7 +93,7 @@ export function teachView() {
         await save(pair, seen, given, examples);
       } catch (failure) {
         if (!(failure instanceof Failure)) throw failure;
-        return fill(trouble, notSavedBox(["The answer on ", title(pair)], failure));
+        return fill(trouble, notSavedBox(["The answer on ", pairTitle(pair)], failure));
       }
       return () => waitingFor(save(pair, given, seen));
     });
@@ -115,7 +115,7 @@ export function teachView() {
 
   function answerTable(rows) {
     const columns = [
-      { title: "Question", value: (own) => own.verb, cell: title },
+      { title: "Question", value: (own) => own.verb, cell: pairTitle },
       {
         title: "Answer",
         value: (own) => String(own.answer),
@@ -156,7 +156,7 @@ export function teachView() {
       quiet(
         `Does the marked phrase belong in the entry, as in “wait for the bus”, or is it free, as in “wait for an hour”? ${counted(open, "question is", "questions are")} open; the first twenty matter most.`,
       ),
-      el("h1", { "aria-live": "polite" }, title(question)),
+      el("h1", { "aria-live": "polite" }, pairTitle(question)),
       el(
         "p",
         {},

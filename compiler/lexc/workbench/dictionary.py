@@ -1,0 +1,95 @@
+"""The list of headwords, and a word's page. Both show the lexicon as its next build will."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+import polars as pl
+
+from lexc.dictionary.progress import change_since, outline
+from lexc.errors import LexcError
+from lexc.formats.html import articles_as_printed, direction_of
+from lexc.match.entry_key import ENTRY_ID, EntryKey
+from lexc.review.verdicts import done_topic
+from lexc.senses.counts import sense_counts, with_senses
+from lexc.senses.questions import proposed_groups
+from lexc.workbench.clause_pages import ClausePage, ClausePages
+from lexc.workbench.desk import Desk
+from lexc.workbench.review import SHOWN
+from lexc.workbench.rules import Place
+from lexc.workbench.search import PageSize
+
+State = Literal["new", "begun", "done", "changed"]
+_QUESTIONS = 4
+
+
+def headwords(desk: Desk, find: str, states: list[State], size: int) -> dict[str, Any]:
+    """Return the commonest of the headwords that are found, and how many are in each state."""
+    upcoming, said = desk.next_version()
+    words = upcoming.progress(said)
+    found = words.filter(pl.col("state").is_in(states))
+    if find.strip():
+        ranks = desk.finder(upcoming.counted).ranks(find)
+        found = found.join(ranks, "lemma", maintain_order="left").sort("rank", maintain_order=True)
+    totals = dict(words["state"].value_counts().rows())
+    return {"words": found.head(size).to_dicts(), "found": len(found), "totals": totals}
+
+
+def word(desk: Desk, lemma: str) -> dict[str, Any]:
+    """Return the `article` as it will be printed, and all that stands beside it."""
+    upcoming, said = desk.next_version()
+    if lemma not in upcoming.lemmas:
+        spelling = said.spellings().get(lemma)
+        if spelling:
+            return {"respelt": spelling}
+        raise LexcError(f"the lexicon has no headword `{lemma}`")
+    version = upcoming.version(said)
+    articles = upcoming.articles(said, [lemma])
+    entries = with_senses(version.entries.filter(lemma=lemma), version)
+    further = ["senses"] if "senses" in entries else []
+    signed = said[done_topic(lemma)].value
+    return {
+        "entry": EntryKey(lemma, "").id,
+        "article": articles_as_printed(version, articles),
+        "direction": direction_of(articles),
+        "entries": entries.select(ENTRY_ID, *SHOWN, "slots", "roles", *further).to_dicts(),
+        "patterns": [
+            {"frames": list(pattern.frames), "is_minor": pattern.minor}
+            for article in articles
+            for pattern in article.patterns
+        ],
+        "senses": sense_counts(version, pl.col("lemma") == lemma).to_dicts(),
+        "roles": {
+            f"{topic.key.id} {topic.sense}": standing.value
+            for topic, standing in said.standings()
+            if topic.key.lemma == lemma and topic.part == "roles" and topic.sense
+        },
+        "is_done": bool(signed),
+        "change": signed and change_since(signed, outline(articles)),
+        "waits_for_a_build": upcoming.is_behind,
+    }
+
+
+def sentences(
+    desk: Desk, lemma: str, entry: str | None, sense: str | None, start: Place, size: PageSize
+) -> ClausePage:
+    """An empty `sense` asks for those that have none."""
+    upcoming, said = desk.next_version()
+    pages = ClausePages(upcoming.version(said), upcoming.corpus, upcoming.rules)
+    return pages.of_word(lemma, EntryKey.from_id(entry) if entry else None, sense, start, size)
+
+
+def groups(desk: Desk, lemma: str) -> list[dict[str, Any]]:
+    upcoming, said = desk.next_version()
+    return list(map(asdict, proposed_groups(upcoming.version(said), [lemma], upcoming.reader)))
+
+
+def questions(desk: Desk, lemma: str) -> dict[str, Any]:
+    """Return the verb's most doubtful markers, and those that have an answer."""
+    if not desk.latest.manifest.evidence_sha256:
+        return {"open": [], "answers": []}
+    teacher = desk.teacher()
+    doubtful = teacher.doubtful().filter(verb=lemma).head(_QUESTIONS)
+    return {"open": doubtful.to_dicts(), "answers": teacher.answers().filter(verb=lemma).to_dicts()}
+
+
+CALLS = (headwords, word, sentences, groups, questions)
