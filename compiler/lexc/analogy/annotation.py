@@ -13,10 +13,8 @@ from lexc.analogy.prototypes import encoder_of, rules_of
 from lexc.analogy.scores import BY_RULES, AnalogyMethod
 from lexc.analogy.spaces import KEY, Space
 from lexc.analogy.verb_tokens import Describer
-from lexc.conllu.blocks import as_text, cells_of, edited_lines
-from lexc.conllu.shard_tasks import ShardPlace
-from lexc.conllu.tokens import Tokens
 from lexc.corpus.corpus import Corpus
+from lexc.corpus.misc import WORD, with_items, words_of
 from lexc.encoder.exemplars import cosine_scores, nearest, vectors_of
 from lexc.errors import LexcError
 
@@ -81,27 +79,20 @@ class Annotation:
         best = pl.col("candidates").list.first().struct.field
         role = pl.col("role").struct.field
 
-        def safe(text: pl.Expr) -> pl.Expr:
-            return text.str.replace_all(r"[|\t\r\n]", "/")
-
-        words = pl.concat(self._corpus.shards(also={"misc"}, needs_trees=False).map(_words))
-        verbs = self.table.join(words, left_on=["file", "line"], right_on=["file", "number"])
-        structure = pl.format("Structure={}|StructureScore={}", safe(best("label")), best("score"))
-        roles = verbs.select("file", "start", "id", role=best("roles")).explode("role")
-        filled = pl.format("Role{}={}", "id", safe(role("role")))
-        items = pl.concat(
-            [
-                verbs.select("file", "start", "id", item=structure),
-                roles.select("file", "start", id=role("id").cast(pl.Int64), item=filled),
-            ]
-        )
-        items = items.group_by("file", "start", "id").agg(pl.col("item").str.join("|"))
-        earlier = pl.col("misc").str.replace_all(r"(^|\|)(Structure(Score)?|Role\d+)=[^|]*", "")
-        kept = earlier.str.strip_chars("|").replace("", None)
-        cells = words.join(items, on=["file", "start", "id"], how="left", maintain_order="left")
-        misc = pl.concat_str(kept, "item", separator="|", ignore_nulls=True).replace("", None)
-        edited = iter([cells.select("file", "number", misc=misc)])
-        return map(as_text, edited_lines(self.reader.paths, edited, ["misc"]))
+        words = words_of(self._corpus)
+        places = words.select("number", "start", name="file", file="place")
+        verbs = self.table.join(places, left_on=["file", "line"], right_on=["file", "number"])
+        verbs = verbs.with_columns(file="name")
+        roles = verbs.select(*WORD, role=best("roles")).explode("role")
+        items = [
+            verbs.select(*WORD, key=pl.lit("Structure"), value=best("label")),
+            verbs.select(*WORD, key=pl.lit("StructureScore"), value=best("score").cast(pl.String)),
+            roles.select(
+                "file", "start", id=role("id"), key=pl.format("Role{}", "id"), value=role("role")
+            ),
+        ]
+        earlier = r"(Structure(Score)?|Role\d+)=[^|]*"
+        return with_items(self._corpus, words, pl.concat(items, how="vertical_relaxed"), earlier)
 
 
 def _candidates(space: Space, tokens: pl.DataFrame, method: AnalogyMethod, top: int) -> pl.Series:
@@ -150,9 +141,3 @@ def _mapped_roles(label: str, slots: Sequence[dict[str, Any]]) -> list[dict[str,
             found = {key: slot and slot[key] for key in ("id", "filler")}
             roles.append({"slot": name, "role": role, **found})
     return roles
-
-
-def _words(tokens: Tokens, _: ShardPlace) -> pl.DataFrame:
-    """`start` is the line of a word's sentence."""
-    start = tokens.sentences["line"].gather(tokens.sentence).alias("start")
-    return cells_of(tokens, ["misc"]).select("file", "number", "id", "misc", start)

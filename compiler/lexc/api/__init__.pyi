@@ -1,4 +1,5 @@
 from .analogies import annotate as annotate
+from .analogies import annotated_conllu as annotated_conllu
 from .analogies import prototypes as prototypes
 from .corpora import add_test as add_test
 from .corpora import audit as audit
@@ -15,6 +16,7 @@ from .corpora import run_tests as run_tests
 from .corpora import survey as survey
 from .dictionaries import apply_review as apply_review
 from .dictionaries import articles as articles
+from .dictionaries import attest as attest
 from .dictionaries import decide as decide
 from .dictionaries import edit as edit
 from .dictionaries import export as export

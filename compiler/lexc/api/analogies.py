@@ -15,6 +15,7 @@ from lexc.api.rules import Rules, pack_of, warn
 from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
 from lexc.evaluation.annotation import Annotator
+from lexc.evaluation.unknown_clauses import unknown_clauses
 from lexc.review.waiting_verdicts import open_edited
 
 
@@ -49,10 +50,22 @@ def annotate(
     corpora: Corpora,
     method: AnalogyMethod = "combined",
     top: int = 3,
+    *,
+    unknown: bool = False,
     **reading: Unpack[Reading],
 ) -> pl.DataFrame:
-    """Return a lexicon's record of each clause; or for a space, each verb's best `candidates`."""
+    """Return a lexicon's record of each clause; or for a space, each verb's best `candidates`.
+
+    With `unknown`, only the clauses that the lexicon does not license, most surprising first.
+    """
     corpus = corpus_of(corpora, reading)
-    if names_a_space(space):
+    if names_a_space(space) and not unknown:
         return Annotation(open_space(space), corpus, method, top).records
-    return pl.concat(Annotator(open_edited(space, warn), corpus).batches())
+    annotator = Annotator(open_edited(space, warn), corpus)
+    return unknown_clauses(annotator) if unknown else pl.concat(annotator.batches())
+
+
+def annotated_conllu(lexicon: str | Path, corpora: Corpora, **reading: Unpack[Reading]) -> str:
+    """Return the corpus as it is, with each clause's frame, sense and roles in MISC."""
+    annotator = Annotator(open_edited(lexicon, warn), corpus_of(corpora, reading))
+    return "".join(annotator.conllu())

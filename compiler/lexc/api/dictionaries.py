@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
@@ -30,6 +30,9 @@ from lexc.review.senses import record_of_sense
 from lexc.review.waiting_verdicts import current_verdicts, open_edited, waiting_verdicts
 from lexc.system.outputs import write_output
 from lexc.valency.entries import Decision
+
+if TYPE_CHECKING:
+    from lexc.evaluation.attestation import Attestation
 
 Names = str | Sequence[str]
 
@@ -159,6 +162,30 @@ def verdicts(lexicon: str | Path, *, waiting: bool = False) -> list[Decision]:
     version = open_version(lexicon)
     current = current_verdicts(version)
     return list(waiting_verdicts(version, current).values()) if waiting else current
+
+
+def attest(
+    lexicon: str | Path,
+    dictionary: str | Path,
+    output: str | Path | None = None,
+    *,
+    correspondences: str | Path | None = None,
+    examples: int = 2,
+    accept: bool = False,
+    reviewer: str | None = None,
+    encoding: str | None = None,
+) -> "Attestation":
+    """Count a dictionary's rows in the lexicon's corpus. With `accept`, they become entries too."""
+    from lexc.evaluation.attestation import Attestation
+
+    table = Path(correspondences).expanduser() if correspondences else None
+    found = Attestation(open_edited(lexicon, warn), dictionary, table, examples, warn, encoding)
+    if output:
+        found.write(Path(output).expanduser())
+    if accept:
+        with ledger_of(open_version(lexicon), reviewer) as ledger:
+            found.take_in(ledger)
+    return found
 
 
 def export_bytes(

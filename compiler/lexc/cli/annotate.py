@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, note, say, write_text, write_to
+from lexc.cli.console import cited, counted, note, say, write_text, write_to
 from lexc.cli.options import OF_CANDIDATES, Corpora, Output, reads_corpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
@@ -34,6 +34,9 @@ def annotate(
         Literal["text", "jsonl", "conllu"] | None, typer.Option(help="By default, that of -o.")
     ] = None,
     output: Output = None,
+    unknown: Annotated[
+        bool, typer.Option("--unknown", help="Only the clauses that the lexicon does not license.")
+    ] = False,
     review: Annotated[Path | None, typer.Option(help="Write a .csv to correct instead.")] = None,
     column: Annotated[
         int | None, typer.Option(min=1, max=999, help="Score against these labels instead.")
@@ -53,13 +56,16 @@ def annotate(
     if report and not (column and report.suffix.lower() == ".html"):
         raise LexcError("`--report` needs `--column`, and a name that ends in .html")
     format = format or ("text" if not output else "conllu" if is_conllu(output) else "jsonl")
-    if reading.get("parser") and (review or column or format == "conllu"):
+    is_space = names_a_space(space) and not unknown
+    if is_space and reading.get("parser") and (review or column or format == "conllu"):
         raise LexcError("that needs a parsed corpus", "make one with `lexc parse`")
     corpus = api.open_corpus(corpora, **reading)
-    if not names_a_space(space):
+    if not is_space:
         if review or column:
             raise LexcError("`--review` and `--column` are for a prototype space")
-        _with_lexicon(space, corpus, format, output)
+        if format == "text" and output:
+            raise LexcError("text is for the terminal", "use `--format jsonl` or `conllu`")
+        (_list_unknown if unknown else _with_lexicon)(space, corpus, format, output)
         return
     found = Annotation(open_space(space), corpus, method, max(top, 2) if review else top)
     if review:
@@ -86,15 +92,33 @@ def _with_lexicon(lexicon: str, corpus: "Corpus", format: str, output: Path | No
     from lexc.evaluation.annotation import Annotator
     from lexc.review.waiting_verdicts import open_edited
 
-    if format == "text" and output:
-        raise LexcError("text is for the terminal", "use `--format jsonl` or `conllu`")
     annotator = Annotator(open_edited(lexicon, warn), corpus)
-    if format == "jsonl":
+    if format == "conllu":
+        write_to(output, "annotate", "".join(annotator.conllu()), corpus.files)
+    elif format == "jsonl":
         lines = "".join(batch.write_ndjson() for batch in annotator.batches())
         write_to(output, "annotate", without_line_ends(lines), corpus.files)
     else:
         for batch in annotator.batches():
             write_text(_described(batch))
+
+
+def _list_unknown(lexicon: str, corpus: "Corpus", format: str, output: Path | None) -> None:
+    if format == "conllu":
+        raise LexcError("`--unknown` lists clauses, not a corpus", "use `--format jsonl` or `text`")
+    found = api.annotate.polars(lexicon, corpus, unknown=True)
+    if format == "jsonl":
+        write_to(output, "annotate", without_line_ends(found.write_ndjson()), corpus.files)
+        return
+    for clause in found.iter_rows(named=True):
+        say(*cited(clause["phrases"], clause["sent_id"]))
+        say(f"  {clause['lemma']}  ", (clause["frame"], "cyan"), f"  {clause['problem']}")
+        if clause["nearest"]:
+            clauses = f"{clause['nearest_count']:,} of {counted(clause['verb_count'], 'clause')}"
+            say(("  nearest: ", "dim"), (clause["nearest"], "cyan"), (f"  {clauses}", "dim"))
+    too_rare = found["surprise"].null_count()
+    unlicensed = counted(len(found) - too_rare, "clause")
+    note(f"{unlicensed} not licensed, and {too_rare:,} of verbs that are too rare to judge")
 
 
 def _described(records: "pl.DataFrame") -> str:

@@ -36,6 +36,7 @@ GROUPS: dict[str, list[Command]] = {
     "Correct its arguments": [verdicts.evidence, verdicts.teach],
     "Review its entries": [verdicts.accept, verdicts.reject, verdicts.edit, verdicts.review],
     "Declare senses, and read new text": [senses.senses, annotate.annotate],
+    "Check a dictionary against it": [evaluation.attest],
     "Publish it": [lexicons.export, lexicons.report],
     "Prepare and search a corpus": [corpus.parse, corpus.survey, corpus.query, corpus.cache],
     "Start a pack": [rules.packs, corpus.init, evaluation.induce, rules.lsp],

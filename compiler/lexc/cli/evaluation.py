@@ -1,4 +1,4 @@
-"""`lexc eval` and `lexc induce`."""
+"""`lexc eval`, `lexc attest` and `lexc induce`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,13 +7,24 @@ from typing import Annotated, Any, Unpack
 import typer
 
 from lexc import api
-from lexc.cli.console import counted, inert, say, say_rest, say_table, write_data, write_records
-from lexc.cli.options import Corpora, JsonFormat, Rules, as_flags, reads_corpus
+from lexc.cli.console import (
+    counted,
+    inert,
+    note,
+    say,
+    say_rest,
+    say_table,
+    write_data,
+    write_records,
+)
+from lexc.cli.options import Corpora, Encoding, JsonFormat, Lexicon, Rules, as_flags, reads_corpus
+from lexc.cli.verdicts import say_recorded
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.system.corpus_files import is_conllu
 from lexc.system.numbers import percent
 
+_PROBLEMS = 3
 _ERRORS = {"wrong": "accepted, not in the gold", "missed": "in the gold only"}
 _MEASURES = {
     "precision": "precision",
@@ -110,6 +121,55 @@ def eval(
         _print_filters(result["filters"])
     else:
         _print_scores(result)
+
+
+def attest(
+    lexicon: Lexicon,
+    dictionary: Annotated[
+        str,
+        typer.Argument(
+            metavar="DICTIONARY",
+            help="A table with `verb`, VerbNet, PropBank's frame files, DMLex, or a lexicon.",
+        ),
+    ],
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="The .xlsx, .csv or .tsv table to write.")
+    ] = None,
+    correspondences: Annotated[
+        Path | None, typer.Option(help="A table from the dictionary's notation to lexc's.")
+    ] = None,
+    examples: Annotated[int, typer.Option(min=0, max=10, help="Sentences for each row.")] = 2,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Take the rows into the lexicon as entries.")
+    ] = False,
+    reviewer: Annotated[str | None, typer.Option(help="With --accept: whose they are.")] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Give a dictionary's rows counts and examples, and list the frames that it lacks."""
+    from lexc.evaluation.attestation import STATUSES, missing_beside
+
+    found = api.attest(
+        lexicon,
+        dictionary,
+        output,
+        correspondences=correspondences,
+        examples=examples,
+        accept=accept,
+        reviewer=reviewer,
+        encoding=encoding,
+    )
+    say((counted(sum(found.statuses.values()), "row"), "bold"))
+    for status in STATUSES:
+        say(f"  {status:24}{found.statuses.get(status, 0):>7,}")
+    for problem, rows in list(found.problems.items())[:_PROBLEMS]:
+        say((f"    {rows:,}: {problem}", "dim"))
+    say(f"The dictionary lacks {counted(found.lacking, 'entry', 'entries')} of the lexicon.")
+    if output:
+        say(f"Wrote {output} and {missing_beside(output)}")
+    elif not accept:
+        note("`-o TABLE` writes the rows, with their counts and examples.")
+    if accept:
+        say_recorded(lexicon, f" {counted(found.accepted, 'entry', 'entries')} as accepted")
 
 
 def _print_rules(rules: list[dict[str, Any]]) -> None:

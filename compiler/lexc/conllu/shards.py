@@ -62,7 +62,7 @@ class Shards:
         self.names = list(names or map(str, paths))
         self.conversion = conversion
         self.selection = selection
-        self._written = conversion.writes if conversion else frozenset()
+        self.written = conversion.writes if conversion else frozenset()
         self._may_hold_copies = not may_repeat
         self._needed = {name for name in columns if not name.startswith(META)}
         loaded = frozenset({*columns, *also})
@@ -190,7 +190,7 @@ class Shards:
     def lines(self) -> Iterator[pl.DataFrame]:
         """Yield the corpus's lines as they are written, but for what its conversion changes."""
         # The work may be sent to a cluster, and must not take `self` with it.
-        written = self._written
+        written = self.written
         shards = self.map(lambda tokens, _: cells_of(tokens, written))
         return edited_lines(self.paths, shards, written)
 
@@ -243,14 +243,14 @@ class Shards:
         lacking: dict[str, list[Path]] = {}
         # An empty MISC is ordinary, and the shared grammar reads it for the few that have more.
         wanted = (
-            self._needed - self._written - {*_REQUIRED_IF_READ, "form", "lemma", "misc", SPACING}
+            self._needed - self.written - {*_REQUIRED_IF_READ, "form", "lemma", "misc", SPACING}
         )
         for file in self.files:
             for name in sorted(wanted.difference(*(part.filled_columns for part in file.facts))):
                 problem = f"the rules read {name.upper()}, but no word has any"
                 lacking.setdefault(problem, []).append(file.path)
             without_lemma = sum(facts.words_without_lemma for facts in file.facts)
-            if without_lemma > file.words / 100 and self._needed and "lemma" not in self._written:
+            if without_lemma > file.words / 100 and self._needed and "lemma" not in self.written:
                 problem = "lemmas are missing, so lower-cased forms stand in for them"
                 lacking.setdefault(problem, []).append(file.path)
         for problem, (first, *others) in lacking.items():

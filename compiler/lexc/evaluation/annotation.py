@@ -9,7 +9,9 @@ import polars as pl
 
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.corpus.corpus import Corpus
+from lexc.corpus.misc import WORD, with_items, words_of
 from lexc.dataframes import AS_TEXT
+from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.manifest import final_names
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.rule_copies import pack_of_recipe
@@ -33,6 +35,8 @@ from lexc.valency.inventory import Inventory
 from lexc.valency.kinds import find_kinds
 
 _OF_SENSES = {"sense": "sense", "probability": "sense_probability", "reason": "sense_reason"}
+RECORD_COLUMNS = (*CLAUSE_COLUMNS, *_OF_SENSES.values())
+_EARLIER_ITEMS = r"Frame=[^|]*(\|Sense=[^|]*)?|Role\d+=[^|]*"
 _USE = ["lemma", "sense", "shape"]
 
 
@@ -45,6 +49,9 @@ class Annotator:
         recipe = Recipe(version.lexicon)
         self._rules = _rules_of(version, recipe, corpus)
         self._senses = Senses.of(version)
+        # Raw text is best parsed as the lexicon's own was.
+        parser = recipe.parser or self._rules.text.parser
+        corpus.read_for(self._rules.text.model_copy(update={"parser": parser}))
         self.corpus = corpus
         corpus.encoder = recipe.encoder_of(version)
         counts = version.table(EVIDENCE)
@@ -65,6 +72,31 @@ class Annotator:
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """Yield the clause records of `match`, a shard at a time, with senses, roles and kinds."""
+        return (clauses.select(RECORD_COLUMNS) for clauses in self.clauses())
+
+    def conllu(self) -> Iterator[str]:
+        """Yield the corpus as it is, with each clause's frame, sense and roles in MISC."""
+        clauses = pl.concat(self.clauses()).filter(pl.col("rejected_by").is_null())
+        clauses = clauses.with_columns(start="line")
+        slot = pl.col("slots").struct.field
+        roles = clauses.select(*WORD, "slots").explode("slots")
+        items = [
+            clauses.select(*WORD, key=pl.lit("Frame"), value="frame"),
+            clauses.select(*WORD, key=pl.lit("Sense"), value="sense"),
+            roles.select(
+                "file", "start", id=slot("id"), key=pl.format("Role{}", "id"), value=slot("role")
+            ),
+        ]
+        found = pl.concat(items, how="vertical_relaxed")
+        return with_items(self.corpus, words_of(self.corpus), found, _EARLIER_ITEMS)
+
+    def with_text(self, clauses: pl.DataFrame) -> pl.DataFrame:
+        """Give some of the `clauses` their `text` and `phrases`."""
+        words = fetch_words(self.analysis.shards, clauses, self.analysis.rules)
+        return with_phrases(clauses, words.sort("digest", "id"))
+
+    def clauses(self) -> Iterator[pl.DataFrame]:
+        """Yield the records with all that is known of them, such as their `shard` and `shape`."""
         shards = self.analysis.shards
         spellings = final_names(self.version.manifest.amendments.spellings)
         for shard, found in enumerate(
@@ -85,7 +117,7 @@ class Annotator:
             clauses = clauses.join(senses, "clause", "left", maintain_order="left")
             slots = table.slots.with_columns(self._roles(clauses, table.slots))
             nested = replace(table, clauses=clauses, slots=slots).nested(shards.names)
-            yield nested.select(*CLAUSE_COLUMNS, *_OF_SENSES.values())
+            yield nested.with_columns(shard=shard)
 
     def _roles(self, clauses: pl.DataFrame, slots: pl.DataFrame) -> pl.Series:
         """A slot's role comes from the sense, or else from the editor or the frame's family."""

@@ -11,6 +11,7 @@ from lexc.errors import LexcError, Warn, listed
 from lexc.lexicon.version import open_version
 from lexc.match.frame_columns import SHAPE
 from lexc.model.frames import VERB_POSITION, VERB_SLOT, Frame
+from lexc.senses.dictionaries import SYNONYMS
 from lexc.senses.xml_dictionaries import is_xml, verbnet_frames, xml_documents
 from lexc.system.numbers import without_zero_decimals
 from lexc.system.tables import TABLE_SUFFIXES, Row, read_table
@@ -36,7 +37,7 @@ class Gold:
 def read_gold(source: str | Path, encoding: str | None = None) -> Gold:
     path = Path(source).expanduser()
     if path.suffix.lower() in TABLE_SUFFIXES:
-        rows = read_table(path, ["verb", "frame"], ["count"], {"lemma": "verb"}, encoding=encoding)
+        rows = read_table(path, ["verb", "frame"], ["count"], SYNONYMS, encoding=encoding)
         return Gold(pl.DataFrame(list(map(_table_row, rows)), _SCHEMA, orient="row"))
     if is_xml(path):
         found = (use for document in xml_documents(path) for use in verbnet_frames(document))
@@ -73,11 +74,6 @@ def gold_for(
 ) -> Gold:
     """Read a gold standard, and spell its verbs as these entries do."""
     gold = read_gold(source, encoding)
-    # A spreadsheet may have given the verbs capitals.
-    lemma = pl.col("lemma")
-    known = entries["lemma"].unique().implode()
-    lower = lemma.str.to_lowercase()
-    respelled = pl.when(~lemma.is_in(known) & lower.is_in(known)).then(lower).otherwise(lemma)
     ours, theirs = (
         {slot.type for key in table["shape"].unique() for slot in Frame.from_key(key)}
         for table in (entries.select(SHAPE), gold.frames)
@@ -85,7 +81,15 @@ def gold_for(
     strangers = sorted(t for t in theirs if t.lower() not in map(str.lower, ours))
     if strangers:
         warn(f"{source} has slot types that the lexicon never has: {listed(strangers)}")
-    return replace(gold, frames=gold.frames.with_columns(lemma=respelled))
+    return replace(gold, frames=gold.frames.with_columns(lemma=spelled_as(entries)))
+
+
+def spelled_as(entries: pl.DataFrame) -> pl.Expr:
+    """The `lemma` as these entries spell it. A spreadsheet may have given it a capital."""
+    lemma = pl.col("lemma")
+    known = entries["lemma"].unique().implode()
+    lower = lemma.str.to_lowercase()
+    return pl.when(~lemma.is_in(known) & lower.is_in(known)).then(lower).otherwise(lemma)
 
 
 def gold_arguments(path: Path) -> pl.DataFrame:

@@ -180,6 +180,14 @@ class Recipe:
             return compile_pack(pack_of_recipe(self.settings().rules, self.folder)).or_raise().text
         return TextRules()
 
+    @property
+    def parser(self) -> str | None:
+        """The parser, named so that it is found from any folder."""
+        name = self.settings().reading.get("parser")
+        library, _, model = (name or "").partition(":")
+        path = self.folder / model
+        return f"{library}:{path.absolute()}" if model and path.exists() else name
+
     def choose_parser(self) -> None:
         """Give raw text the parser that the pack names. A build then tells which that is."""
         if not self.settings().reading.get("parser") and self.corpus({}).is_text:

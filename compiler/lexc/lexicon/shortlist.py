@@ -103,8 +103,10 @@ def examples_of_lemma(version: Version, lemma: str, rough_words: WordSource) -> 
     for shard in range(stored.shards):
         clauses = stored.read(shard, "clauses", ["clause", "sentence", "id", *OUTCOME]).filter(test)
         sentences = stored.read(shard, "sentences", ["words_digest", "length"])
-        place = {"shard": pl.lit(shard, pl.Int32), "priority": priorities(sentences, clauses)}
-        own.append(clauses.select("clause", OUTCOME_HASH, **place))
+        clauses = clauses.with_columns(priority=priorities(sentences, clauses))
+        own.append(
+            clauses.select("clause", OUTCOME_HASH, "priority", shard=pl.lit(shard, pl.Int32))
+        )
     drawn = first_examples(own, ("entry",)).select(*_PLACE, "priority")
     quotas = _quotas(version.entries.select("lemma", SHAPE, "count"))
     listed = _shortlists(stored, test, quotas, drawn, parts, version.manifest.decisions, None)

@@ -11,9 +11,10 @@ from unicodedata import normalize
 
 from lexc.errors import ConflictError, LexcError, did_you_mean, listed
 from lexc.lexicon.headwords import known_frame, known_verb
+from lexc.lexicon.slot_types import slot_types
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import EntryKey
-from lexc.model.frames import VERB_SLOT, Frame, Slot
+from lexc.model.frames import VERB_SLOT, Frame
 from lexc.review.clause_index import clauses_named, index_of, sample_of
 from lexc.review.log import Edit, Log, Origin, open_log, reviewer_name, stamp_now, unreplaced
 from lexc.review.placement import Placed, Topic
@@ -197,7 +198,7 @@ def record_verdict(
 
 def _check_unseen(version: Version, frame: Frame) -> None:
     """A lexicographer may add what the corpus lacks, but a misspelling is not that."""
-    types = {Slot.parse(slot).type for slot in version.entries["slots"].explode().unique()}
+    types = slot_types(version)
     for slot in frame:
         if slot.type not in types:
             hints = did_you_mean(slot.type, types)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -19,6 +20,7 @@ from lexc.system.text import read_text
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _NUMBERED_ROLE = re.compile(r"ARG\d")
 _LIGHT_VERB = "ARGM-LVB"
+SYNONYMS = {"lemma": "verb", "headword": "verb", "definition": "gloss", "examples": "example"}
 _FORMATS = "PropBank's frame files, VerbNet, DMLex as JSON, or a table with `verb` and `sense`"
 
 
@@ -85,6 +87,7 @@ def _listed(name: str, gloss: str | None, verbs: list[str], **parts: Any) -> Lis
     return Listed(sense, [tuple(re.split(r"[_\s]+", verb.strip())) for verb in verbs])
 
 
+@cache
 def _plain_example(text: str) -> Example:
     return Example(tuple(_TOKEN.findall(normalize("NFC", text))))
 
@@ -179,10 +182,9 @@ def _of_dmlex_entry(entry: dict[str, Any]) -> Iterator[Listed]:
 
 def _of_table(path: Path, encoding: str | None) -> list[Listed]:
     """A sense may have several rows, for its frames and examples."""
-    synonyms = {"lemma": "verb", "headword": "verb", "definition": "gloss", "examples": "example"}
     optional = ["gloss", "frame", "roles", "example"]
     found: dict[tuple[str, str], Listed] = {}
-    for row in read_table(path, ["verb", "sense"], optional, synonyms, encoding=encoding):
+    for row in read_table(path, ["verb", "sense"], optional, SYNONYMS, encoding=encoding):
         cells = {name: re.sub(INERT_START, r"\1", cell) for name, cell in row.cells.items()}
         verb, name = cells["verb"], cells["sense"]
         if name == NO_SENSE:

@@ -14,6 +14,8 @@ from lexc.model.patterns import Item, Symbol
 from lexc.system.tables import Row, read_table
 
 Element = Any
+# A role, and the prepositions that may go with it.
+_Phrase = tuple[str | None, frozenset[str] | None]
 _ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 
 
@@ -78,13 +80,23 @@ def _spellings(file: str, *columns: str) -> list[Row]:
 
 def _spelled(member: str, frame: str) -> tuple[str, Frame]:
     frame = _as_slots(frame)
-    for row in _spellings("verbnet-members.tsv", "member", "verb", "pattern", "slots"):
-        words = re.fullmatch(row.cells["member"], member)
-        if words and re.search(row.cells["pattern"], frame):
+    for row, words in _rows_for(member):
+        if re.search(row.cells["pattern"], frame):
             member = words.expand(row.cells["verb"])
             frame = re.sub(row.cells["pattern"], row.cells["slots"], frame, count=1)
             break
-    return member, Frame(map(Slot.parse, frame.split()))
+    return member, _frame_of(frame)
+
+
+@cache
+def _rows_for(member: str) -> list[tuple[Row, re.Match[str]]]:
+    rows = _spellings("verbnet-members.tsv", "member", "verb", "pattern", "slots")
+    return [(row, words) for row in rows if (words := re.fullmatch(row.cells["member"], member))]
+
+
+@cache
+def _frame_of(slots: str) -> Frame:
+    return Frame(map(Slot.parse, slots.split()))
 
 
 @cache
@@ -101,12 +113,19 @@ def verbnet_frames(group: Element, inherited: tuple[Element, ...] = ()) -> Itera
         for found in group.iterfind("FRAMES/FRAME")
         if VERB_POSITION in _primary(found).split()
     ]
+    described = [
+        (
+            _primary(found),
+            [example.text or "" for example in found.iter("EXAMPLE")],
+            _phrases(found),
+        )
+        for found in (*inherited, *own)
+    ]
     for member in group.iterfind("MEMBERS/MEMBER"):
         name = member.get("name", "")
-        for found in (*inherited, *own):
-            verb, frame = _spelled(name, _primary(found))
-            examples = [example.text or "" for example in found.iter("EXAMPLE")]
-            pattern = _with_roles(frame, found)
+        for primary, examples, phrases in described:
+            verb, frame = _spelled(name, primary)
+            pattern = _with_roles(frame, phrases)
             yield VerbNetFrame(group.get("ID", ""), name, verb, frame, pattern, examples)
     for subclass in group.iterfind("SUBCLASSES/VNSUBCLASS"):
         yield from verbnet_frames(subclass, (*inherited, *own))
@@ -116,9 +135,8 @@ def _primary(frame: Element) -> str:
     return next((found.get("primary", "") for found in frame.iter("DESCRIPTION")), "")
 
 
-def _with_roles(frame: Frame, found: Element) -> tuple[Item, ...]:
-    """The slots get roles only if VerbNet's syntax has a phrase for each."""
-    phrases: list[tuple[str | None, frozenset[str] | None]] = []
+def _phrases(found: Element) -> tuple[_Phrase, ...]:
+    phrases: list[_Phrase] = []
     markers = None
     for part in found.iterfind("SYNTAX/*"):
         if part.tag == "PREP":
@@ -128,8 +146,14 @@ def _with_roles(frame: Frame, found: Element) -> tuple[Item, ...]:
             markers = None
         else:
             phrases.append((None, None))
+    return tuple(phrases)
+
+
+@cache
+def _with_roles(frame: Frame, phrases: tuple[_Phrase, ...]) -> tuple[Item, ...]:
+    """The slots get roles only if VerbNet's syntax has a phrase for each."""
     if len(phrases) != len(frame):
-        phrases = [(None, None)] * len(frame)
+        phrases = ((None, None),) * len(frame)
     return tuple(
         Item(symbols=(Symbol(type=slot.type, markers=markers),), role=role)
         for slot, (role, markers) in zip(frame, phrases, strict=True)

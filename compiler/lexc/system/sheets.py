@@ -19,7 +19,7 @@ _SHEET_COLUMNS = 16_384
 _CELL_CHARACTERS = 32_767
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA_START = r"^\s*[=+\-@＝＋－＠]"
-_INERT_CELLS = pl.col(pl.String).str.replace(_FORMULA_START, "'$0")
+INERT_CELLS = pl.col(pl.String).str.replace(_FORMULA_START, "'$0")
 INERT_START = r"^'([=+\-@＝＋－＠])"
 
 
@@ -30,7 +30,7 @@ def as_typed(cells: pl.Expr) -> pl.Expr:
 
 def as_csv(table: pl.DataFrame, separator: str = ",", *, header: bool = True) -> str:
     """Write a table with no live formula. CSV starts with the mark that makes Excel read UTF-8."""
-    return table.with_columns(_INERT_CELLS).write_csv(
+    return table.with_columns(INERT_CELLS).write_csv(
         separator=separator,
         include_header=header,
         include_bom=header and separator == ",",
@@ -93,6 +93,13 @@ def as_workbook(
                     if value not in (None, ""):
                         write(row, place, value, look)
     return buffer.getvalue()
+
+
+def as_file(table: pl.DataFrame, suffix: str, widths: Mapping[str, int]) -> bytes:
+    """Write a table as the kind of file that a name ends in."""
+    if suffix == ".xlsx":
+        return as_workbook({"Sheet1": table}, widths)
+    return as_csv(table, "," if suffix == ".csv" else "\t").encode()
 
 
 def put_rows(

@@ -43,9 +43,10 @@ class TextTable:
 class Row:
     place: str
     cells: dict[str, str]
-    # As a spreadsheet shows it: the row's number, and the place of each column.
+    # As a spreadsheet shows it: the row's number, the place of each column, and the `header`'s row.
     number: int = 0
     columns: Mapping[str, int] = field(default_factory=dict)
+    header: int = 0
 
     def cell(self, name: str) -> str:
         """Such as ``sheet.xlsx:7: cell C7 (`verdict`)``."""
@@ -85,6 +86,7 @@ def read_table(
         raise LexcError(f"{path}:{header_line}: two columns are called {listed(repeated)}")
     columns = {name: header.index(name.casefold()) for name in names}
     is_workbook = path.suffix.lower() == ".xlsx"
+    header_number = header_line if is_workbook else 1 + list(grid).index(header_line)
     rows = []
     for number, (line, cells) in enumerate(grid.items(), 1):
         if line <= header_line or not any(cells) or _as_names(cells, synonyms or {}) == header:
@@ -95,7 +97,9 @@ def read_table(
                 "put double quotes round a cell that holds a comma, semicolon or tab",
             )
         by_name = {name: cells[n] if n < len(cells) else "" for name, n in columns.items()}
-        row = Row(f"{path}:{line}", by_name, line if is_workbook else number, columns)
+        row = Row(
+            f"{path}:{line}", by_name, line if is_workbook else number, columns, header_number
+        )
         if value and not row.cells[value]:
             continue
         if empty := [name for name in required if not (row.cells[name] or has_gaps)]:
@@ -167,6 +171,14 @@ def read_grid(path: Path, sheet: str | None = None, *, encoding: str | None = No
     else:
         rows = read_text_table(path, encoding).rows
     return {line: [" ".join(cell.split()) for cell in cells] for line, cells in rows.items()}
+
+
+def rows_as_written(path: Path, encoding: str | None = None) -> list[list[str]]:
+    """Return every row that a spreadsheet would show, with the spaces inside its cells."""
+    if path.suffix.lower() != ".xlsx":
+        return list(read_text_table(path, encoding).rows.values())
+    grid = _workbook_rows(path, None)
+    return [grid.get(number, []) for number in range(1, max(grid, default=0) + 1)]
 
 
 def read_text_table(path: Path, encoding: str | None = None) -> TextTable:

@@ -61,7 +61,7 @@ class ClausePages:
         if senses is None:
             return self._page(found, start, size)
         judged = senses.select("shard", "clause", *_OF_A_SENSE).rename(_OF_A_SENSE)
-        found = found.cast(judged["shard", "clause"].schema)  # type: ignore[arg-type]
+        found = found.cast(judged["shard", "clause"].schema)
         found = found.join(judged, ["shard", "clause"], "left", maintain_order="left")
         if sense is not None:
             found = found.filter(pl.col("in_sense").fill_null("") == sense)

@@ -128,7 +128,7 @@ class Workspace:
         if language in bundled_packs():
             pack = bundled_pack(language)
         else:
-            files = write_starter(language, corpus, free_pack_folder(self.root, name), False)
+            files = write_starter(language, corpus, free_pack_folder(self.root, name), False, None)
             pack = Pack(files[0].parent)
         with changed_recipe(folder, None, is_bilingual=False) as recipe:
             put_inputs(recipe, pack, corpus)
