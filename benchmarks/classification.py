@@ -2,7 +2,7 @@
 
 python benchmarks/classification.py thesis FOLDER       the thesis's own tables
 python benchmarks/classification.py english CORPUS VERBS.csv
-python benchmarks/classification.py bilingual EN.conllu ZH.conllu CEDICT VERBS.csv
+python benchmarks/classification.py bilingual EN.conllu ZH.conllu CEDICT|ENCODER VERBS.csv...
 """
 
 import sys
@@ -54,16 +54,21 @@ def english(corpus: str, verbs: str) -> None:
         show(f"{among or 'all'}, searched", [table], search=True)
 
 
-def bilingual(source: str, target: str, dictionary: str, verbs: str) -> None:
+def bilingual(source: str, target: str, linker: str, *lists: str) -> None:
     lexicon, own = scratch("both"), scratch("en.csv")
-    api.build_bilingual(("en", "zh"), (source, target), dictionary, lexicon, report=False)
-    api.features("en", source, own, verbs=verbs)
-    show("English", [own])
-    for name, other in (("unaligned", None), ("aligned", ("en", source))):
-        pooled = scratch(f"{name}.csv")
-        api.features("zh", target, pooled, verbs=verbs, translations=lexicon, aligned_with=other)
-        show(name, [pooled])
-        show(f"English and {name}", [own, pooled])
+    dictionary, encoder = (linker, None) if Path(linker).is_file() else (None, linker)
+    sides = ("en", "zh"), (source, target)
+    api.build_bilingual(*sides, dictionary, lexicon, report=False, embeddings=encoder)
+    for verbs in lists:
+        print(verbs)
+        api.features("en", source, own, verbs=verbs)
+        show("English", [own])
+        for name, other in (("unaligned", None), ("aligned", ("en", source))):
+            pooled = scratch(f"{name}.csv")
+            given = {"verbs": verbs, "translations": lexicon, "aligned_with": other}
+            api.features("zh", target, pooled, **given)
+            show(name, [pooled])
+            show(f"English and {name}", [own, pooled])
 
 
 if __name__ == "__main__":

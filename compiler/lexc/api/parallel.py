@@ -25,7 +25,7 @@ from lexc.model.packs import find_pack
 def _parallel(
     rules: Sequence[Rules],
     corpora: Sequence[Corpora],
-    dictionary: str | Path,
+    dictionary: str | Path | None,
     correspondences: str | Path | None,
     pair_by: PairBy | None,
     parsers: Sequence[str],
@@ -37,7 +37,7 @@ def _parallel(
     return Parallel(
         list(map(pack_of, rules)),
         side_corpora(corpora, parsers, schemes, checked(reading)),
-        Path(dictionary).expanduser(),
+        Path(dictionary).expanduser() if dictionary else None,
         find_pack(correspondences) if correspondences else None,
         pair_by,
     )
@@ -49,7 +49,7 @@ def align(
     corpus_a: Corpora,
     rules_b: Rules,
     corpus_b: Corpora,
-    dictionary: str | Path,
+    dictionary: str | Path | None = None,
     *,
     correspondences: str | Path | None = None,
     pair_by: PairBy | None = None,
@@ -57,7 +57,7 @@ def align(
     schemes: Sequence[str] = (),
     **reading: Unpack[Reading],
 ) -> pl.DataFrame:
-    """Return a row for each pair of parallel predicates."""
+    """Return a row for each pair of parallel predicates. `embeddings` spare a dictionary."""
     sides = (rules_a, rules_b), (corpus_a, corpus_b)
     inputs = _parallel(*sides, dictionary, correspondences, pair_by, parsers, schemes, reading)
     return Alignment(inputs).records().unnest(*SIDES, separator=".")
@@ -66,7 +66,7 @@ def align(
 def build_bilingual(
     rules: Sequence[Rules],
     corpora: Sequence[Corpora],
-    dictionary: str | Path,
+    dictionary: str | Path | None,
     output: str | Path,
     *,
     correspondences: str | Path | None = None,

@@ -14,6 +14,7 @@ from lexc.bilingual.dictionaries import read_dictionary
 from lexc.bilingual.links import Layout, Signs, link_clauses
 from lexc.bilingual.pairs import SIDES
 from lexc.bilingual.sides import PairBy, Side, pair_sentences, pairing_columns, plain_words
+from lexc.bilingual.word_links import encoder_links
 from lexc.corpus.corpus import Corpora, Corpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
@@ -29,7 +30,7 @@ class Parallel:
 
     packs: Sequence[Pack]
     corpora: Sequence[Corpus]
-    dictionary: Path
+    dictionary: Path | None
     correspondences: Pack | None = None
     pair_by: PairBy | None = None
 
@@ -54,7 +55,13 @@ def side_corpora(
 class Alignment:
     def __init__(self, inputs: Parallel) -> None:
         self.inputs, self._warn = inputs, inputs.corpora[0].warn
-        if not inputs.dictionary.is_file():
+        self._encoder = inputs.corpora[0].encoder
+        if not (inputs.dictionary or self._encoder):
+            raise LexcError(
+                "nothing says which words translate each other",
+                "add `--embeddings FacebookAI/xlm-roberta-base`, or a `--dictionary`",
+            )
+        if inputs.dictionary and not inputs.dictionary.is_file():
             raise LexcError(f"there is no dictionary at {os.path.normpath(inputs.dictionary)}")
         self.packs = [compiled(pack, self._warn) for pack in inputs.packs]
         self.stated = find_correspondences(inputs.correspondences, self.packs)
@@ -74,6 +81,7 @@ class Alignment:
     def partners(self) -> np.ndarray:
         return pair_sentences(self.sides, self.inputs.pair_by, self._warn)
 
+    @cached_property
     def signs(self) -> Signs:
         pair_of = np.arange(len(self.partners)), np.argsort(self.partners)
         layouts = list(map(Layout, self.sides, pair_of))
@@ -81,12 +89,14 @@ class Alignment:
             pl.concat([side.words["lemma"], side.clauses["lemma"]]).unique() for side in layouts
         ]
         encoding = self.inputs.corpora[0].encoding
-        dictionary = read_dictionary(self.inputs.dictionary, known, encoding)
-        return Signs(layouts, dictionary, self.stated.rules)
+        path, encoder = self.inputs.dictionary, self._encoder
+        dictionary = read_dictionary(path, known, encoding) if path else None
+        encoded = encoder_links(self.sides, self.partners, encoder) if encoder else None
+        return Signs(layouts, dictionary, encoded, self.stated.rules)
 
     @cached_property
     def links(self) -> pl.DataFrame:
-        return link_clauses(self.signs())
+        return link_clauses(self.signs)
 
     def records(self) -> pl.DataFrame:
         def clauses(side: Side, name: str) -> pl.Series:

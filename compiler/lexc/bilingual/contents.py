@@ -53,7 +53,7 @@ def _inputs(recipe: Recipe, target: Target, running: Reading) -> Parallel:
             {**running, **settings.reading},
             root,
         ),
-        root / Path(target.dictionary).expanduser(),
+        root / Path(target.dictionary).expanduser() if target.dictionary else None,
         find_pack(target.correspondences, root) if target.correspondences else None,
         target.pair_by,
     )
@@ -64,7 +64,7 @@ class PairMatches(Matches):
 
     def __init__(self, recipe: Recipe, target: Target, running: Reading, folder: Path) -> None:
         self.filter = recipe.filter() or JointDiathesisFilter()
-        self._parser = recipe.settings().reading.get("parser")
+        self._reading = recipe.settings().reading
         self._alignment = alignment = Alignment(_inputs(recipe, target, running))
         first, second = alignment.packs
         names = [first.name, second.name] if first.name != second.name else ["a", "b"]
@@ -95,11 +95,12 @@ class PairMatches(Matches):
             bilingual=True,
             rules_sha256=hashlib.sha256("".join(digests).encode()).hexdigest(),
             corpora=[CorpusRecord.of(file) for reader in readers for file in reader.files],
-            parser=self._parser,
+            parser=self._reading.get("parser"),
             conversion_sha256="".join(conversions) or None,
             filter=str(self.filter),
             vector=[],
             shards=1,
+            embeddings=self._reading.get("embeddings"),
         )
 
     def rule_records(self, tally: Tally | None) -> list[RuleRecord]:
@@ -133,9 +134,10 @@ class PairMatches(Matches):
 
 def _alignment_records(alignment: Alignment) -> Iterator[RuleRecord]:
     """The dictionary counts as a rule: it changes what the same sentences give."""
-    name, digest = alignment.inputs.dictionary.name, file_digest(alignment.inputs.dictionary)
-    text = f"# {name}, with the digest {digest}"
-    yield RuleRecord(kind="dictionary", name=name, file=name, line=1, text=text, digest=digest)
+    if path := alignment.inputs.dictionary:
+        name, digest = path.name, file_digest(path)
+        text = f"# {name}, with the digest {digest}"
+        yield RuleRecord(kind="dictionary", name=name, file=name, line=1, text=text, digest=digest)
     for rule in alignment.stated.rules:
         digest = hashlib.sha256(rule.model_dump_json(exclude={"name"}).encode()).hexdigest()
         yield RuleRecord.of(rule, text=rule.span.text, digest=digest)

@@ -1,6 +1,6 @@
-"""The `correspond` rules of two packs, and how well two frames correspond by them."""
+"""Which slots of two packs correspond, by rules or as links show; how well two frames do."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.optimize import linear_sum_assignment
 
+from lexc.bilingual.pairs import SIDES
 from lexc.errors import LexcError
 from lexc.model.compiler import compile_pack
 from lexc.model.frames import Frame, Slot
@@ -19,6 +20,8 @@ from lexc.model.rules import Correspondence
 from lexc.model.source import Code, Findings, RuleError, Source
 
 _NONE = Slot(NO_SLOT)
+# Two types correspond if so many slots show it, which are this share of either type.
+_LEAST_SLOTS, _LEAST_SHARE = 3, 0.15
 
 
 @dataclass(frozen=True)
@@ -60,16 +63,33 @@ def find_correspondences(named: Pack | None, packs: Sequence[RuleSet]) -> Corres
     return Correspondences(rules, int(not is_reversed), stated.sources)
 
 
-def compatibility(rules: Sequence[Correspondence], shapes: pl.DataFrame) -> pl.Series:
+def learnt_types(slots: pl.DataFrame) -> pl.DataFrame:
+    """Return the `source` and `target` types that often stand for each other, with their `count`.
+
+    `slots` has such a row for each slot of the linked clauses, in which one type may be `_`.
+    """
+    counts = slots.group_by(SIDES).len("count")
+
+    def is_usual(side: str) -> pl.Expr:
+        share = pl.col("count") / pl.sum("count").over(side)
+        return (share >= _LEAST_SHARE) & (pl.col(side) != NO_SLOT)
+
+    found = counts.filter(pl.col("count") >= _LEAST_SLOTS, pl.any_horizontal(map(is_usual, SIDES)))
+    return found.sort("count", *SIDES, descending=[True, False, False])
+
+
+def compatibility(
+    rules: Sequence[Correspondence], learnt: Container[tuple[str, str]], shapes: pl.DataFrame
+) -> pl.Series:
     """Return, for each row of two shapes, the share of slots that the rules account for.
 
-    Without rules, a slot corresponds to one of the same type.
+    Without rules, a slot corresponds to one of the same type, or of a type that was `learnt`.
     """
 
     @cache
     def corresponds(left: Slot, right: Slot) -> bool:
         if not rules:
-            return left.type == right.type
+            return left.type == right.type or (left.type, right.type) in learnt
         return any(rule.left.accepts(left) and rule.right.accepts(right) for rule in rules)
 
     def share(*frames: str) -> float:

@@ -18,7 +18,7 @@ _LEARNED_COUNT, _LEARNED_DICE = 3, 0.25
 _PAIRS_AT_ONCE = 20_000
 
 
-def word_translations(dictionary: Dictionary, words: Sequence[pl.DataFrame]) -> pl.DataFrame:
+def word_translations(dictionary: Dictionary | None, words: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Return the `weight`, up to 1, of each `source` and `target` lemma that may be translations.
 
     `words` has the `pair`, and the folded `lemma` and `form`, of each side's words.
@@ -27,11 +27,28 @@ def word_translations(dictionary: Dictionary, words: Sequence[pl.DataFrame]) -> 
         pl.concat(side.select("lemma", text=name) for name in ("lemma", "form")).unique()
         for side in words
     ]
+    same = spellings[0].join(spellings[1], on="text")
+    same = same.select(source="lemma", target="lemma_right", weight=1.0)
+    together = _cooccurrence(
+        [side.filter(pl.col("pair") < _SENTENCES_TO_LEARN_FROM) for side in words]
+    )
+    learned = together.filter(pl.col("count") >= _LEARNED_COUNT, pl.col("dice") >= _LEARNED_DICE)
+    parts = [same, learned.rename({"dice": "weight"})]
+    if dictionary:
+        parts.append(_listed(dictionary, spellings))
+    return (
+        pl.concat(part.select(*SIDES, "weight") for part in parts)
+        .group_by(SIDES)
+        .agg(pl.max("weight"))
+    )
+
+
+def _listed(dictionary: Dictionary, spellings: Sequence[pl.DataFrame]) -> pl.DataFrame:
     glossed, other = SIDES[dictionary.glossed], SIDES[1 - dictionary.glossed]
     headwords = spellings[dictionary.glossed].rename({"lemma": glossed, "text": "headword"})
     stem = pl.col("text").str.head(_STEM_LETTERS).alias("stem")
     glosses = dictionary.glosses.join(headwords, on="headword").rename({"word": "text"})
-    listed = (
+    return (
         glosses.with_columns(stem)
         .join(spellings[1 - dictionary.glossed].with_columns(stem), on="stem")
         .select(
@@ -40,18 +57,6 @@ def word_translations(dictionary: Dictionary, words: Sequence[pl.DataFrame]) -> 
             weight=pl.col("weight").sqrt()
             * pl.when(pl.col("text") == pl.col("text_right")).then(1).otherwise(0.6),
         )
-    )
-    same = spellings[0].join(spellings[1], on="text")
-    same = same.select(source="lemma", target="lemma_right", weight=1.0)
-    together = _cooccurrence(
-        [side.filter(pl.col("pair") < _SENTENCES_TO_LEARN_FROM) for side in words]
-    )
-    learned = together.filter(pl.col("count") >= _LEARNED_COUNT, pl.col("dice") >= _LEARNED_DICE)
-    parts = (listed, same, learned.rename({"dice": "weight"}))
-    return (
-        pl.concat(part.select(*SIDES, "weight") for part in parts)
-        .group_by(SIDES)
-        .agg(pl.max("weight"))
     )
 
 
@@ -75,12 +80,14 @@ def _cooccurrence(words: Sequence[pl.DataFrame]) -> pl.DataFrame:
     )
 
 
-def verb_likeness(dictionary: Dictionary, pairs: pl.DataFrame) -> pl.DataFrame:
+def verb_likeness(dictionary: Dictionary | None, pairs: pl.DataFrame) -> pl.DataFrame:
     """Add to each `source` and `target` lemma what the dictionary says of them.
 
     `listed` is a direct entry. `kin` compares the headword's pieces with those of the other
     word's translations, and `synonym` compares their glosses.
     """
+    if dictionary is None:
+        return pairs.with_columns(listed=0.0, kin=0.0, synonym=0.0, both_listed=False)
     glossed, other = SIDES[dictionary.glossed], SIDES[1 - dictionary.glossed]
     glosses = dictionary.glosses.filter(pl.col("direct") | (pl.col("weight") == 1))
     headwords = pl.concat([glosses["headword"], pairs[glossed]]).unique().sort()

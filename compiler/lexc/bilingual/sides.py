@@ -71,6 +71,11 @@ class Side:
     def lengths(self) -> Rows:
         return self.table.sentences["length"].to_numpy().astype(np.intp)
 
+    @property
+    def verb_rows(self) -> Rows:
+        """The row of each clause's predicate among the `words`."""
+        return self.table.verb_rows(np.cumsum(self.lengths) - self.lengths)
+
     def place(self, sentence: int) -> str:
         row = self.table.sentences.row(sentence, named=True)
         name = f" (`{row['sent_id']}`)" if row["sent_id"] else ""

@@ -10,7 +10,6 @@ from lexc.cli.build import print_summary
 from lexc.cli.console import counted, note, say_table, write_json, write_to
 from lexc.cli.options import (
     CORPUS_HELP,
-    OF_CANDIDATES,
     RULES_HELP,
     Lexicon,
     LinesFormat,
@@ -24,13 +23,26 @@ from lexc.errors import LexcError
 from lexc.system.corpus_files import find_files
 
 
-@reads_corpus("Aligning", without=("parser", "treebank", "scheme", "one_per_line", *OF_CANDIDATES))
+@reads_corpus(
+    "Aligning",
+    without=(
+        "parser",
+        "treebank",
+        "scheme",
+        "one_per_line",
+        "answers",
+        "evidence",
+        "argument_model",
+    ),
+)
 def align(
     rules_a: Annotated[str, typer.Argument(metavar="RULES_A", help=RULES_HELP)],
     corpus_a: Annotated[str, typer.Argument(metavar="CORPUS_A", help=CORPUS_HELP)],
     rules_b: Annotated[str, typer.Argument(metavar="RULES_B")],
     corpus_b: Annotated[str, typer.Argument(metavar="CORPUS_B")],
-    dictionary: Annotated[Path, typer.Option(help="CC-CEDICT, or a table of translations.")],
+    dictionary: Annotated[
+        Path | None, typer.Option(help="CC-CEDICT, or a table of translations.")
+    ] = None,
     correspondences: Annotated[
         str | None, typer.Option(help="A file of `correspond` rules; en-zh is bundled.")
     ] = None,

@@ -52,7 +52,7 @@ class Target(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
     rules: str
     corpora: list[str] = Field(min_length=1)
-    dictionary: str
+    dictionary: str | None = None
     correspondences: str | None = None
     pair_by: Literal["sent_id", "order"] | None = None
     scheme: str | None = None
