@@ -1,13 +1,19 @@
 import json
 import shutil
+import zlib
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 
 from helpers import clause, counts, on_page, pack, records, sentence, write
 from lexc import api
+from lexc.bilingual.alignment import Alignment, Parallel
+from lexc.bilingual.links import beliefs
+from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError
+from lexc.model.packs import find_pack
 
 PUT = "she/PRON/2/nsubj put/VERB/0/root it/PRON/2/obj on/ADP/5/case shelves/NOUN/2/obl"
 DISPOSAL = "她/PRON/4/nsubj 把/ADP/3/case 它/PRON/4/obl:patient 放/VERB/0/root"
@@ -342,3 +348,57 @@ def test_reranking_among_files_keeps_a_repeated_sentence(lexc):
 def test_a_confident_parser_outweighs_the_lexicon(score, rank):
     write("n.conllu", "# score = -0.1\n", sentence(LOW), f"# score = {score}\n", sentence(HIGH))
     assert api.rerank("lexicon", "n.conllu", "probability")["rank"].tolist() == [rank]
+
+
+@pytest.fixture
+def _encoder(monkeypatch):
+    """A word lies where its translation does."""
+    english = {"放": "put", "讀": "read", "唱": "sing", "書": "books", "他": "he", "它": "it"}
+
+    def embed(_, tokens, on_progress=None):
+        forms = (words[word_id - 1] for words, word_id in tokens)
+        seeds = (zlib.crc32(english.get(form, form).encode()) for form in forms)
+        vectors = np.float32([np.random.default_rng(seed).normal(size=64) for seed in seeds])
+        return vectors, vectors
+
+    monkeypatch.setattr(Encoder, "embed", embed)
+
+
+@pytest.mark.usefixtures("_encoder")
+@pytest.mark.filterwarnings("ignore:lexc cannot read arguments")
+def test_an_encoder_spares_the_dictionary():
+    found = linked(dictionary=None, embeddings="any")
+    assert found == [("put", "放"), ("sing", "唱"), ("read", "读")]
+    api.build_bilingual(SIDES[::2], SIDES[1::2], None, "out", embeddings="any", report=False)
+    assert not api.build(output="out", report=False).is_new
+    assert PAIR in counts("out")
+    with pytest.raises(LexcError, match="nothing says which words translate"):
+        linked(dictionary=None)
+
+
+def test_links_show_which_slots_correspond():
+    write("a.conllu", *(clause("see", f"nsubj={noun}1", f"obj={noun}") for noun in "wxyz"))
+    write(
+        "b.conllu", *(clause("see", f"nsubj={noun}1", f"iobj={noun}", "ccomp") for noun in "wxyz")
+    )
+    corpora = [api.open_corpus(name) for name in ("a.conllu", "b.conllu")]
+    signs = Alignment(Parallel([find_pack("ud")] * 2, corpora, write("d.csv", "see,see\n"))).signs
+    chances = beliefs(signs, signs.weights)
+    learnt = [("_", "ccomp", 4), ("nsubj", "nsubj", 4), ("obj", "iobj", 4)]
+    assert signs.learnt(chances).rows() == learnt
+    assert signs.table(chances)["frames"].to_list() == [1] * 4
+
+
+def test_a_word_has_its_translations_sense_by_sense():
+    build(report=False)
+    rules = write("mine.rules", "import en\nsense put place { filled(object, _) }\n")
+    api.build(rules, "en.conllu", "mono", report=False)
+    (pair,) = records(api.translations("mono", "put"))
+    assert (pair["sense"], pair["translation"], pair["count"]) == ("place", "放", 1)
+    assert f"{pair['frame']} ↔ {pair['translation_frame']}" == PAIR[1]
+    assert pair["example"].startswith("[she] put [it]")
+    api.build("zh", "zh.conllu", "other", report=False)
+    assert api.translations("other", "放")["translation"].tolist() == ["put"]
+    api.decide("out", *PAIR, "reject")
+    api.build(output="out", report=False)
+    assert api.translations("mono", "put").empty

@@ -278,3 +278,14 @@ def test_the_editing_keys_work_in_firefox(bench, firefox):
     firefox.navigate("about:blank")
     (content,) = said().values()
     assert content.keys() == {"decision", "note", "gloss", "split", "ban"}
+
+
+def test_a_word_has_its_translations_and_like_verbs(bench):
+    write("other.conllu", *(text.replace("eat", "essen") for text in CORPUS))
+    write("words.csv", "eat,essen\n")
+    api.build_bilingual(("mine", "ud"), ("corpus.conllu", "other.conllu"), "words.csv", "pair")
+    page = word_page(bench)
+    expect(page.locator("#translations li").first).to_contain_text("essen")
+    expect(page.locator("#translations li").first).to_contain_text("NP V NP ↔ nsubj V obj")
+    page.locator("#like").get_by_role("link", name="sleep").click()
+    article(page).to_have_attribute("data-headword", "sleep")

@@ -36,12 +36,14 @@ from .lexicons import evaluate_rules as evaluate_rules
 from .lexicons import evidence as evidence
 from .lexicons import examples as examples
 from .lexicons import frames as frames
+from .lexicons import like_verbs as like_verbs
 from .lexicons import report as report
 from .lexicons import sentences as sentences
 from .lexicons import teacher as teacher
 from .parallel import align as align
 from .parallel import build_bilingual as build_bilingual
 from .parallel import rerank as rerank
+from .parallel import translations as translations
 from .parallel import weight as weight
 from .rules import check as check
 from .rules import compile as compile

@@ -22,6 +22,7 @@ from lexc.lexicon.headwords import (
     EXAMPLE_COLUMNS,
     entry_examples,
     frame_totals,
+    known_verb,
     marker_table,
     selected_entries,
 )
@@ -30,6 +31,7 @@ from lexc.lexicon.version import DEFAULT_FOLDER, Version, open_version
 from lexc.match.entry_key import PRINTED_ENTRY
 from lexc.review.answers import Teacher
 from lexc.senses.counts import with_senses
+from lexc.valency import plausibility
 from lexc.valency.evidence import EVIDENCE, write_evidence
 
 
@@ -86,6 +88,12 @@ def examples(lexicon: str | Path, verb: str | None = None) -> pl.DataFrame:
     """Return the sentences that a version keeps for each entry, of one verb or of all."""
     found = entry_examples(open_version(lexicon), verb)
     return found.select(EXAMPLE_COLUMNS).sort(PRINTED_ENTRY, maintain_order=True)
+
+
+def like_verbs(lexicon: str | Path, verb: str) -> list[str]:
+    """Return the verbs whose frames are most like this one's, nearest first."""
+    version = open_version(lexicon)
+    return plausibility.like_verbs(version.verb_entries, known_verb(version, verb))
 
 
 @Tabular

@@ -7,7 +7,8 @@ from typing import Unpack
 import polars as pl
 
 from lexc.api.inputs import Tabular, checked, corpus_of
-from lexc.api.rules import Rules, pack_of
+from lexc.api.rules import Rules, pack_of, warn
+from lexc.bilingual import translations as translated
 from lexc.bilingual.alignment import Alignment, Parallel, side_corpora
 from lexc.bilingual.contents import put_sides
 from lexc.bilingual.pairs import SIDES, open_bilingual
@@ -18,8 +19,10 @@ from lexc.builds.build import Build, build_recipe, changed_recipe
 from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
+from lexc.lexicon.headwords import known_verb
 from lexc.lexicon.version import open_version
 from lexc.model.packs import find_pack
+from lexc.review.waiting_verdicts import open_edited
 
 
 def _parallel(
@@ -85,6 +88,13 @@ def build_bilingual(
     with changed_recipe(Path(output).expanduser(), filter, is_bilingual=True) as recipe:
         put_sides(recipe, inputs, [side.kept_in(recipe.folder) for side in inputs.corpora])
         return build_recipe(recipe, message, report, checked(reading))
+
+
+@Tabular
+def translations(lexicon: str | Path, verb: str) -> pl.DataFrame:
+    """Return a verb's translations by sense, from the bilingual lexicons in the same folder."""
+    version = open_edited(lexicon, warn)
+    return translated.translations(version, known_verb(version, verb))
 
 
 def weight(lexicon: str | Path, lam: float = 0.67, lines: str | Path | None = None) -> list[float]:

@@ -15,10 +15,12 @@ from lexc.corpus.corpus import Corpora
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.features.counts import Request, count_features
-from lexc.features.feature_files import check_name, join_tables, write_features
+from lexc.features.feature_files import check_name, join_tables, read_verbs, write_features
+from lexc.features.lexicon_frames import frame_features
 from lexc.features.occurrences import WINDOW, Occurrences
 from lexc.lexicon.headwords import known_category, known_verb
 from lexc.lexicon.version import open_version
+from lexc.review.waiting_verdicts import open_edited
 from lexc.studies import attraction as attractions
 from lexc.studies.groups import MIN_CLAUSES, Groups
 from lexc.studies.sketches import Sketch
@@ -107,7 +109,7 @@ def judge(marked: Sequence[str | Path], *, encoding: str | None = None) -> pl.Da
 @Tabular
 def features(
     rules: Rules,
-    corpora: Corpora,
+    corpora: "Corpora | None" = None,
     output: str | Path | None = None,
     *,
     verbs: str | Path | None = None,
@@ -120,9 +122,20 @@ def features(
     window: int = WINDOW,
     **reading: Unpack[Reading],
 ) -> pl.DataFrame:
-    """Return a row for each verb, or the table `print_table`; and write it to any `output`."""
+    """Return a row for each verb, or the table `print_table`; and write it to any `output`.
+
+    With `frames` and no corpus, `rules` is a lexicon, whose accepted entries are counted.
+    """
     if output:
         check_name(Path(output))
+    if not corpora:
+        if not frames or among or tables or print_table or translations or aligned_with:
+            raise LexcError("name a corpus", "a lexicon gives only `--frames`, for any `--verbs`")
+        listed = read_verbs(Path(verbs).expanduser(), reading.get("encoding")) if verbs else None
+        table = frame_features(open_edited(str(rules), warn), listed)
+        if output:
+            write_features(table, Path(output).expanduser(), Request(verbs).files)
+        return table
     tokens = Occurrences(pack_of(rules), corpus_of(corpora, reading), among)
     other = aligned_with and Occurrences(
         pack_of(aligned_with[0]), corpus_of(aligned_with[1], reading)

@@ -9,13 +9,16 @@ import polars as pl
 
 from lexc.bilingual.alignment import Alignment, Parallel, side_corpora
 from lexc.bilingual.joint_clauses import alternating_pairs, joined_table, joined_words
+from lexc.bilingual.translations import linked_clauses
 from lexc.corpus.options import Reading, Remembered, remembered
+from lexc.dataframes import as_parquet
 from lexc.lexicon.examples import JOINT
 from lexc.lexicon.manifest import CorpusRecord, Inputs, RuleRecord, rule_records
 from lexc.lexicon.recipe import Recipe, Target
 from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.snapshot import Matches
+from lexc.lexicon.version import TRANSLATIONS
 from lexc.match.clause_table import StoredClauses
 from lexc.match.frame_columns import SHAPE, printed, without_markers
 from lexc.model.filter_settings import JointDiathesisFilter
@@ -130,6 +133,9 @@ class PairMatches(Matches):
         )
         digests = wanted.select("digest", source=source["digest"], target=target["digest"])
         return joined_words(digests, *words)
+
+    def further_files(self, entries: pl.DataFrame) -> dict[str, bytes]:
+        return {TRANSLATIONS: as_parquet(linked_clauses(self._alignment))}
 
 
 def _alignment_records(alignment: Alignment) -> Iterator[RuleRecord]:

@@ -154,11 +154,10 @@ class Signs:
         for side, name in enumerate(SIDES):
             helpers = self._layouts[side].helpers()
             helped = links.join(helpers, left_on=WORDS[side], right_on="word")
-            best = helped.group_by(WORDS[1 - side], **{CLAUSES[side]: "clause"})
-            best = best.agg(pl.max("matched").alias(name))
-            found = found.join(
-                best, [WORDS[1 - side], CLAUSES[side]], "left", maintain_order="left"
-            )
+            key = [WORDS[1 - side], CLAUSES[side]]
+            helped = helped.rename({"clause": CLAUSES[side]})
+            best = helped.group_by(key).agg(pl.max("matched").alias(name))
+            found = found.join(best, key, "left", maintain_order="left")
         return found.select("cosine", "matched", light=pl.max_horizontal(*SIDES, 0))
 
     def _links_in(self, batch: pl.Expr) -> pl.DataFrame:

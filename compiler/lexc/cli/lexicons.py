@@ -36,6 +36,7 @@ def show(
     verb: Verb,
     all: All = False,
     examples: Annotated[int, typer.Option(min=0, help="Sentences for each frame.")] = 2,
+    like: Annotated[bool, typer.Option("--like", help="Add the verbs with like frames.")] = False,
 ) -> None:
     """Show a verb's frames, with examples."""
     from lexc.lexicon.headwords import look_up
@@ -49,6 +50,9 @@ def show(
             say()
         entries = with_senses(headword.entries, version).to_dicts()
         _show_headword(headword, entries, examples, all=all)
+        if like and headword.category == "verb":
+            others = ", ".join(api.like_verbs(lexicon, headword.lemma))
+            say("\n", ("Like verbs", "bold"), f"\n  {others or 'none has enough clauses'}")
 
 
 def _show_headword(

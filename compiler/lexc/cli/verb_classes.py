@@ -1,7 +1,7 @@
 """The commands that classify verbs: by their features, or by analogy with exemplars."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+from typing import Annotated, Any, Literal, Unpack
 
 import typer
 
@@ -18,23 +18,17 @@ from lexc.cli.console import (
 )
 from lexc.cli.options import (
     OF_CANDIDATES,
-    Corpora,
     Encoding,
     JsonFormat,
     OptionalCorpora,
     OptionalRules,
     Report,
-    Rules,
     comma_parted,
     reads_corpus,
 )
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
 from lexc.system.numbers import percent
-
-if TYPE_CHECKING:
-    pass
-
 
 _LISTED = 20
 
@@ -48,8 +42,10 @@ def _assignments(written: list[str] | None, option: str) -> dict[str, str]:
 
 @reads_corpus("Counting")
 def features(
-    rules: Rules,
-    corpora: Corpora,
+    rules: Annotated[
+        str, typer.Argument(metavar="RULES", help="Or with --frames and no corpus, a lexicon.")
+    ],
+    corpora: OptionalCorpora = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help=".csv, .tsv, .parquet or .arff.")
     ] = None,

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import polars as pl
 from lexc.conllu.tokens import FUSED, SPACING
 from lexc.dataframes import PandasFrame, to_pandas
 from lexc.errors import LexcError, Warn, listed
-from lexc.evaluation.dictionary_rows import DictionaryRows, Notation, markers_of, read_rows
+from lexc.evaluation.dictionary_rows import DictionaryRows, Notation, fits, markers_of, read_rows
 from lexc.evaluation.gold import spelled_as
 from lexc.lexicon.examples import with_phrases
 from lexc.lexicon.headwords import ranked_examples
@@ -21,8 +20,7 @@ from lexc.lexicon.slot_types import slot_types
 from lexc.lexicon.version import SENSES, Version
 from lexc.match.entry_key import LEMMA_FRAME, EntryKey
 from lexc.match.frame_columns import FRAME, SHAPE
-from lexc.model.descriptions import MARKER_JOINT
-from lexc.model.frames import VERB, Frame, Slot
+from lexc.model.frames import VERB, Frame
 from lexc.review.ledger import Ledger
 from lexc.review.placement import Topic
 from lexc.review.sheet import bracketed
@@ -141,7 +139,7 @@ class Attestation:
             return _Finding(lemma, verb_count=total, problem=problem)
         if frames:
             coarse = self._source.coarse
-            entries = [e for e in entries if any(_fits(f, e["shape"], coarse) for f in frames)]
+            entries = [e for e in entries if any(fits(f, e["shape"], coarse) for f in frames)]
         return _Finding(lemma, sense if is_known else None, frames, entries, total)
 
     def _counted(self) -> pl.DataFrame:
@@ -220,7 +218,7 @@ class Attestation:
     def _keys(self, finding: _Finding) -> Iterator[tuple[EntryKey, bool]]:
         """A frame stands for the commonest entry that has it, or else for a new one."""
         for frame in finding.frames:
-            fitting = [e for e in finding.entries if _fits(frame, e["shape"], self._source.coarse)]
+            fitting = [e for e in finding.entries if fits(frame, e["shape"], self._source.coarse)]
             commonest = max(fitting, key=lambda entry: entry["count"], default=None)
             if commonest:
                 yield EntryKey.of(commonest), not commonest["count"]
@@ -231,34 +229,6 @@ class Attestation:
 
 def missing_beside(output: Path) -> Path:
     return output.with_stem(f"{output.stem}-missing")
-
-
-@cache
-def _fits(wanted: Frame, shape: str, coarse: bool) -> bool:
-    """Whether an entry has a dictionary's frame. On each side of the verb, any order will do."""
-    frame = Frame.from_key(shape)
-    if sorted(slot.type for slot in wanted) != sorted(slot.type for slot in frame):
-        return False
-    cuts = [0 if coarse else found.index(found.head) for found in (wanted, frame)]
-    sides = [(wanted[: cuts[0]], frame[: cuts[1]]), (wanted[cuts[0] :], frame[cuts[1] :])]
-    return all(_can_be_paired(ours, theirs) for ours, theirs in sides)
-
-
-def _can_be_paired(wanted: Sequence[Slot], slots: Sequence[Slot]) -> bool:
-    if not wanted:
-        return not slots
-    return any(
-        _accepts(wanted[0], slot) and _can_be_paired(wanted[1:], [*slots[:n], *slots[n + 1 :]])
-        for n, slot in enumerate(slots)
-    )
-
-
-def _accepts(wanted: Slot, slot: Slot) -> bool:
-    """A dictionary may leave the case out of a marker such as `an+Acc`."""
-    markers = {marker.casefold() for marker in markers_of(wanted)}
-    own = (slot.marker or "").casefold()
-    is_named = not markers or not markers.isdisjoint({own, own.partition(MARKER_JOINT)[0]})
-    return wanted.type == slot.type and is_named
 
 
 class _Examples:

@@ -1,7 +1,7 @@
 """A dictionary as rows to attest, whatever its format and its notation of frames."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,7 @@ import polars as pl
 from lexc.errors import LexcError, Warn
 from lexc.evaluation.gold import read_gold
 from lexc.match.frame_columns import FRAME
+from lexc.model.descriptions import MARKER_JOINT
 from lexc.model.frames import HEADS, VERB_POSITION, Frame, Slot
 from lexc.model.patterns import Item
 from lexc.senses.dictionaries import SYNONYMS, read_dictionary
@@ -47,7 +48,9 @@ def read_rows(source: str | Path, warn: Warn, encoding: str | None) -> Dictionar
     if not (is_xml(path) or path.suffix.lower() == ".json"):
         frames = read_gold(source).frames
         return DictionaryRows(
-            frames.select(verb="lemma", sense=None, frame=FRAME, gloss=None).cast(_COLUMNS)
+            frames.select(verb="lemma", sense=None, frame=FRAME, gloss=None).cast(
+                pl.Schema(_COLUMNS)
+            )
         )
     listed = [
         (" ".join(words), found.sense.name, frame, found.sense.gloss)
@@ -67,6 +70,34 @@ def _written(pattern: tuple[Item, ...]) -> str:
 def markers_of(slot: Slot) -> list[str]:
     """A slot of a dictionary may name several, or none and so any."""
     return [] if slot.marker is None else [m.strip() for m in slot.marker.split(_OR_MARKER)]
+
+
+@cache
+def fits(wanted: Frame, shape: str, coarse: bool) -> bool:
+    """Whether an entry has a dictionary's frame. On each side of the verb, any order will do."""
+    frame = Frame.from_key(shape)
+    if sorted(slot.type for slot in wanted) != sorted(slot.type for slot in frame):
+        return False
+    cuts = [0 if coarse else found.index(found.head) for found in (wanted, frame)]
+    sides = [(wanted[: cuts[0]], frame[: cuts[1]]), (wanted[cuts[0] :], frame[cuts[1] :])]
+    return all(_can_be_paired(ours, theirs) for ours, theirs in sides)
+
+
+def _can_be_paired(wanted: Sequence[Slot], slots: Sequence[Slot]) -> bool:
+    if not wanted:
+        return not slots
+    return any(
+        _accepts(wanted[0], slot) and _can_be_paired(wanted[1:], [*slots[:n], *slots[n + 1 :]])
+        for n, slot in enumerate(slots)
+    )
+
+
+def _accepts(wanted: Slot, slot: Slot) -> bool:
+    """A dictionary may leave the case out of a marker such as `an+Acc`."""
+    markers = {marker.casefold() for marker in markers_of(wanted)}
+    own = (slot.marker or "").casefold()
+    is_named = not markers or not markers.isdisjoint({own, own.partition(MARKER_JOINT)[0]})
+    return wanted.type == slot.type and is_named
 
 
 class Notation:

@@ -38,6 +38,8 @@ _PROBLEMS_SHOWN = 20
 # An entry of another version is taken for the same while it is under this many times as large.
 _SAME_ENTRY = 2
 
+_TO_ADD = "`lexc attest --accept` takes in rows that the corpus lacks"
+
 
 @dataclass(frozen=True)
 class Vote:
@@ -93,14 +95,14 @@ class _Names:
             return typed
         near = self._spellings.get(_loose(typed), ())
         if len(near) != 1:
-            hints = did_you_mean(typed, self._frames)
+            hints = did_you_mean(typed, self._frames) or [_TO_ADD]
             raise LexcError(f"{self._version} has no headword `{typed}`", *hints)
         return next(iter(near))
 
     def frame(self, lemma: str, typed: str) -> str:
         frame = str(Frame.parse(typed))
         if frame not in self._frames[lemma]:
-            hints = did_you_mean(frame, self._frames[lemma])
+            hints = did_you_mean(frame, self._frames[lemma]) or [_TO_ADD]
             raise LexcError(f"`{lemma}` has no frame `{typed}`", *hints)
         return frame
 

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -45,10 +46,10 @@ class UserTable:
             return self._workbook_with(self._by_number(names, added))
         return self._text_with(self._by_number(names, added.with_columns(INERT_CELLS)), suffix)
 
-    def _by_number(self, names: list[str], added: pl.DataFrame) -> dict[int, Sequence[object]]:
+    def _by_number(self, names: list[str], added: pl.DataFrame) -> dict[int, Sequence[Any]]:
         return {self._header: names, **dict(zip(self._numbers, added.rows(), strict=True))}
 
-    def _text_with(self, added: dict[int, Sequence[object]], suffix: str) -> bytes:
+    def _text_with(self, added: dict[int, Sequence[Any]], suffix: str) -> bytes:
         delimiter = "," if suffix == ".csv" else "\t"
         if suffix == self._path.suffix.lower():
             delimiter = read_text_table(self._path, self._encoding).delimiter
@@ -59,7 +60,7 @@ class UserTable:
             writer.writerow([*cells, *added.get(number, blank)])
         return written.getvalue().encode("utf-8-sig" if suffix == ".csv" else "utf-8")
 
-    def _workbook_with(self, added: dict[int, Sequence[object]]) -> bytes:
+    def _workbook_with(self, added: dict[int, Sequence[Any]]) -> bytes:
         from openpyxl import load_workbook
         from openpyxl.cell.cell import TYPE_STRING
 

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lexc.arrays import Rows
-from lexc.match.frame_columns import key_of, printed, slots_of, without_markers
+from lexc.match.frame_columns import SHAPE, key_of, printed, slots_of, without_markers
 from lexc.model.filter_settings import PlausibleFilter
 from lexc.valency.statistics import binomial_tail
 
@@ -90,6 +90,11 @@ class LikeVerbs:
             first = np.partition(order, size - 1)[:, :size]
             self._nearest[:, some] = np.sort(first).T % len(models)
 
+    def of(self, verb: int) -> list[int]:
+        """Return a verb's like verbs, nearest first."""
+        nearest = self._models[self._nearest[:, self._wanted.searchsorted(verb)]]
+        return [other for other in nearest.tolist() if other != verb]
+
     def witnesses(self, asked: pl.DataFrame, held: pl.DataFrame, key: str) -> pl.Series:
         """For each `verb` and `key` that is `asked`, the nearest like verb that `held` gives it."""
         held = held.filter(pl.col("verb").is_in(pl.Series(self._models).implode()))
@@ -107,6 +112,20 @@ class LikeVerbs:
             model = nearest[row]
             np.copyto(found, model, where=holds[model, column] & (self._models[model] != verbs))
         return pl.Series(self._models).extend_constant(None, 1).gather(found)
+
+
+def like_verbs(entries: pl.DataFrame, lemma: str) -> list[str]:
+    """Return the words of a category's `entries` whose shapes are most like those of this one."""
+    lemmas = entries["lemma"].unique().sort()
+    shapes = entries.filter("classified", pl.col("count") > 0).group_by(
+        verb=pl.col("lemma").cast(pl.Enum(lemmas)).to_physical().cast(pl.UInt32),
+        basic=without_markers(SHAPE).rank("dense"),
+    )
+    counts = shapes.agg(pl.sum("count"), pl.first("verb_count"))
+    wanted = counts["verb"].filter(counts["verb"] == lemmas.index_of(lemma))
+    if wanted.is_empty():
+        return []
+    return lemmas.gather(LikeVerbs(counts, wanted).of(wanted[0])).to_list()
 
 
 def judged(settings: PlausibleFilter, entries: pl.DataFrame) -> tuple[pl.Series, pl.Series]:

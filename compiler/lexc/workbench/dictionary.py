@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from lexc.bilingual.translations import translations
 from lexc.dictionary.progress import change_since, outline
 from lexc.errors import LexcError
 from lexc.formats.html import articles_as_printed, direction_of
@@ -12,6 +13,7 @@ from lexc.match.entry_key import ENTRY_ID, EntryKey
 from lexc.review.verdicts import done_topic
 from lexc.senses.counts import sense_counts, with_senses
 from lexc.senses.questions import proposed_groups
+from lexc.valency.plausibility import like_verbs
 from lexc.workbench.clause_pages import ClausePage, ClausePages
 from lexc.workbench.desk import Desk
 from lexc.workbench.review import SHOWN
@@ -20,6 +22,7 @@ from lexc.workbench.search import PageSize
 
 State = Literal["new", "begun", "done", "changed"]
 _QUESTIONS = 4
+_LIKE_VERBS = 10
 
 
 def headwords(desk: Desk, find: str, states: list[State], size: int) -> dict[str, Any]:
@@ -92,4 +95,14 @@ def questions(desk: Desk, lemma: str) -> dict[str, Any]:
     return {"open": doubtful.to_dicts(), "answers": teacher.answers().filter(verb=lemma).to_dicts()}
 
 
-CALLS = (headwords, word, sentences, groups, questions)
+def related(desk: Desk, lemma: str) -> dict[str, Any]:
+    """Return the word's translations, and the verbs that are like it."""
+    upcoming, said = desk.next_version()
+    version = upcoming.version(said)
+    return {
+        "translations": translations(version, lemma).to_dicts(),
+        "like": like_verbs(version.verb_entries, lemma)[:_LIKE_VERBS],
+    }
+
+
+CALLS = (headwords, word, sentences, groups, questions, related)

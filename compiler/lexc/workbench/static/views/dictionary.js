@@ -147,7 +147,7 @@ export function dictionaryView() {
     if (!status.desk.version) return fill(place, firstBuild());
     await verdicts.load();
     await page?.update();
-    await Promise.all([list(), page?.loadQuestions()]);
+    await Promise.all([list(), page?.loadRest()]);
   }
 
   const catchUpIfStale = watchWhileShown(
@@ -166,7 +166,7 @@ export function dictionaryView() {
     if (!page) return list();
     page.focus();
     await page.update();
-    await opened.loadQuestions();
+    await opened.loadRest();
   }
 
   function show({ word = "", entry }) {

@@ -6,6 +6,7 @@ import { button, dialog, failureBox, field, fill, form, key, row } from "../page
 import { articleBox } from "./article.js";
 import { entriesSection } from "./entries.js";
 import { questionsSection } from "./questions.js";
+import { relatedSections } from "./related.js";
 import { sensesSection } from "./senses.js";
 import { sentenceList } from "./sentences.js";
 
@@ -42,6 +43,7 @@ export function wordPage(lemma, entry, verdicts) {
   const sentences = sentenceList(word, verdicts);
   const senses = sensesSection(word);
   const questions = questionsSection(lemma, verdicts.steps, load);
+  const related = relatedSections(lemma);
   const entries = entriesSection(verdicts, (opened) => {
     note({ entry: opened.entry });
     fill(title, "Sentences of ", lexc.frameText(opened.frame));
@@ -83,6 +85,7 @@ export function wordPage(lemma, entry, verdicts) {
       entries.node,
       el("section", {}, title, sentences.nodes),
       questions.node,
+      related.nodes,
     ),
   );
 
@@ -101,7 +104,7 @@ export function wordPage(lemma, entry, verdicts) {
     entries.update(found, entry);
     node.ariaBusy = null;
     const counts = (own) => JSON.stringify([own.senses, own.entries.map(({ count }) => count)]);
-    if (earlier && counts(earlier) !== counts(found)) sentences.load();
+    if (earlier && counts(earlier) !== counts(found)) sentences.load().then(related.load);
   }
 
   // The server's work for an edit is not lost, so a later load waits for it and does not cancel it.
@@ -132,7 +135,7 @@ export function wordPage(lemma, entry, verdicts) {
   return {
     node,
     update,
-    loadQuestions: questions.load,
+    loadRest: () => Promise.all([questions.load(), related.load()]),
     focus: entries.focus,
     saveTexts: entries.saveTexts,
     keys: {
