@@ -127,7 +127,7 @@ def test_init_prints_first_what_it_cannot_settle(lexc):
 
 
 def test_a_pattern_of_ones_own_replaces_imported_branches_too():
-    rules = write("own.rules", "import ud\npattern passive(verb) { verb [lemma=odd] }")
+    rules = write("own.rules", "import ud\nreplace pattern passive(verb) { verb [lemma=odd] }")
     corpus = write("c.conllu", sentence("pane/NOUN/0/root rotto/VERB/1/acl/rompere/VerbForm=Part"))
     assert api.match("ud", corpus)["frame"][0] == "nsubj V obj"
     assert api.match(rules, corpus)["frame"][0] == "nsubj V"

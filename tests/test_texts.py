@@ -164,7 +164,7 @@ def test_a_file_that_is_imported_twice_follows_all_that_import_it():
         "base.rules", "pattern p(v, n) { v -[obj]-> n }\nslot x { p(v, arg) }\nslot y { v -> arg }"
     )
     write("a.rules", 'import "base.rules"')
-    write("b.rules", 'import "base.rules"\npattern p(v, n) { v -[iobj]-> n }')
+    write("b.rules", 'import "base.rules"\nreplace pattern p(v, n) { v -[iobj]-> n }')
     words = clause("go", "obj", "iobj")
     assert frames('import "a.rules"\nimport "b.rules"', words) == ["V y x"]
     assert frames('import "a.rules"\nimport "b.rules" except y', words) == ["V x"]

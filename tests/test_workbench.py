@@ -170,8 +170,9 @@ def test_an_upload_is_a_new_treebank_in_the_project(served):
 
     assert upload("a.conllu") == upload("a.conllu") == {"result": "corpora/a.conllu"}
     assert "already has another" in upload("a.conllu", CORPUS[2])["failure"]["message"]
-    for name in ("../a.conllu", "/a.conllu", ".a.conllu", "a.py", ""):
-        assert "not named like a treebank" in upload(name)["failure"]["message"]
+    for name in ("../a.conllu", "/a.conllu", ".a.conllu", ""):
+        assert "cannot be the name of a file" in upload(name)["failure"]["message"]
+    assert "not named like a treebank" in upload("a.py")["failure"]["message"]
     assert names_in("corpora") == ["a.conllu"]
     assert Path("corpora/a.conllu").read_text() == CORPUS[1]
 
@@ -217,7 +218,7 @@ def test_a_save_never_replaces_newer_work_and_keeps_line_ends(served):
 def test_two_edits_are_joined_unless_they_clash():
     assert merge("a\nb\nc", "A\nb\nc", "a\nb\nc\nd").text == "A\nb\nc\nd"
     assert merge("a\nb", "A\nb", "A\nb").text == "A\nb"
-    assert merge("a\nb", "a\nb\nc", "a\nb\nd").text is None
+    assert merge("a\nb", "a\nb\nc", "a\nb\nd").text == "a\nb\nd\nc"
     clash = merge("a\nb", "b", "A\nb")
     assert (clash.text, clash.theirs) == (None, ["- a", "+ A", "  b"])
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from lexc.arrays import NO_ROW, Rows
 from lexc.authoring.query import SHOWN_COLUMNS
-from lexc.authoring.word_lists import WordList, word_lists
+from lexc.authoring.word_lists import RelatedList, word_lists
 from lexc.conllu.shard_tasks import ShardPlace
 from lexc.corpus.corpus import Corpus
 from lexc.match.bindings import Bindings
@@ -119,7 +119,7 @@ def _idle_markers(phrases: pl.DataFrame) -> list[dict[str, Any]]:
 
 def _idle_lists(pack: Pack, words: pl.Series) -> list[dict[str, Any]]:
     known = set(words.drop_nulls().str.to_lowercase())
-    by_name: dict[str, list[WordList]] = defaultdict(list)
+    by_name: dict[str, list[RelatedList]] = defaultdict(list)
     for found in word_lists(pack):
         by_name[found.name].append(found)
     idle = []

@@ -25,7 +25,7 @@ _SUGGESTIONS, _LEAST_COUNT = 12, 3
 
 
 @dataclass(frozen=True)
-class WordList:
+class RelatedList:
     """A set or a table as one statement writes it. `words` leaves out labels such as `Dat`."""
 
     statement: Statement
@@ -51,7 +51,7 @@ class WordList:
         return f"replace table {self.name} {syntax[1].span.text} ="
 
 
-def word_lists(pack: Pack) -> Iterator[WordList]:
+def word_lists(pack: Pack) -> Iterator[RelatedList]:
     """Yield the lists that are in force, but for those of the shared grammar."""
     names = Names(load(pack, Findings()), Findings())
     sets = Sets(names)
@@ -68,7 +68,7 @@ def word_lists(pack: Pack) -> Iterator[WordList]:
         cells = (_word_in(cell) for row in rows for cell in row[:keys])
         words = [word for word in dict.fromkeys(cells) if word not in labels]
         if words:
-            yield WordList(statement, rows, words)
+            yield RelatedList(statement, rows, words)
 
 
 def _word_in(cell: str) -> str:
@@ -83,7 +83,7 @@ class Translation:
     Each of these stands beside its original. `likely` are further words that are used alike.
     """
 
-    source: WordList
+    source: RelatedList
     same: list[Row]
     respelled: list[tuple[Row, Row]]
     missing: list[str]
@@ -97,7 +97,7 @@ class Translator:
     and other facts about its use.
     """
 
-    def __init__(self, company: pl.DataFrame, lists: Sequence[WordList]) -> None:
+    def __init__(self, company: pl.DataFrame, lists: Sequence[RelatedList]) -> None:
         key = pl.col("key").list
         facts = company.select("count", lemma=key.first(), upos=key.get(1), fact=key.slice(2))
         lemmas = facts.group_by("lemma").agg(
@@ -138,7 +138,7 @@ class Translator:
         word, *rest = [part for cell in row for part in cell.split("+")]
         return all((word, case) in self._cases for case in rest if case in self._any_case)
 
-    def translate(self, source: WordList) -> Translation:
+    def translate(self, source: RelatedList) -> Translation:
         found = self._counterparts(source.words)
         missing = [word for word in source.words if word not in found]
         same, respelled = [], []

@@ -12,6 +12,7 @@ from lexc.errors import LexcError
 from lexc.lexicon.good_examples import CLAUSE_KEY
 from lexc.lexicon.headwords import entry_examples
 from lexc.lexicon.version import SENSES, TRANSLATIONS, Version, latest_version
+from lexc.match.entry_key import LEMMA_FRAME
 from lexc.match.frame_columns import FRAME, SHAPE, printed
 from lexc.review.sheet import bracketed
 from lexc.system.outputs import RECIPE_FILE
@@ -32,7 +33,7 @@ def linked_clauses(alignment: "Alignment") -> pl.DataFrame:
         clauses = side.table.clauses[alignment.links[f"{name}_clause"]]
         clauses = clauses.with_columns(priority=priorities(side.table.sentences, clauses))
         language = pl.lit(pack.language or pack.name)
-        own = clauses.select("lemma", "shape", "rejected_by", language=language, key=CLAUSE_KEY)
+        own = clauses.select(*LEMMA_FRAME, "rejected_by", language=language, key=CLAUSE_KEY)
         columns.append(own.select(pl.all().name.prefix(f"{name}_")))
     links = columns[0].hstack(columns[1]).with_row_index("clause")
     rejections = ends_with("_rejected_by")
@@ -79,7 +80,7 @@ def _links_of(bilingual: Version, language: str, lemma: str) -> Iterator[pl.Data
         texts = dict(
             zip(examples["clause"], map(bracketed, examples["phrases"].to_list()), strict=True)
         )
-        yield found.join(rejected, ["lemma", "shape"], "anti").select(
+        yield found.join(rejected, LEMMA_FRAME, "anti").select(
             lexicon=pl.lit(bilingual.lexicon.name),
             shape=f"{own}_shape",
             key=f"{own}_key",

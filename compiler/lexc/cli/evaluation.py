@@ -145,7 +145,7 @@ def attest(
     reviewer: Annotated[str | None, typer.Option(help="With --accept: whose they are.")] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Give a dictionary's rows counts and examples, and list the frames that it lacks."""
+    """Give a dictionary's rows counts and examples."""
     from lexc.evaluation.attestation import STATUSES, missing_beside
 
     found = api.attest(
@@ -163,7 +163,8 @@ def attest(
         say(f"  {status:24}{found.statuses.get(status, 0):>7,}")
     for problem, rows in list(found.problems.items())[:_PROBLEMS]:
         say((f"    {rows:,}: {problem}", "dim"))
-    say(f"The dictionary lacks {counted(found.lacking, 'entry', 'entries')} of the lexicon.")
+    frames, verbs = counted(found.lacking_frames, "frame"), counted(found.lacking_verbs, "verb")
+    say(f"The dictionary lacks {frames} of its verbs, and {verbs} of the corpus.")
     if output:
         say(f"Wrote {output} and {missing_beside(output)}")
     elif not accept:

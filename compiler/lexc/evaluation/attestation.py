@@ -34,6 +34,7 @@ ATTESTED, NOT_ATTESTED, NO_VERB, NOT_READ = STATUSES = (
     *("attested", "not attested", "verb not in the corpus", "not read"),
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_LACKS, _THE_VERB = "the dictionary lacks", "the verb"
 _Entry = dict[str, Any]
 
 
@@ -70,7 +71,7 @@ class _Finding:
 class Attestation:
     """`table` is the dictionary with counts and examples, and `missing` has the entries it lacks.
 
-    `statuses` and `problems` count its rows. So many entries are `lacking`, or were `accepted`.
+    `statuses` and `problems` count its rows. So many entries were `accepted`.
     """
 
     def __init__(
@@ -104,7 +105,9 @@ class Attestation:
         problems = Counter(finding.problem for finding in self._findings if finding.problem)
         self.problems = dict(problems.most_common())
         self._missing = self._lacking(entries)
-        self.lacking = len(self._missing)
+        of_others = self._missing.filter(pl.col(_LACKS) == _THE_VERB)
+        self.lacking_frames = len(self._missing) - len(of_others)
+        self.lacking_verbs = of_others["verb"].n_unique()
         self.accepted = 0
 
     @property
@@ -182,8 +185,8 @@ class Attestation:
         cells = [
             self._examples.cells(v, [f], None) for v, f in found.select("verb", "frame").rows()
         ]
-        lacks = pl.when("listed").then(pl.lit("this frame")).otherwise(pl.lit("the verb"))
-        found = found.with_columns(lacks.alias("the dictionary lacks")).drop("listed")
+        lacks = pl.when("listed").then(pl.lit("this frame")).otherwise(pl.lit(_THE_VERB))
+        found = found.with_columns(lacks.alias(_LACKS)).drop("listed")
         return found.hstack(pl.DataFrame(cells, self._examples.schema, orient="row"))
 
     def write(self, output: Path) -> None:

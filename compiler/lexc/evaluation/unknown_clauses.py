@@ -9,8 +9,8 @@ from lexc.dictionary.slot_kinds import CLAUSE, INFINITIVE, usage_of
 from lexc.evaluation.annotation import RECORD_COLUMNS, Annotator
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import HEADWORD, LEMMA_FRAME
-from lexc.match.frame_columns import SHAPE, printed
-from lexc.model.frames import KEY_SEPARATOR, Frame, Slot
+from lexc.match.frame_columns import SHAPE, key_of, printed
+from lexc.model.frames import Frame, Slot
 from lexc.valency.evidence import EVIDENCE, Evidence
 
 TOO_RARE = "the verb is too rare to judge"
@@ -94,7 +94,7 @@ class _Licences:
         adjuncts = adjuncts.join(usual.rename({"verb": "lemma"}), [*HEADWORD, "marker"], "anti")
         adjuncts = adjuncts.join(self._entries, [*HEADWORD, "shape"]).filter("can_judge")
         slot = pl.format("{}({})", "type", "marker")
-        with_slot = pl.concat_str("shape", slot, separator=KEY_SEPARATOR)
+        with_slot = key_of(pl.concat_list("shape", slot))
         adjuncts = adjuncts.with_columns(slot=slot, own="shape", shape=with_slot)
         found = adjuncts.join(self._nearest(adjuncts), LEMMA_FRAME).filter(
             pl.col("distance") <= _OTHER_TYPE,

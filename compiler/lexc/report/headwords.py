@@ -11,10 +11,10 @@ from lexc.dictionary.articles import Article, Sources
 from lexc.dictionary.composition import Composer
 from lexc.dictionary.quotations import chosen_examples
 from lexc.dictionary.uses import parts_of
-from lexc.lexicon.finding import forms_of, search_words
 from lexc.lexicon.good_examples import is_cited
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import GROUPS, MARKERS, Version
+from lexc.lexicon.word_index import forms_of, search_words
 from lexc.match.entry_key import ENTRY, ENTRY_ID, HEADWORD, PRINTED_ENTRY
 from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE
 from lexc.report.data_files import DataFile, DataFolder, PartSources, data_file, in_parts

@@ -27,7 +27,7 @@ from lexc.corpus.options import Reading
 from lexc.errors import ConflictError, LexcError
 from lexc.model.source import RuleError
 from lexc.system.workers import CancelledWorkError, cancellable
-from lexc.workbench.wording import page_hints, page_text
+from lexc.workbench.messages import page_hints, page_text
 from lexc.workbench.workspace import Workspace
 
 

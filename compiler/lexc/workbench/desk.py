@@ -30,10 +30,10 @@ from lexc.corpus.corpus import Corpus
 from lexc.corpus.held_corpus import HeldCorpus
 from lexc.corpus.options import Reading
 from lexc.errors import LexcError
-from lexc.lexicon.finding import HeadwordFinder, forms_of
 from lexc.lexicon.recipe import Recipe, RecipeSettings
 from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.version import Version, open_version, version_numbers
+from lexc.lexicon.word_index import HeadwordFinder, forms_of
 from lexc.match.matcher import Matcher
 from lexc.model.packs import Pack
 from lexc.model.patterns import META
