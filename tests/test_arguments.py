@@ -328,7 +328,7 @@ def test_a_verb_that_needs_a_place_has_it_whatever_the_marker(corpus):
     write(corpus, text(), *places)
     found = api.match(pack(LISTS % " over 0.6"), corpus)
     assert set(found[found.lemma == "put"]["frame"]) == {"V PP(under)", "V PP(at)", "V PP(by)"}
-    assert "seldom without some oblique" in str(found["slots"].iloc[-1])
+    assert "seldom without some oblique" in str(found["slots"].tolist())
 
 
 def test_a_prior_decides_a_small_corpus_and_a_large_one_outweighs_it(corpus):

@@ -88,6 +88,16 @@ def test_the_verb_that_differs_comes_first_with_a_sentence_from_each_side():
     assert "hand" in give["other_example"]
 
 
+def test_a_difference_that_lies_in_small_groups_has_a_sentence_from_one():
+    uses = {"a": clause("run", "obj", times=30), "b": clause("run", "obj", times=10)}
+    uses |= {name: clause("run", "ccomp", times=2) for name in "cdef"}
+    texts = (f"# newdoc\n# meta::genre = {name}\n{text}" for name, text in uses.items())
+    api.build("ud", write("small.conllu", *texts), "small", by="meta.genre", report=False)
+    (run,) = records(api.compare("small"))
+    assert (run["share"], run["other_share"], run["other_frame"]) == (1, 0, "nsubj V ccomp")
+    assert "ccomp" in run["other_example"]
+
+
 def test_one_verbs_frames_in_every_group(lexc):
     found = api.compare("out", "give").set_index(["frame", "group"])["count"].to_dict()
     assert found == {

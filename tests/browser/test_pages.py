@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from reading import column, drawn, marks, visit
 
-from helpers import REPOSITORY, records, write
+from helpers import REPOSITORY, clause, records, write
 from lexc import api
 from lexc.lexicon.headwords import entry_examples
 from lexc.lexicon.version import open_version
@@ -134,6 +134,27 @@ def test_genres_are_compared_with_a_sentence_from_each(page, genres):
     assert read.locator(".sides > div .sentence").count() == 2
     read.get_by_role("link", name="All frames of read").click()
     assert "▲" in drawn(page, "**/verb.html#*").inner_text("#groups")
+
+
+def test_any_two_genres_can_be_chosen(page):
+    uses = {"news": ("obj",), "tales": (), "mail": ("ccomp",)}
+    texts = (
+        f"# newdoc\n# meta::genre = {genre}\n" + clause("read", "nsubj", *slots, times=20)
+        for genre, slots in uses.items()
+    )
+    report = api.build("ud", write("c.conllu", *texts), "out", by="meta.genre").report.parent
+    visit(page, report, "groups.html").get_by_role("combobox").first.select_option("tales")
+    page.get_by_role("combobox").last.select_option("mail")
+    sides = page.locator(".sides > div:has(.sentence) .side")
+    sides.last.wait_for()
+    assert sides.all_inner_texts() == ["tales: nsubj V", "mail: nsubj V ccomp"]
+
+
+def test_a_link_to_a_frame_takes_the_focus_or_says_that_it_is_gone(page, english):
+    visit(page, english, "verb.html#verb=give&frame=NP V NP NP")
+    assert "NP V NP NP" in page.locator(".target:focus").inner_text()
+    gone = visit(page, english, "verb.html#verb=put&frame=NP V SS").locator(".notice")
+    assert "put has no frame NP V SS" in gone.inner_text()
 
 
 CLIPPED = """() => [document.documentElement, ...document.querySelectorAll("table, pre, .scroll")]

@@ -1,6 +1,9 @@
 import pytest
 from reading import MARKUP, column, drawn, visit
 
+from helpers import clause, sentence, write
+from lexc import api
+
 
 def opened(page, query):
     page.locator("#search").fill(query)
@@ -34,6 +37,12 @@ def test_from_a_search_to_a_sentence_to_its_rule_by_keyboard(page, english):
 )
 def test_enter_opens_the_word_that_was_typed(page, words, query, verb):
     assert opened(visit(page, words, "verbs.html"), query) == verb
+
+
+def test_a_whole_form_comes_before_the_start_of_another_verb(page):
+    text = sentence("is/VERB/0/root/be") + clause("issue", "nsubj", times=3)
+    report = api.build("ud", write("c.conllu", text), "out").report.parent
+    assert opened(visit(page, report, "verbs.html"), "is") == "be"
 
 
 def test_a_form_finds_its_verb_and_no_match_gets_a_hint(page, english):

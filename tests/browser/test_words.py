@@ -289,3 +289,13 @@ def test_a_word_has_its_translations_and_like_verbs(bench):
     expect(page.locator("#translations li").first).to_contain_text("NP V NP ↔ nsubj V obj")
     page.locator("#like").get_by_role("link", name="sleep").click()
     article(page).to_have_attribute("data-headword", "sleep")
+
+
+def test_english_that_cites_arabic_keeps_its_order(bench):
+    page = word_page(bench)
+    lefts = page.evaluate("""() => {
+      const line = lexc.el("p", {}, lexc.prose("بدأ has ب in 18"));
+      document.body.append(line);
+      return [...line.children].map((word) => word.getBoundingClientRect().left);
+    }""")
+    assert lefts[0] < lefts[1]

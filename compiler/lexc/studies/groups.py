@@ -125,10 +125,14 @@ class Groups:
         named = cells.select(*HEADWORD, "frame", "group", "residual").join(shares, on=_CELL)
         named = named.sort(-_RESIDUAL.round(9), "frame", "group")
         most = named.unique(HEADWORD, keep="first").select(*HEADWORD, "frame", "group", *_FIGURES)
+        # Where the large groups all agree, only a small one can show the difference.
+        small = shares.join(named, on=_CELL, how="anti").sort(-pl.col("share"), "total", "group")
+        rivals = pl.concat([small, named.select(small.columns)])
+        usual = most.select(*HEADWORD, "frame", usual="share", own="group")
         least = (
-            named.join(
-                most.select(PRINTED_LEMMA_FRAME), on=PRINTED_LEMMA_FRAME, maintain_order="left"
-            )
+            rivals.join(usual, on=PRINTED_LEMMA_FRAME, maintain_order="left")
+            .filter(pl.col("group") != pl.col("own"))
+            .sort(pl.col("share") < pl.col("usual"), maintain_order=True)
             .unique(HEADWORD, keep="last")
             .select(*HEADWORD, "group", pl.col(_FIGURES).name.prefix("other_"))
         )
@@ -142,7 +146,6 @@ class Groups:
         return (
             tests.join(most, on=HEADWORD)
             .join(least.rename({"group": "other_group"}), on=HEADWORD)
-            .filter(pl.col("group") != pl.col("other_group"))
             .join(instead, on=HEADWORD, how="left")
             .sort(
                 ~pl.col("significant"),

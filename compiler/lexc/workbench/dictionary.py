@@ -49,6 +49,8 @@ def word(desk: Desk, lemma: str) -> dict[str, Any]:
     articles = upcoming.articles(said, [lemma])
     entries = with_senses(version.entries.filter(lemma=lemma), version)
     further = ["senses"] if "senses" in entries else []
+    senses = sense_counts(version, pl.col("lemma") == lemma)
+    printed = [p.sense for article in articles for p in article.patterns if p.sense]
     signed = said[done_topic(lemma)].value
     return {
         "entry": EntryKey(lemma, "").id,
@@ -60,7 +62,7 @@ def word(desk: Desk, lemma: str) -> dict[str, Any]:
             for article in articles
             for pattern in article.patterns
         ],
-        "senses": sense_counts(version, pl.col("lemma") == lemma).to_dicts(),
+        "senses": senses.with_columns(is_printed=pl.col("sense").is_in(printed)).to_dicts(),
         "roles": {
             f"{topic.key.id} {topic.sense}": standing.value
             for topic, standing in said.standings()

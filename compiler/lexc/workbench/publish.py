@@ -62,8 +62,9 @@ def preview(desk: Desk, chosen: ChosenWords) -> dict[str, Any]:
 
 
 def downloads(desk: Desk) -> dict[str, str]:
-    """Return the title of each format that holds articles."""
-    return {name: formats.load(name).TITLE for name in formats.holding("articles")}
+    """Return the title of each format that holds articles. The one for readers comes first."""
+    names = sorted(formats.holding("articles"), key=lambda name: name != "html")
+    return {name: formats.load(name).TITLE for name in names}
 
 
 def export(desk: Desk, chosen: ChosenWords, format: str) -> Download:

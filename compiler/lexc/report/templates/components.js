@@ -8,7 +8,7 @@ const RULE_SYNTAX = {{ rule_syntax | tojson }};
 {% endfor %}
 
 const exported = {
-  configure, el, fold, later, list, table, numberColumn, counted, percent, word, frameText, slotChip,
+  configure, el, fold, later, list, table, numberColumn, counted, percent, word, prose, frameText, slotChip,
   sentence, cutSentence, tree, trace, example: exampleView, takenBy, ruleText, ruleDiff, route, cause, causes,
   nodes, small, quiet, tag, withCode, number, bar, verbLink, ruleLink, coloured,
 };

@@ -75,6 +75,10 @@ function bar(share, low, high) {
 
 // Isolated, so that a right-to-left word does not take its neighbours along.
 const word = (text) => el("bdi", { lang: settings.language || null }, text);
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]/;
+const TURNED_WORDS = new RegExp(`(${RIGHT_TO_LEFT.source}+(?: ${RIGHT_TO_LEFT.source}+)*)`);
+// English that cites words of the corpus, which must not turn what stands around them.
+const prose = (text) => text.split(TURNED_WORDS).map((part, n) => (n % 2 ? word(part) : part));
 const frameText = (frame) => el("span", { class: "frame" }, frame);
 const frameLink = (frame) => link(settings.frameLink(frame), frameText(frame));
 const verbLink = (lemma, category, frame) =>

@@ -55,7 +55,7 @@ function stepItem(example, step) {
     el(
       "div",
       { class: "quiet" },
-      `An argument with probability ${step.probability.toFixed(2)}: ${step.reason}`,
+      prose(`An argument with probability ${step.probability.toFixed(2)}: ${step.reason}`),
     );
   return el(
     "li",

@@ -87,8 +87,6 @@ function phrase(text, mark) {
   return [el(mark.isPredicate ? "b" : "mark", attributes, words), text.slice(words.length)];
 }
 
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]/;
-
 // A browser goes by the first letter, but an Arabic sentence may start with an English name.
 function directionOf(text) {
   const words = text.match(/\p{L}+/gu) ?? [];

@@ -164,7 +164,7 @@ function markerTable(rows) {
       numberColumn("Phrases", "count"),
       numberColumn("Argument", "probability", percent),
       { title: "Decided by", kind: "quiet", cell: (row) => row.decided_by },
-      { title: "Evidence", kind: "quiet long", cell: (row) => row.reason },
+      { title: "Evidence", kind: "quiet long", cell: (row) => prose(row.reason) },
     ],
   });
 }

@@ -43,7 +43,7 @@ function finder(rows, { name, also, variants }) {
       if (!hasStarts) return isPart ? 6 : null;
       const hasWholes = wholes.every((own) => row[words].includes(own));
       if (isPart && hasWholes) return 3;
-      return row[plain].startsWith(wantedPlain) ? 4 : hasWholes ? 5 : 7;
+      return hasWholes ? 4 : row[plain].startsWith(wantedPlain) ? 5 : 7;
     }
     const ranks = Array.from({ length: 8 }, () => []);
     for (const row of among) {

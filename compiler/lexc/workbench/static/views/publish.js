@@ -70,7 +70,7 @@ function unsettledView(verdict, steps) {
   return el(
     "div",
     { class: "unsettled" },
-    el("p", {}, entryOf(verdict), ": ", verdict.reason, "."),
+    el("p", {}, entryOf(verdict), ": ", lexc.prose(verdict.reason), "."),
     verdict.points.map(point),
   );
 }
@@ -173,7 +173,11 @@ export function publishView() {
     isPointedAt = false;
   }
 
-  const catchUp = watchWhileShown(node, (desk) => [desk.version, desk.recipe, desk.answers], load);
+  const catchUp = watchWhileShown(
+    node,
+    (desk) => [desk.version, desk.recipe, desk.answers, desk.settings],
+    load,
+  );
   function show({ part }) {
     isPointedAt = part === "unsettled";
     catchUp();

@@ -160,7 +160,7 @@ export function teachView() {
       el(
         "p",
         {},
-        word(question.reason),
+        lexc.prose(question.reason),
         `. lexc gives it a chance of ${lexc.percent(question.probability)} of being an argument.`,
       ),
     );

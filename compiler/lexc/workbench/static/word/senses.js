@@ -43,7 +43,7 @@ export function sensesSection(word) {
     groups.querySelector("input")?.focus({ preventScroll: true });
   });
 
-  function senseRow({ sense, gloss, count, assigned }, n) {
+  function senseRow({ sense, gloss, count, assigned, is_printed: isPrinted }, n) {
     const sentences = button(
       `${lexc.counted(count, "sentence")}${assigned ? `, ${number(assigned)} yours` : ""}`,
       () => word.showSense(sense ?? ""),
@@ -55,6 +55,7 @@ export function sensesSection(word) {
         placeholder,
         "aria-label": `The ${part} of ${sense}`,
       });
+    const absent = "It is not in the article until you accept the entry of one of its sentences.";
     return el(
       "div",
       { class: "sense-row" },
@@ -62,6 +63,7 @@ export function sensesSection(word) {
       input(sense, "sense name", "name"),
       input(gloss, "sense gloss", "What it means"),
       sentences,
+      !isPrinted && lexc.small(absent),
     );
   }
 
