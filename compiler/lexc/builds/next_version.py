@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from threading import RLock
 
@@ -15,6 +16,7 @@ from lexc.dataframes import as_parquet
 from lexc.dictionary.articles import Article
 from lexc.dictionary.composition import articles
 from lexc.dictionary.progress import ArticleChange, change_since, outline
+from lexc.lexicon.headwords import with_flaws
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.shortlist import best_examples, examples_of_lemma
@@ -126,7 +128,8 @@ class NextVersion:
         corpus = copy(self.corpus)
         corpus.encoder = Recipe(self.counted.lexicon).encoder_of(self.counted)
         clauses = self._with_senses.clauses
-        return reader_of(clauses, self._shards(), corpus, self.counted.manifest, self._kinds)
+        reader = reader_of(clauses, self._shards(), corpus, self.counted.manifest, self._kinds)
+        return replace(reader, held=[])
 
     def _shards(self) -> Shards:
         return self.corpus.shards(also=ALL_COLUMNS.union(self.rules.columns if self.rules else ()))
@@ -134,7 +137,9 @@ class NextVersion:
     def articles(self, said: Verdicts, lemmas: Sequence[str]) -> list[Article]:
         """Return the articles of some lemmas, which the version must have."""
         version = self.version(said)
-        anew = [lemma for lemma in lemmas if self._needs_other_examples(version, lemma)]
+        # The examples of a word that is being edited are kept at hand.
+        is_one = len(lemmas) == 1
+        anew = [lemma for lemma in lemmas if is_one or self._needs_other_examples(version, lemma)]
         kept = [lemma for lemma in lemmas if lemma not in anew]
         found = articles(version, kept) if kept else []
         for lemma in anew:
@@ -179,6 +184,10 @@ class NextVersion:
         return self._has_other_clauses or _bearing_on_examples(version, lemma) != built
 
     def _chosen_examples(self, version: Version, lemma: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+        if not self._needs_other_examples(version, lemma):
+            stored = version.examples(pl.col("lemma") == lemma)
+            words_of_stored = version.words(stored["digest"])
+            return with_flaws(version, stored, words_of_stored), words_of_stored
         words = partial(fetch_words, self._shards(), rules=self.rules)
         chosen = examples_of_lemma(version, lemma, partial(words, roughly=True))
         examples = pl.concat(
@@ -187,7 +196,8 @@ class NextVersion:
             .join(wanted.with_columns(of_entry=True), "clause")
             for (shard,), wanted in chosen.group_by("shard")
         )
-        return examples, words(examples).sort("digest", "id")
+        found = words(examples).sort("digest", "id")
+        return with_flaws(version, examples, found), found
 
 
 def _bearing_on_entries(verdicts: Sequence[Decision]) -> list[object]:

@@ -1,6 +1,7 @@
 """How well a sentence would serve a dictionary as the example of its entry."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -21,14 +22,28 @@ def signs() -> list[dict[str, str]]:
 
 
 def has_sign(words: pl.DataFrame, sign: str) -> pl.Series:
-    """Each test is worked out once for each value. A column that is not there passes none."""
+    """A column that is not there passes no test."""
     found = pl.repeat(False, len(words), eager=True)
-    for row in signs():
-        if row["sign"] == sign and row["column"] in words:
-            values = words[row["column"]].unique()
-            passing = values.filter(values.str.contains(f"^(?:{row['values']})$"))
-            found |= words[row["column"]].is_in(passing.implode()).fill_null(False)
+    for column, pattern in _patterns_of(sign).items():
+        if column in words:
+            found |= _matching(words[column], pattern).fill_null(False)
     return found.alias(sign)
+
+
+@cache
+def _patterns_of(sign: str) -> dict[str, str]:
+    values = defaultdict(list)
+    for row in signs():
+        if row["sign"] == sign:
+            values[row["column"]].append(row["values"])
+    return {column: f"^(?:{'|'.join(own)})$" for column, own in values.items()}
+
+
+def _matching(texts: pl.Series, pattern: str) -> pl.Series:
+    if len(texts) < _FEW_TEXTS:
+        return texts.str.contains(pattern)
+    values = texts.unique()
+    return texts.is_in(values.filter(values.str.contains(pattern)).implode())
 
 
 JUDGED_COLUMNS = frozenset({"form", "lemma", "upos", "feats", "deprel"})
@@ -39,6 +54,8 @@ _BEST_LENGTHS = (6, 12)
 _COMMON_WORDS = 1200
 # A list of common words that is shorter was made from too few sentences.
 FEW_WORDS = 200
+# From so many on, a test is worked out once for each value.
+_FEW_TEXTS = 5000
 _ENDS = r"\p{Sentence_Terminal}"
 _ODD = r"[\d_@/\\*&%#\p{S}\p{Ps}\p{Pe}]|\.\.|--|[!?]{2}|\p{Lu}{4}"
 _QUOTE = r"^[\"“”„«»「」『』]"

@@ -200,11 +200,17 @@ def ranked_examples(
     is_hidden = is_cited(verdicts, "ban") | is_cited(verdicts, "misparsed")
     found = version.examples(OF_ENTRIES, ~is_hidden, *tests)
     words = version.words(found["digest"], columns and [*columns, *JUDGED_COLUMNS, "head"])
+    if "flaws" not in found:
+        found = with_flaws(version, found, words)
+    found = found.with_columns(pinned=is_cited(verdicts, "pin"))
+    return found.sort(~pl.col("pinned"), "flaws", maintain_order=True), words
+
+
+def with_flaws(version: Version, examples: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     # An earlier format may have no list of them, or a poor one.
     common = version.table(COMMON_WORDS)
     if common is None or (version.manifest.format < FORMAT and len(common) < FEW_WORDS):
         built = version.as_built
         sample = built.examples(columns=["digest"])["digest"].head(_EXAMPLES_SEARCHED)
         common = common_words(built.words(sample, ["lemma"]))
-    found = found.with_columns(flaws(found, words, common), pinned=is_cited(verdicts, "pin"))
-    return found.sort(~pl.col("pinned"), "flaws", maintain_order=True), words
+    return examples.with_columns(flaws(examples, words, common))

@@ -56,7 +56,10 @@ def sample_of(listed: pl.DataFrame, kept: pl.Expr) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class ClauseReader:
-    """Describes clauses. `table` gives some of a shard's, and `kinds` are those of lemmas."""
+    """Describes clauses. `table` gives some of a shard's, and `kinds` are those of lemmas.
+
+    With a list to be `held` in, each clause is described only once.
+    """
 
     table: Callable[[int, pl.Series], ClauseTable]
     words: WordSource
@@ -64,6 +67,7 @@ class ClauseReader:
     kinds: Mapping[str, str]
     encoder: Encoder | None
     on_progress: OnProgress | None = None
+    held: list[pl.DataFrame] | None = None
 
     def with_words(self, listed: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Return some listed clauses with their cues, and the words of their sentences."""
@@ -90,10 +94,19 @@ class ClauseReader:
         ordered = listed.sort("lemma", maintain_order=True)
         batch = (pl.int_range(pl.len()) // _CLAUSES_AT_ONCE).first().over("lemma")
         for _, some in ordered.group_by(batch.alias("batch"), maintain_order=True):
-            for_all = self.with_words(some)[0]
-            clauses = with_vectors(for_all, self.encoder, self.on_progress)
+            clauses = with_vectors(self._described(some), self.encoder, self.on_progress)
             for (lemma,), own in clauses.group_by("lemma", maintain_order=True):
                 yield lemma, own
+
+    def _described(self, listed: pl.DataFrame) -> pl.DataFrame:
+        if self.held is None:
+            return self.with_words(listed)[0]
+        new = listed.join(pl.concat(self.held), PLACE, "anti") if self.held else listed
+        if len(new):
+            found = self.with_words(new)[0]
+            self.held.append(found.drop({*listed.columns} - {*PLACE}, strict=False))
+        known = pl.concat(self.held).unique(PLACE)
+        return listed.join(known, PLACE, maintain_order="left")
 
 
 def reader_of(

@@ -124,6 +124,7 @@ class Groups:
         shares = _with_residuals(self.counts).select(*_CELL, "total", "share", observed="count")
         named = cells.select(*HEADWORD, "frame", "group", "residual").join(shares, on=_CELL)
         named = named.sort(-_RESIDUAL.round(9), "frame", "group")
+        named = named.filter(pl.col("group").n_unique().over(HEADWORD) > 1)
         most = named.unique(HEADWORD, keep="first").select(*HEADWORD, "frame", "group", *_FIGURES)
         # Where the large groups all agree, only a small one can show the difference.
         small = shares.join(named, on=_CELL, how="anti").sort(-pl.col("share"), "total", "group")
