@@ -89,7 +89,7 @@ def english():
     """The sample, with a verb and a noun that are markup, after two edits of one's own."""
     text = (SAMPLES / "sample-en/corpus.conllu").read_text("utf-8")
     corpus = write("c.conllu", re.sub(r"\b(melt|butter)\b", lambda _: MARKUP, text))
-    edits = "pattern passive(v) { v [lemma=none] }\norder subject V object recipient ...\n"
+    edits = "replace pattern passive(v) { v [lemma=none] }\norder subject V object recipient ...\n"
     api.build(write("my.rules", "import en\n", edits), corpus, "out", report=False)
     write("my.rules", 'import en\nadjunct "no ropes" { v -[obj]-> arg [lemma=rope] }')
     report = api.build(output="out").report.parent

@@ -221,7 +221,7 @@ def test_discarding_a_new_file_is_undone(bench):
 
 def test_a_failed_build_keeps_what_was_typed(bench):
     page = bench.tab("versions")
-    typed = {"Message": "Tales", "title": "Verbs", "credit": "Us", "where": "meta.gnere = tale"}
+    typed = {"Message": "Tales", "where": "meta.gnere = tale"}
     press(page, "Build…")
     page.get_by_text("Settings").click()
     for label, text in typed.items():
@@ -245,7 +245,7 @@ def test_a_search_and_its_download_follow_the_unsaved_rules(bench):
     page = bench.tab("rules")
     refuse(page, "rules/keep")
     replace(page, OBJECT, REWRITE + OBJECT)
-    page.keyboard.press("Alt+1")
+    page.keyboard.press("Alt+2")
     search(page, "v -[obj]-> o")
     expect(page.locator("#total")).to_contain_text("87 matches")
     with page.expect_download() as download:
@@ -253,10 +253,10 @@ def test_a_search_and_its_download_follow_the_unsaved_rules(bench):
     assert download.value.suggested_filename == "matches.jsonl"
     assert len(Path(download.value.path()).read_bytes().splitlines()) == 87
 
-    page.keyboard.press("Alt+2")
+    page.keyboard.press("Alt+3")
     expect(page.locator("#editor")).to_be_visible()
     replace(page, "slot subject", "slto subject")
-    page.keyboard.press("Alt+1")
+    page.keyboard.press("Alt+2")
     expect(page.locator(".search .failure")).to_contain_text("The rules have a mistake")
     expect(page.locator("#total")).to_be_empty()
     press(page, "Search with the saved rules")

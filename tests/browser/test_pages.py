@@ -143,7 +143,9 @@ def test_any_two_genres_can_be_chosen(page):
         for genre, slots in uses.items()
     )
     report = api.build("ud", write("c.conllu", *texts), "out", by="meta.genre").report.parent
-    visit(page, report, "groups.html").get_by_role("combobox").first.select_option("tales")
+    visit(page, report.resolve(), "groups.html").get_by_role("combobox").first.select_option(
+        "tales"
+    )
     page.get_by_role("combobox").last.select_option("mail")
     sides = page.locator(".sides > div:has(.sentence) .side")
     sides.last.wait_for()

@@ -42,7 +42,7 @@ def test_enter_opens_the_word_that_was_typed(page, words, query, verb):
 def test_a_whole_form_comes_before_the_start_of_another_verb(page):
     text = sentence("is/VERB/0/root/be") + clause("issue", "nsubj", times=3)
     report = api.build("ud", write("c.conllu", text), "out").report.parent
-    assert opened(visit(page, report, "verbs.html"), "is") == "be"
+    assert opened(visit(page, report.resolve(), "verbs.html"), "is") == "be"
 
 
 def test_a_form_finds_its_verb_and_no_match_gets_a_hint(page, english):

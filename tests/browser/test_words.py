@@ -34,6 +34,11 @@ def typed(page, key, text):
     page.keyboard.type(f"{text}\n")
 
 
+def build(page):
+    press(page, "Build…")
+    page.get_by_label("Message").press("Enter")
+
+
 def said():
     return {verdict.frame: verdict.content for verdict in api.verdicts("lexicon")}
 
@@ -213,7 +218,7 @@ def test_a_verdict_whose_entry_is_gone_is_settled(bench):
     api.decide("lexicon", "put", entry, "accept")
     write("corpus.conllu", *CORPUS[2:])
     page = bench.tab("dictionary")
-    keys(page, "Alt+b", "Enter")
+    build(page)
     page.get_by_role("link", name="1 verdict to look at again").click()
     expect(page.locator("#unsettled")).to_contain_text("no clause has this entry")
     press(page, "Withdraw")
@@ -225,7 +230,7 @@ def test_a_verdict_whose_entry_is_gone_is_settled(bench):
 def test_a_failed_build_links_to_its_line(bench):
     write(FILE, RULES, "slot odd { v -[nsbj]-> arg }\n")
     page = bench.tab("versions")
-    keys(page, "Alt+b", "Enter")
+    build(page)
     page.get_by_role("link", name="mine/frames.rules:12").click()
     page.wait_for_function("() => ace.edit('editor').getCursorPosition().row == 11")
 
@@ -242,6 +247,7 @@ def test_an_arabic_sentence_that_starts_in_english_runs_from_the_right(empty):
     write(FILE, RULES)
     text = sentence("Google/PROPN/2/nsubj كتب/VERB/0/root رسالة/NOUN/2/obj طويلة/ADJ/3/amod")
     api.build("mine", write("corpus.conllu", text), "lexicon", report=False, workers=1)
+    api.decide("lexicon", "كتب", "NP V NP", "accept")
     empty.start()
     page = word_page(empty, "كتب")
     expect(page.locator("#sentences .sentence")).to_have_attribute("dir", "rtl")

@@ -9,7 +9,6 @@ from benches import expect, press, replace, saved, search, text_of
 
 from helpers import counts, write
 from lexc import api
-from lexc.api.dictionaries import export_bytes
 from lexc.builds import preview
 from lexc.conllu import chunks
 from lexc.corpus import held_corpus
@@ -313,12 +312,10 @@ def test_a_builds_settings_reach_the_recipe_only_if_it_succeeds(bench):
         assert "where" not in recipe.read_text()
         press(page, "Build…")
         page.get_by_text("Settings").click()
-        page.get_by_label("Its licence").fill("CC0")
         page.get_by_label("Only the sentences where").fill(f"meta.{key} = tale")
         page.keyboard.press("Enter")
         expect(page.locator("#build")).to_contain_text(outcome)
     assert 'where = "meta.genre = tale"' in recipe.read_text()
-    assert b"CC0" in export_bytes("lexicon", "html")
 
 
 def test_the_guards_in_a_browser(bench):

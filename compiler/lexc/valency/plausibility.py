@@ -117,6 +117,8 @@ class LikeVerbs:
 def like_verbs(entries: pl.DataFrame, lemma: str) -> list[str]:
     """Return the words of a category's `entries` whose shapes are most like those of this one."""
     lemmas = entries["lemma"].unique().sort()
+    if lemma not in lemmas:
+        return []
     shapes = entries.filter("classified", pl.col("count") > 0).group_by(
         verb=pl.col("lemma").cast(pl.Enum(lemmas)).to_physical().cast(pl.UInt32),
         basic=without_markers(SHAPE).rank("dense"),

@@ -85,8 +85,10 @@ async function verbsView() {
     ];
   }
   function linkOf(row, query) {
-    const construction = !row && constructions && constructions.best(query);
-    return row ? headwordLink(row) : construction && constructionLink(construction);
+    // An idiom finds its verb too, but its construction shows more.
+    const isOwn = (word) => row && `${row.lemma} ${row.markers ?? ""}`.includes(word);
+    const construction = !wordsOf(query).every(isOwn) && constructions && constructions.best(query);
+    return construction ? constructionLink(construction) : row && headwordLink(row);
   }
   return [
     el(
