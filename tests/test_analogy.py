@@ -64,6 +64,7 @@ def test_structures_print_as_in_the_paper():
     assert structure(Frame.parse("NP V PP(to) PP(at)")) == "<NP1, PP1, PP2>"
 
 
+@pytest.mark.long
 def test_annotating_keeps_the_columns_of_conllu_plus(space, lexc):
     head = "# global.columns = FORM ID UPOS HEAD DEPREL MISC SENSE\ngo\t1\tVERB\t0\troot\t"
     corpus = write("p.conllup", head, "A=b\tgo.01\n")
@@ -126,6 +127,7 @@ def test_a_space_grows_by_versions_without_embedding_again(space, embedded, lexc
     assert "damaged" in lexc("annotate", "space", more, code=2).err
 
 
+@pytest.mark.long
 def test_filters_and_the_report():
     everything = api.prototypes("all", "en", SAMPLE)
     assert everything.report.read_text("utf-8").count("<svg") == 1

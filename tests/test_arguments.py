@@ -237,6 +237,7 @@ def test_a_faulty_candidate_rule_is_refused(rules, message):
     assert message in found.message
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("words", "cues"),
     [
@@ -295,6 +296,7 @@ def marked(verb, marker, relation):
     return sentence(f"{verb}/VERB/0/root {marker}/ADP/3/case friend/NOUN/1/{relation}")
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("with_marker", "marks", "without", "is_argument"),
     [

@@ -60,7 +60,7 @@ def test_the_survey_counts_what_hangs_under_verbs():
     }
 
 
-@pytest.mark.mostly_long
+@pytest.mark.long
 @pytest.mark.parametrize(
     "sample", sorted(REPOSITORY.glob("lexicons/sample-*")), ids=lambda p: p.name
 )
@@ -153,6 +153,7 @@ def test_a_save_is_noticed():
     assert noticed.is_set()
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     "saved", ["shared/source", "shared/data/goals.csv", "shared/recipe", "mine/data/kinds.csv"]
 )

@@ -389,6 +389,7 @@ def test_links_show_which_slots_correspond():
     assert signs.table(chances)["frames"].to_list() == [1] * 4
 
 
+@pytest.mark.long
 def test_a_word_has_its_translations_sense_by_sense():
     build(report=False)
     rules = write("mine.rules", "import en\nsense put place { filled(object, _) }\n")

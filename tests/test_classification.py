@@ -70,6 +70,7 @@ def test_the_search_finds_a_signal_and_nothing_in_noise():
     assert np.mean(accuracies) < 0.58
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("model", "heading"),
     [("tree", "The tree"), ("logistic", "The weights"), ("forest", "The forest")],

@@ -50,6 +50,7 @@ AS_SAVED = {
 }
 
 
+@pytest.mark.mostly_long(quick=3)
 @pytest.mark.parametrize("kind", AS_SAVED)
 def test_a_file_as_really_saved_reads_like_a_clean_one(kind):
     assert read(AS_SAVED[kind]) == [
@@ -58,6 +59,7 @@ def test_a_file_as_really_saved_reads_like_a_clean_one(kind):
     ]
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize("word", ["#", '"', "NA", "null", "a b", "a\u2028b", "\\", "=1+1", "<b>"])
 def test_odd_words_come_out_unchanged(word):
     assert read(CLEAN.replace("bread", word))[0][2] == ["zoë", word]
@@ -99,6 +101,7 @@ def test_bad_input_stops_the_build_with_place_and_cause(message, lexc):
     assert not Path("lexicons").exists()
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize("message", BAD_SENTENCES)
 def test_skipped_sentences_are_listed_and_never_skipped_unasked(message):
     with pytest.warns(LexcWarning) as caught:

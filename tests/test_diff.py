@@ -43,6 +43,7 @@ def _first_version(_own_folder):
     build()
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(("rule", "corpus", "filter"), list(product([False, True], repeat=3))[1:])
 def test_each_change_gets_its_cause(rule, corpus, filter, lexc):
     expected = {}

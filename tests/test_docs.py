@@ -46,6 +46,7 @@ def _samples(_own_folder):
             shutil.copy(file, Path("lexicons", sample.name))
 
 
+@pytest.mark.mostly_long(quick=6)
 @pytest.mark.parametrize("block", each_block("rules"))
 def test_rules_compile(block):
     assert api.check(write("snippet.rules", block)) == []
@@ -85,6 +86,7 @@ def exit_code(command, shown):
     return 1 if re.search(r"\d conflicts?, not applied", shown) else 0
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.usefixtures("_samples")
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_print_what_the_page_shows(page, lexc, request):

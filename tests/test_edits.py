@@ -90,7 +90,7 @@ def corpus(monkeypatch):
     return Corpus(["corpus.conllu"], {"workers": 1})
 
 
-@pytest.mark.mostly_long
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(3))
 def test_a_held_corpus_gives_what_a_new_one_gives(seed, corpus):
     held, memory, outcomes = HeldCorpus(corpus), Memory(), set()

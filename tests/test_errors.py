@@ -11,6 +11,7 @@ from lexc.model.source import Code
 FOLDER = Path(__file__).with_name("errors")
 
 
+@pytest.mark.mostly_long(quick=25)
 @pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.glob("*.rules")))
 def test_message(name, lexc, monkeypatch, request):
     monkeypatch.chdir(FOLDER)

@@ -90,6 +90,7 @@ def test_verbnet_subclasses_inherit_frames():
         }
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -138,6 +139,7 @@ def test_spacing_and_case_in_a_gold_frame_do_not_matter_and_order_is_pointed_out
     assert Frame.parse("NP V PP ( out of )") == (Slot("NP"), Slot("V"), Slot("PP", "out of"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("member", "frame", "entry"),
     [

@@ -157,7 +157,7 @@ DAMAGES = {
 }
 
 
-@pytest.mark.mostly_long
+@pytest.mark.long
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_any_damaged_file_in_the_cache_is_made_again(damage, monkeypatch):
     monkeypatch.setattr(clause_cache, "MIN_CLAUSES", 1)

@@ -40,6 +40,7 @@ def test_a_command_never_starts_with_a_quote():
     assert shell_command(python, "-V") == 'C:/"Program Files/python.exe" -V'
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("command", "hint"),
     [

@@ -62,6 +62,7 @@ PRESENT = "Mood=Ind|Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"
 ME = "Case=Dat|Person=1|PronType=Prs"
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize(
     ("rules", "lemma", "words", "title", "reading"),
     [

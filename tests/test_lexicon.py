@@ -134,6 +134,7 @@ def test_a_damaged_version_is_reported_and_a_build_replaces_it(built, lexc):
     assert "Built out@v2" in lexc("build", "-o", "out").out
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     ("command", "message"),
     [

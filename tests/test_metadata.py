@@ -241,6 +241,7 @@ def test_a_workbooks_dates_and_numbers_are_as_they_look(corpus):
     assert chosen(corpus, "meta.score < 2", "t.xlsx") == 4
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [

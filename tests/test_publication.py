@@ -121,6 +121,7 @@ def test_ontolex_tells_words_from_cases_and_has_no_alternatives(articles):
     assert [int(count) for (count,) in counts] == [2, 2, 2]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("format", formats.NAMES)
 def test_every_format_has_the_glosses_and_the_licence(format):
     content = export_bytes("out", format)
@@ -143,6 +144,7 @@ def book_of(language, *lemmas, rules=""):
     return export_bytes("b", "html").decode()
 
 
+@pytest.mark.mostly_long
 @pytest.mark.filterwarnings("ignore:the export names no licence")
 @pytest.mark.parametrize(
     ("language", "words", "letters"),

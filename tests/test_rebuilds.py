@@ -108,7 +108,7 @@ def assert_next_version_is_as_a_fresh_one(monkeypatch):
         assert data[name] == fresh_data[name], name
 
 
-@pytest.mark.mostly_long
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(6))
 def test_a_version_and_its_report_after_random_edits(seed, monkeypatch):
     chance = random.Random(seed)

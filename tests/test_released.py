@@ -95,6 +95,7 @@ def test_entries_without_a_certainty_can_be_filtered_again(lexc):
     assert set(scores[scores["filter"].str.startswith("plausible")]["relative_recall"]) == {1}
 
 
+@pytest.mark.mostly_long
 def test_a_rebuild_keeps_every_verdict(lexc):
     lexc("build", "-o", "lexicon", "--filter", "none")
     assert ("spray", "NP V NP PP(on)") not in counts("lexicon")
@@ -130,6 +131,7 @@ def test_articles_keep_their_glosses_merges_and_examples(lexc):
     assert lexc("show", "lexicon", "give", "--all").out == exported("show-give.txt")
 
 
+@pytest.mark.mostly_long
 def test_verdicts_of_a_released_recipe_follow_their_clauses(lexc):
     write("pack/more.rules", 'slot oblique "on" as ON { v -[obl]-> arg -[case]-> [lemma=on] }')
     lexc("build", "-o", "lexicon", "--filter", "none", "--no-report")
@@ -137,6 +139,7 @@ def test_verdicts_of_a_released_recipe_follow_their_clauses(lexc):
     assert ("spray", "NP V NP ON") not in counts("lexicon")
 
 
+@pytest.mark.long
 @SECOND_FORMAT
 def test_a_rebuild_keeps_edits_disputes_answers_groups_and_nouns(lexc):
     printed = lexc("build", "-o", "lexicon").out
@@ -195,6 +198,7 @@ def test_line_ends_that_git_has_changed_are_no_damage(lexc):
     assert "damaged" not in lexc("versions", "lexicon").out
 
 
+@pytest.mark.long
 def test_a_space_annotates_as_it_did_and_grows(monkeypatch, lexc):
     stored = open_space("space").exemplars.sort("sent_id", "id")
     known = {

@@ -103,6 +103,7 @@ def test_doubtful_entries_come_first_and_settled_ones_last():
     assert api.review_queue("out", "eat", limit=1).examples[0][0]["text"].startswith("we eat")
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     ("cells", "error"),
     [
@@ -270,6 +271,7 @@ def test_a_sheet_can_ban_what_it_showed_as_pinned(lexc):
     assert (len(said("pin")["eat"]), len(said("ban")["eat"])) == (0, 1)
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("is_plain", [False, True])
 @pytest.mark.parametrize("again", ["anna.csv", "mail/anna.csv", "copy.csv"])
 def test_a_sheet_that_is_applied_again_brings_back_nothing(again, is_plain, lexc):

@@ -94,6 +94,7 @@ TRANSLATIONS = [
 ]
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("text", TRANSLATIONS)
 def test_translations_stand_in_one_cell_or_in_several(text):
     found = features(translations=write("t.csv", text))
@@ -265,6 +266,7 @@ def test_standard_output_has_the_mark_in_a_file_and_not_in_a_pipe():
     assert Path("a.csv").read_bytes() == codecs.BOM_UTF8 + subprocess.check_output(command)
 
 
+@pytest.mark.mostly_long
 @pytest.mark.parametrize("command", ["export out", "export out --articles", "review out"])
 @pytest.mark.parametrize("lemma", ["x" * 32_768, "𐌰" * 16_384], ids=["latin", "gothic"])
 def test_a_cell_that_a_workbook_would_cut_is_refused(command, lemma, lexc):

@@ -127,6 +127,7 @@ def test_only_the_packs_files_can_be_read_and_written(served):
     assert outside.read_text() == SECRET
 
 
+@pytest.mark.mostly_long(quick=2)
 @pytest.mark.parametrize(
     "line",
     [
