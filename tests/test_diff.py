@@ -111,7 +111,7 @@ def own_edit(before, after):
     return api.diff("mine")
 
 
-NO_SUBJECTS = "pattern passive(v) { v [lemma=none] }\n"
+NO_SUBJECTS = "replace pattern passive(v) { v [lemma=none] }\n"
 
 
 @pytest.mark.parametrize("texts", [("", NO_SUBJECTS), (NO_SUBJECTS, "")])

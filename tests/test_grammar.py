@@ -219,8 +219,6 @@ def test_each_article_cites_its_own_dummy():
 
     starter(with_dummy("der", "sker", 9), with_dummy("det", "regner", 4))
     api.build("xx", "c.conllu", "out", report=False)
-    titles = [article.patterns[0].subentry for article in api.articles("out")]
-    assert [("det" in title, "der" in title) for title in sorted(titles)] == [
-        (False, True),
-        (True, False),
-    ]
+    titles = {article.lemma: article.patterns[0].subentry for article in api.articles("out")}
+    assert {*titles["sker"].split()} == {"der", "sker"}
+    assert {*titles["regner"].split()} == {"det", "regner"}

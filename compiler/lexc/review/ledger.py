@@ -11,7 +11,6 @@ from unicodedata import normalize
 
 from lexc.errors import ConflictError, LexcError, did_you_mean, listed
 from lexc.lexicon.headwords import known_frame, known_verb
-from lexc.lexicon.slot_types import slot_types
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import EntryKey
 from lexc.model.frames import VERB_SLOT, Frame
@@ -198,6 +197,9 @@ def record_verdict(
 
 def _check_unseen(version: Version, frame: Frame) -> None:
     """A lexicographer may add what the corpus lacks, but a misspelling is not that."""
+    # This compiles the rules, for which other commands should not wait.
+    from lexc.lexicon.slot_types import slot_types
+
     types = slot_types(version)
     for slot in frame:
         if slot.type not in types:
