@@ -52,7 +52,8 @@ def test_a_merge_counts_only_once_it_is_confirmed(bench):
     for key in ("ArrowDown", "ArrowUp", "ArrowDown", "Escape"):
         page.keyboard.press(key)
     assert recorded(page) == []
-    page.keyboard.press("ArrowUp")
+    # An undo opens its entry when it ends, so the second part has a tab of its own.
+    page = reviewing(bench, "eat")
     expect(page.locator("#entry option")).to_have_count(2)
     page.keyboard.press("m")
     page.keyboard.press("ArrowDown")
