@@ -157,6 +157,27 @@ def test_an_edit_shows_its_errors_effect_and_tests_before_it_is_saved(bench):
     expect(page.locator("#effect")).to_contain_text("No clause would move")
 
 
+def test_a_list_asked_for_right_after_typing_stays_as_it_is(bench):
+    page = bench.tab("rules")
+    asked = []
+    page.on("request", lambda request: "completions" in request.url and asked.append(request))
+    page.evaluate(
+        """async () => {
+          const editor = ace.edit("editor");
+          editor.find("VERB", { caseSensitive: true });
+          editor.focus();
+          editor.execCommand("insertstring", "PRO");
+          editor.execCommand("startAutocomplete");
+          await new Promise((done) => setTimeout(done, 500));
+        }"""
+    )
+    expect(page.locator(".ace_autocomplete")).to_contain_text("PROPN")
+    assert len(asked) == 1
+    page.keyboard.press("Escape")
+    page.keyboard.type("P")
+    expect(page.locator(".ace_autocomplete")).to_be_visible()
+
+
 def test_hover_definitions_and_a_new_file(bench):
     page = bench.tab("rules")
     page.evaluate("ace.edit('editor').gotoLine(9, 2)")

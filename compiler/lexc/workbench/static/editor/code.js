@@ -114,6 +114,12 @@ export function completeWith(editor, ask) {
     enableLiveAutocompletion: true,
     liveAutocompletionDelay: 150,
   });
+  // Any other key calls off the list that typing is about to open. Ace would open it all the same,
+  // in place of one that Ctrl+Space has opened meanwhile.
+  editor.commands.on("afterExec", ({ command }) => {
+    const isTyping = ["insertstring", "backspace"].includes(command.name);
+    editor.setOption("liveAutocompletionThreshold", isTyping ? 0 : Infinity);
+  });
 }
 
 // Each problem has a `start` and an `end`, a `severity` and a `message`.
