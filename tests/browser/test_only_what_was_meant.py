@@ -86,6 +86,21 @@ def test_one_gesture_answers_one_question(bench):
     assert api.teacher("lexicon").answers().is_empty()
 
 
+def test_a_late_undo_does_not_take_one_back_to_its_entry(bench):
+    page = reviewing(bench)
+    page.keyboard.press("r")
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    held = []
+    page.route("**/review/undo", lambda route: held.append(route))
+    with page.expect_request("**/review/undo"):
+        page.keyboard.press("z")
+    page.keyboard.press("j")
+    expect(page.locator("#queue")).to_have_attribute("aria-activedescendant", "entry2")
+    held[0].continue_()
+    expect(page.locator(".toast")).to_contain_text("Undone on")
+    expect(page.locator("#queue")).to_have_attribute("aria-activedescendant", "entry2")
+
+
 def test_a_note_after_a_verdict_is_about_that_verdict(bench):
     page = reviewing(bench)
     page.keyboard.press("r")

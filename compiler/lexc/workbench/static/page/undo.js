@@ -7,6 +7,7 @@ import { button, key } from "./widgets.js";
 export class Steps {
   #queue = new Queue();
   #done = [];
+  undosAsked = 0;
   button = button(["Undo ", key("Z")], () => this.undo(), { disabled: true });
 
   // `step` returns what undoes it, or nothing if it did nothing.
@@ -19,6 +20,7 @@ export class Steps {
 
   // One that newer work stands in the way of is given up. After any other failure it can be tried again.
   undo() {
+    this.undosAsked++;
     return this.#run(async () => {
       const undo = this.#done.pop();
       await undo?.().catch((failure) => {

@@ -47,6 +47,8 @@ export function reviewView() {
   let justJudged = null;
   // Where the queue goes on after a note on that entry.
   let afterNote = null;
+  // An undo opens its entry, unless the reviewer has gone to another one since asking for it.
+  let undosBeforeMoving = 0;
   drawUnsaved(verdicts);
 
   function suggest() {
@@ -92,7 +94,8 @@ export function reviewView() {
     fill(place, instead);
   }
 
-  function open(entry) {
+  function open(entry, { byUndo = false } = {}) {
+    if (!byUndo) undosBeforeMoving = verdicts.steps.undosAsked;
     close(!entry && el("p", { class: "empty" }, "No entry is left here."));
     current = entry;
     drawList();
@@ -113,7 +116,8 @@ export function reviewView() {
 
   function onVerdicts(undone) {
     drawUnsaved(verdicts);
-    if (indexOf(undone) >= 0 && !card?.isBeingEdited()) return open(entries[indexOf(undone)]);
+    const mayLeave = verdicts.steps.undosAsked > undosBeforeMoving && !card?.isBeingEdited();
+    if (indexOf(undone) >= 0 && mayLeave) return open(entries[indexOf(undone)], { byUndo: true });
     if (undone) toast("Undone on ", entryInWords(undone), ".");
     drawList();
     card?.update();
