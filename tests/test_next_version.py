@@ -12,6 +12,7 @@ from lexc.errors import LexcError
 from lexc.formats.html import articles_as_printed
 from lexc.lexicon.version import open_version
 from lexc.review.log import LOG
+from lexc.senses.extension import Senses
 from lexc.workbench import dictionary, publish, review, teach
 from lexc.workbench.calls import failure_of
 from lexc.workbench.desk import Desk
@@ -32,6 +33,11 @@ PARTS = [
     "assign",
     "answer",
 ]
+SENSES = """verb\tsense\texample
+eat\tfood\tShe eats bread.
+eat\tdine\tThey eat in town.
+rely\ttrust\tWe rely on them.
+"""
 
 
 def open_desk():
@@ -51,8 +57,8 @@ def edit_at_random(desk, chance):
         seen = next((row["answer"] for row in dictionary.questions(desk, lemma)["answers"]), None)
         return teach.answer(desk, pair, seen, not seen, [])
     values = {
-        "decision": ["accept", "accept", "reject"],
-        "gloss": ["one", "two"],
+        "decision": ["accept", "accept", "reject", ""],
+        "gloss": ["one", "two", ""],
         "merge": [other["frame"] for other in word["entries"]],
         "split": ["yes", ""],
         "place": ["1", "2", "minor"],
@@ -70,12 +76,13 @@ def edit_at_random(desk, chance):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", range(3))
-def test_the_article_is_that_of_the_next_build(seed):
+@pytest.mark.parametrize(("seed", "senses"), [(0, None), (1, None), (2, SENSES), (3, SENSES)])
+def test_the_article_is_that_of_the_next_build(seed, senses):
     write(FILE, RULES)
     sample = (REPOSITORY / "lexicons/sample-en/corpus.conllu").read_text("utf-8")
     corpus = write("corpus.conllu", *CORPUS, clause("eat", "nsubj", times=9), sample)
-    api.build("mine", corpus, "lexicon", report=False, workers=1)
+    table = senses and write("senses.tsv", senses)
+    api.build("mine", corpus, "lexicon", dictionary=table, report=False, workers=1)
     desk = open_desk()
     chance = random.Random(seed)
     articles = set()
@@ -89,6 +96,24 @@ def test_the_article_is_that_of_the_next_build(seed):
         assert "\n".join(shown) == "\n".join(printed)
         articles.update(shown)
     assert len(articles) > 6
+
+
+@pytest.mark.long
+def test_a_new_count_works_out_only_the_senses_of_the_word_on_the_page(monkeypatch):
+    project()
+    api.build(output="lexicon", dictionary=write("senses.tsv", SENSES), report=False, workers=1)
+    desk = open_desk()
+    judged = []
+    judge = Senses.judge
+
+    def recording(self, listed, reader):
+        judged.extend(listed["lemma"].unique())
+        return judge(self, listed, reader)
+
+    monkeypatch.setattr(Senses, "judge", recording)
+    teach.answer(desk, teach.AskedPair(category="verb", verb="eat", marker="in"), None, True, [])
+    assert dictionary.word(desk, "rely")["senses"][0]["count"] == 12
+    assert judged == ["rely"]
 
 
 @pytest.mark.long

@@ -66,18 +66,33 @@ def best_examples(
         forms = pl.DataFrame(schema={"lemma": pl.String, "form": pl.String})
         return drawn, {COMMON_WORDS: _common_in_few(matches, drawn), FORMS: forms}
     words = _in_order(matches.words(listed, roughly=True))
-    # An editor's marks and senses must not change the examples of other words.
-    usual = listed.filter("is_usual")["digest"]
-    is_marked = not listed["is_usual"].all()
-    common = common_words(
-        words.filter(pl.col("digest").is_in(usual.implode())) if is_marked else words
-    )
-    if len(common) < FEW_WORDS:
-        common = _common_in_few(matches, drawn)
+    common = _common_in_listed(matches, listed, drawn, words)
     verbs = words["digest"].to_numpy().searchsorted(listed["digest"].to_numpy())
     verbs += listed["id"].to_numpy() - 1
     forms = listed.select("lemma", words["form"][verbs].cast(pl.String)).unique().sort(pl.all())
     return _best(listed, drawn, words, common), {COMMON_WORDS: common, FORMS: forms}
+
+
+def common_words_of(matches: Matches) -> pl.DataFrame:
+    """Return the common words that `best_examples` finds, without choosing any example."""
+    drawn = matches.tally.entry_examples.select(*_PLACE, "priority")
+    quotas = _quotas(matches.tally.counts.filter(_ALLOWED))
+    no_parts = _part_numbers(None, None)
+    listed = _shortlists(matches.clauses, pl.lit(True), quotas, drawn, no_parts, (), None)
+    if listed.is_empty():
+        return _common_in_few(matches, drawn)
+    return _common_in_listed(matches, listed, drawn, matches.words(listed, roughly=True))
+
+
+def _common_in_listed(
+    matches: Matches, listed: pl.DataFrame, drawn: pl.DataFrame, words: pl.DataFrame
+) -> pl.DataFrame:
+    """An editor's marks and senses must not change the examples of other words."""
+    if not listed["is_usual"].all():
+        usual = listed.filter("is_usual")["digest"]
+        words = words.filter(pl.col("digest").is_in(usual.implode()))
+    common = common_words(words)
+    return common if len(common) >= FEW_WORDS else _common_in_few(matches, drawn)
 
 
 def _common_in_few(matches: Matches, drawn: pl.DataFrame) -> pl.DataFrame:

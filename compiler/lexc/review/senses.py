@@ -75,9 +75,12 @@ def declarations_of(
     edits = {}
     if any(map(is_of_senses, log.live())):
         edits = sense_edits(Verdicts(log, ClauseIndex(clauses)), amendments.spellings)
+    return Declarations(senses_of_rules(rules, amendments), edits, *recipe.dictionary())
+
+
+def senses_of_rules(rules: Sequence[SenseRule], amendments: Amendments) -> list[Sense]:
     spellings = final_names(amendments.spellings)
-    of_rules = [Sense.of_rule(rule, spellings.get(rule.verb, rule.verb)) for rule in rules]
-    return Declarations(of_rules, edits, *recipe.dictionary())
+    return [Sense.of_rule(rule, spellings.get(rule.verb, rule.verb)) for rule in rules]
 
 
 def senses_now(ledger: Ledger, lemma: str) -> list[str]:

@@ -8,11 +8,11 @@ from lexc.errors import Warn
 from lexc.lexicon.recipe import Recipe
 from lexc.lexicon.rule_copies import pack_of_recipe
 from lexc.lexicon.sentences import corpus_shards
-from lexc.lexicon.version import KINDS, SENSES, Version
+from lexc.lexicon.version import KINDS, Version
 from lexc.model.compiler import compiled
 from lexc.senses.clauses import ClauseReader, reader_of
-from lexc.senses.extension import EXEMPLARS, MODELS, sense_files
-from lexc.senses.inventory import INVENTORY, Declarations, SenseEdits, inventory_of
+from lexc.senses.extension import SENSE_FILES, sense_files
+from lexc.senses.inventory import Declarations, SenseEdits, inventory_of
 from lexc.valency.fillers import Kinds
 from lexc.valency.kinds import find_kinds
 
@@ -40,21 +40,14 @@ def clause_reader(version: Version, kinds: Kinds) -> Iterator[ClauseReader]:
 def with_sense_edits(version: Version, edits: SenseEdits, warn: Warn) -> Version:
     """Return the version as a build with these edits would leave its senses."""
     kinds = kinds_of(version, warn)
-    with clause_reader(version, kinds) as reader:
-        return with_senses_read(version, edits, kinds, reader, warn)
-
-
-def with_senses_read(
-    version: Version, edits: SenseEdits, kinds: Kinds, reader: ClauseReader, warn: Warn
-) -> Version:
-    """As `with_sense_edits`, for one who has the corpus open already."""
     dictionary = Recipe(version.lexicon).dictionary()
     declared = Declarations(inventory_of(version).of_rules, edits, *dictionary)
-    files: dict[str, bytes | None] = dict.fromkeys((INVENTORY, SENSES, MODELS, EXEMPLARS, KINDS))
-    if declared:
-        files |= sense_files(version.clauses, declared, reader, warn, version)
-    if declared or reader.encoder:
-        files[KINDS] = kinds.model_dump_json().encode()
+    files: dict[str, bytes | None] = dict.fromkeys((*SENSE_FILES, KINDS))
+    with clause_reader(version, kinds) as reader:
+        if declared:
+            files |= sense_files(version.clauses, declared, reader, warn, version)
+        if declared or reader.encoder:
+            files[KINDS] = kinds.model_dump_json().encode()
     edited = copy(version)
     edited.edited_files = {**version.edited_files, **files}
     return edited

@@ -17,7 +17,7 @@ from lexc.match.clause_table import ClauseTable, StoredClauses
 from lexc.match.frame_columns import CATEGORY
 from lexc.model.frames import VERB
 from lexc.senses.cues import described
-from lexc.system.workers import OnProgress
+from lexc.system.workers import OnProgress, stop_if_cancelled
 from lexc.valency.fillers import Kinds
 from lexc.valency.tally import priorities
 
@@ -52,6 +52,14 @@ def sample_of(listed: pl.DataFrame, kept: pl.Expr) -> pl.DataFrame:
         "lemma", "key"
     )
     return distinct.filter((pl.int_range(pl.len()).over("lemma") < _SAMPLED) | kept)
+
+
+def batches(listed: pl.DataFrame, column: str) -> Iterator[pl.DataFrame]:
+    """Yield as many clauses as are described at once. Those that share a column stay together."""
+    ordered = listed.sort(column, maintain_order=True)
+    batch = (pl.int_range(pl.len()) // _CLAUSES_AT_ONCE).first().over(column)
+    for _, some in ordered.group_by(batch.alias("batch"), maintain_order=True):
+        yield some
 
 
 @dataclass(frozen=True)
@@ -91,11 +99,10 @@ class ClauseReader:
         """Yield each verb with its described clauses, which have vectors if there is an encoder."""
         from lexc.senses.likeness import with_vectors
 
-        ordered = listed.sort("lemma", maintain_order=True)
-        batch = (pl.int_range(pl.len()) // _CLAUSES_AT_ONCE).first().over("lemma")
-        for _, some in ordered.group_by(batch.alias("batch"), maintain_order=True):
+        for some in batches(listed, "lemma"):
             clauses = with_vectors(self._described(some), self.encoder, self.on_progress)
             for (lemma,), own in clauses.group_by("lemma", maintain_order=True):
+                stop_if_cancelled()
                 yield lemma, own
 
     def _described(self, listed: pl.DataFrame) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,7 +16,7 @@ from lexc.lexicon.snapshot import Snapshot
 from lexc.lexicon.version import SENSES
 from lexc.match.clause_table import StoredClauses
 from lexc.match.entry_key import ENTRY
-from lexc.senses.clauses import PLACE, ClauseReader, all_listed, sample_of
+from lexc.senses.clauses import PLACE, ClauseReader, all_listed, batches, sample_of
 from lexc.senses.dictionaries import Listed, SenseDictionary, read_dictionary
 from lexc.senses.examples import Openers, examples_of, priors_of, senses_by_headword
 from lexc.senses.inventory import (
@@ -39,6 +40,7 @@ from lexc.system.cached_results import keep, recall, source_of
 
 MODELS = "sense_models.parquet"
 EXEMPLARS = "sense_exemplars.parquet"
+SENSE_FILES = (INVENTORY, SENSES, MODELS, EXEMPLARS)
 JUDGED = {
     "sense": pl.String,
     "probability": pl.Float64,
@@ -108,8 +110,8 @@ class Senses:
             )
         )
         modelled = waiting.filter(pl.col("lemma").is_in(list(self.models)))
-        for _, of_shard in modelled.group_by("shard", maintain_order=True):
-            for lemma, clauses in reader.by_verb(of_shard):
+        for of_shards in batches(modelled, "shard"):
+            for lemma, clauses in reader.by_verb(of_shards):
                 judged = self.models[lemma].judge(self.inventory.by_lemma.get(lemma, {}), clauses)
                 parts.append(clauses.select(PLACE).hstack(judged))
         return pl.concat(parts).filter(pl.col("sense") != NO_SENSE)
@@ -170,48 +172,58 @@ def _worked_out(
     warn: Warn,
     earlier: Snapshot | None,
 ) -> dict[str, bytes]:
-    listed = all_listed(stored)
-    dictionary = SenseDictionary([])
-    if declared.dictionary:
-        dictionary = read_dictionary(declared.dictionary, warn, declared.encoding)
-    learner = _Learner(listed, declared, dictionary, reader)
-    if declared.dictionary and not learner.of_dictionary:
+    extension = Extension(stored, declared_dictionary(declared, warn), reader)
+    if declared.dictionary and not extension.of_dictionary:
         warn(f"{declared.dictionary} has none of this corpus's verbs")
-    inventory = learner.inventory()
-    known = Senses.of(earlier) if earlier else Senses(SenseInventory(), {})
-    before = known.inventory
-    same = [v for v in before.by_lemma if before.edits.get(v) == declared.edits.get(v)]
-    kept = {lemma: known.models[lemma] for lemma in same if lemma in known.models}
-    senses = Senses(inventory, kept | learner.models(inventory, same))
-    is_same = pl.col("lemma").is_in(same)
-    judged = [senses.judge(listed.filter(~is_same), reader)]
-    if earlier and (table := earlier.table(SENSES)) is not None:
-        judged.append(table.filter(is_same).select(*PLACE, *JUDGED))
-    return senses.files(stored, pl.concat(judged))
+    return extension.files(declared, earlier)
 
 
-class _Learner:
-    """Joins what is declared of each verb, and fits the models."""
+def declared_dictionary(declared: Declarations, warn: Warn) -> SenseDictionary:
+    if not declared.dictionary:
+        return SenseDictionary([])
+    return read_dictionary(declared.dictionary, warn, declared.encoding)
+
+
+class Extension:
+    """Joins what is declared of each verb, fits the models, and judges the clauses by them."""
 
     def __init__(
-        self,
-        listed: pl.DataFrame,
-        declared: Declarations,
-        dictionary: SenseDictionary,
-        reader: ClauseReader,
+        self, stored: StoredClauses, dictionary: SenseDictionary, reader: ClauseReader
     ) -> None:
-        self._listed = listed
-        self._declared = declared
+        self._stored = stored
+        self._listed = all_listed(stored)
         self._light_uses = dictionary.light_uses
         self._reader = reader
-        self.of_dictionary = senses_by_headword(dictionary, set(listed["lemma"].unique()))
+        self.of_dictionary = senses_by_headword(dictionary, set(self._listed["lemma"].unique()))
         self._openers = None
         if self.of_dictionary:
-            some = listed.unique("key", keep="first").sort("key").head(_CLAUSES_SHOWING_SLOTS)
-            self._openers = Openers(*reader.with_words(some))
+            distinct = self._listed.unique("key", keep="first").sort("key")
+            self._openers = Openers(*reader.with_words(distinct.head(_CLAUSES_SHOWING_SLOTS)))
 
-    def inventory(self) -> SenseInventory:
-        declared = self._declared
+    def files(self, declared: Declarations, earlier: Snapshot | None = None) -> dict[str, bytes]:
+        """Return a version's files of senses, as `sense_files` does."""
+        inventory = self._inventory(declared)
+        known = Senses.of(earlier) if earlier else Senses(SenseInventory(), {})
+        before = known.inventory
+        same = [v for v in before.by_lemma if before.edits.get(v) == declared.edits.get(v)]
+        kept = {lemma: known.models[lemma] for lemma in same if lemma in known.models}
+        senses = Senses(inventory, kept | self._models(inventory, same))
+        is_same = pl.col("lemma").is_in(same)
+        judged = [senses.judge(self._listed.filter(~is_same), self._reader)]
+        if earlier and (table := earlier.table(SENSES)) is not None:
+            judged.append(table.filter(is_same).select(*PLACE, *JUDGED))
+        return senses.files(self._stored, pl.concat(judged))
+
+    def files_of_verb(self, lemma: str, declared: Declarations) -> dict[str, bytes]:
+        """Return files that have one verb's senses, just as those of the whole version would."""
+        alone = copy(self)
+        alone._listed = self._listed.filter(lemma=lemma)
+        alone.of_dictionary = {v: own for v, own in self.of_dictionary.items() if v == lemma}
+        of_rules = [sense for sense in declared.of_rules if sense.lemma == lemma]
+        edits = {verb: own for verb, own in declared.edits.items() if verb == lemma}
+        return alone.files(Declarations(of_rules, edits))
+
+    def _inventory(self, declared: Declarations) -> SenseInventory:
         by_lemma: dict[str, list[Sense]] = {lemma: [] for lemma in declared.edits}
         for sense in declared.of_rules:
             by_lemma.setdefault(sense.lemma, []).append(sense)
@@ -230,7 +242,7 @@ class _Learner:
             idle_types=self._openers.idle_types if self._openers else [],
         )
 
-    def models(self, inventory: SenseInventory, left_out: Collection[str]) -> dict[str, VerbModel]:
+    def _models(self, inventory: SenseInventory, left_out: Collection[str]) -> dict[str, VerbModel]:
         """A rule alone is not extended: it says nothing of the clauses that it does not match."""
         edits = inventory.edits
         wanted = {lemma for lemma in edits if edits[lemma].assigned}

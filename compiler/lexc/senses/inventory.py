@@ -5,7 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -103,12 +103,16 @@ class Declarations:
     def __bool__(self) -> bool:
         return bool(self.of_rules or self.edits or self.dictionary)
 
+    def dictionary_files(self) -> list[Path]:
+        """Return the dictionary, and if that is a folder, its files."""
+        if not self.dictionary:
+            return []
+        return [self.dictionary, *sorted(self.dictionary.glob("[!.]*.xml"))]
+
     def digest(self) -> str | None:
         """None if nothing is declared."""
         parts = [model.model_dump_json() for model in (*self.of_rules, *self.edits.values())]
-        if self.dictionary:
-            files = [self.dictionary, *sorted(self.dictionary.glob("[!.]*.xml"))]
-            parts += [file_digest(file) for file in files if file.is_file()]
+        parts += [file_digest(file) for file in self.dictionary_files() if file.is_file()]
         content = json.dumps([list(self.edits), parts]).encode()
         return hashlib.sha256(content).hexdigest() if self else None
 
@@ -165,6 +169,11 @@ _INVENTORIES: WeakKeyDictionary[Snapshot, SenseInventory] = WeakKeyDictionary()
 def inventory_of(snapshot: Snapshot) -> SenseInventory:
     """Return a lexicon's senses. It may have none."""
     if snapshot not in _INVENTORIES:
-        content = snapshot.content_of(INVENTORY)
-        _INVENTORIES[snapshot] = SenseInventory.model_validate_json(content or "{}")
+        _INVENTORIES[snapshot] = _parsed(snapshot.content_of(INVENTORY) or b"{}")
     return _INVENTORIES[snapshot]
+
+
+@lru_cache(maxsize=8)
+def _parsed(content: bytes) -> SenseInventory:
+    """Each edit makes a copy of its version, and a dictionary's senses are slow to read."""
+    return SenseInventory.model_validate_json(content)

@@ -27,6 +27,7 @@ from lexc.match.matcher import Matcher
 from lexc.match.solver import Solver
 from lexc.model.rule_set import RuleSet
 from lexc.system.cache import cache_folder, cache_path, code_digest
+from lexc.system.latest import Latest
 from lexc.system.text import replacing, write_file
 from lexc.valency.decisions import Knowledge, Weighed
 from lexc.valency.evidence import MARKED, Evidence
@@ -170,19 +171,20 @@ class Counted:
 class CandidateCache:
     """Holds each shard's undecided clauses until the whole corpus has been counted.
 
-    Those of a corpus whose findings are `held` stay in memory too.
+    With a `memory`, they stay there for as long as the rules match the same.
     """
 
-    def __init__(self, rules: RuleSet, held: HeldFindings | None) -> None:
-        self._archives = _Archives(f"{rules.matching_digest()} undecided")
-        self._matcher = CachingMatcher(rules, held=held)
-        self._in_memory: dict[int, Undecided] | None = None if held is None else {}
+    def __init__(self, rules: RuleSet, memory: "Memory | None") -> None:
+        digest = rules.matching_digest()
+        self._archives = _Archives(f"{digest} undecided")
+        self._matcher = CachingMatcher(rules, held=memory.findings if memory else None)
+        self._in_memory = memory.undecided(digest, dict) if memory else None
 
     def keep(self, tokens: Tokens, place: ShardPlace) -> Counted:
         undecided, _ = self._matcher.start(tokens, place)
         counted = Counted.of(undecided, place)
         if self._in_memory is not None:
-            self._in_memory[place.number] = undecided
+            self._in_memory[place] = undecided, counted
             return counted
         counts = {f"evidence.{name}": table for name, table in vars(counted.evidence).items()}
         files = json.dumps(counted.marking_files).encode()
@@ -193,7 +195,8 @@ class CandidateCache:
 
     def recall(self, place: ShardPlace) -> Counted | None:
         if self._in_memory is not None:
-            return None
+            _, counted = self._in_memory.get(place, (None, None))
+            return counted
         names = ["files", *(f"evidence.{part.name}" for part in fields(Evidence))]
         found = self._archives.read(place, names, check=True)
         if not found:
@@ -203,7 +206,8 @@ class CandidateCache:
 
     def undecided(self, place: ShardPlace) -> Undecided:
         if self._in_memory is not None:
-            return self._in_memory[place.number]
+            undecided, _ = self._in_memory[place]
+            return undecided
         found = self._archives.read(place, ["candidates", "verbs", *_PARTS])
         if not found:
             raise LexcError("the cache changed while it was being read", "run the command again")
@@ -228,6 +232,7 @@ class Memory:
     """
 
     findings: dict[str, ShardFindings] = field(default_factory=lambda: defaultdict(ShardFindings))
+    undecided: Latest[dict[ShardPlace, tuple[Undecided, Counted]]] = field(default_factory=Latest)
     evidence: Evidence | None = None
 
 
@@ -256,6 +261,7 @@ class Analysis:
             rules = rules.with_guesses(kinds.guessed)
         self.rules = rules
         self.corpus = corpus
+        self._memory = memory
         self._findings = memory.findings if memory else None
         self._whole = memory.evidence if memory else evidence
         self._knowledge = Knowledge.of(corpus, rules)
@@ -268,7 +274,7 @@ class Analysis:
 
     @cached_property
     def _candidates(self) -> CandidateCache:
-        return CandidateCache(self.rules, self._findings)
+        return CandidateCache(self.rules, self._memory)
 
     @cached_property
     def weighed(self) -> Weighed | None:

@@ -15,7 +15,7 @@ from lexc.match.frame_columns import BY_CATEGORY, CATEGORY, FRAME, SHAPE, slots_
 from lexc.model.filter_settings import Filter
 from lexc.model.frames import HEADS, Frame
 from lexc.model.rule_set import RuleSet
-from lexc.valency.filters import apply_filter
+from lexc.valency.filters import apply_filter, heeds_decisions, overruled
 from lexc.valency.inventory import Inventory
 from lexc.valency.mistakes import with_mistakes
 from lexc.valency.statistics import wilson_interval
@@ -269,11 +269,22 @@ def judged_again(
         attestation=pl.lit("not seen"),
         **dict.fromkeys(("count", "share", "share_low", "share_high"), 0),
     )
-    every = pl.concat([seen, added], how="diagonal_relaxed").drop("decision", "note")
+    was_overruled = pl.col("decision").is_not_null() | (pl.col("reason") == WANTED)
+    every = pl.concat(
+        [seen.with_columns(was_overruled=was_overruled), added], how="diagonal_relaxed"
+    )
+    every = every.drop("decision", "note")
     every = every.join(decided.drop("frame", "new"), ENTRY, "left", nulls_equal=True).with_columns(
         pl.col("labels").fill_null([]), verb_count=pl.col("count").sum().over(HEADWORD)
     )
-    return _judged(settings, every, pairs).sort(*_ORDER, *PRINTED_ENTRY).select(entries.columns)
+    is_kept = pl.col("decision").is_not_null() | (pl.col("wanted") & (pl.col("reason") == WANTED))
+    is_freed = pl.col("was_overruled") & ~is_kept.fill_null(False)
+    has_same_entries = added.is_empty() and len(every) == len(entries)
+    if has_same_entries and every.filter(is_freed).is_empty() and not heeds_decisions(settings):
+        judged = _with_wanted(overruled(every))
+    else:
+        judged = _judged(settings, every, pairs)
+    return judged.sort(*_ORDER, *PRINTED_ENTRY).select(entries.columns)
 
 
 def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
@@ -291,8 +302,12 @@ def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:
 
 
 def _judged(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    return _with_wanted(_without_doubtful(apply_filter(settings, entries, pairs)))
+
+
+def _with_wanted(entries: pl.DataFrame) -> pl.DataFrame:
     is_rescued = pl.col("wanted").fill_null(False) & ~pl.col("accepted")
-    return _without_doubtful(apply_filter(settings, entries, pairs)).with_columns(
+    return entries.with_columns(
         accepted=pl.col("accepted") | is_rescued,
         reason=pl.when(is_rescued).then(pl.lit(WANTED)).otherwise("reason"),
         roles=pl.coalesce("given_roles", "roles"),

@@ -41,6 +41,20 @@ def apply_filter(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -
     return pl.concat(_filtered(settings, part, pairs) for part in categories)
 
 
+def heeds_decisions(settings: Filter) -> bool:
+    """Whether the lexicographer's decision on one entry can change how another is judged."""
+    return isinstance(settings, DiathesisFilter)
+
+
+def overruled(entries: pl.DataFrame) -> pl.DataFrame:
+    """Apply the decisions to entries that a filter has judged before."""
+    is_open = pl.col("decision").is_null()
+    decided = _decide(entries, [])
+    return entries.with_columns(
+        pl.when(is_open).then(name).otherwise(decided[name]) for name in ("accepted", "reason")
+    )
+
+
 def _filtered(settings: Filter, entries: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     match settings:
         case NoFilter():

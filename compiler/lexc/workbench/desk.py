@@ -45,7 +45,9 @@ from lexc.review.log import LOG
 from lexc.review.senses import sense_edits
 from lexc.review.verdicts import Verdicts
 from lexc.review.waiting_verdicts import verdicts_on, waiting_verdicts
-from lexc.senses.inventory import inventory_of
+from lexc.senses.dictionaries import SenseDictionary
+from lexc.senses.extension import declared_dictionary
+from lexc.senses.inventory import Declarations, inventory_of
 from lexc.system.latest import Latest
 from lexc.system.outputs import MANIFEST, RECIPE_FILE
 from lexc.valency.analysis import Analysis
@@ -77,6 +79,7 @@ class Desk:
         self.root = root
         self.lexicon = lexicon
         self._recipe = Fresh(self._read_recipe)
+        self._dictionary = Fresh(self._read_dictionary)
         self.files = PackFiles(root, lexicon / RECIPE_FILE, self._find_pack)
         self.typed = TypedRules(lexicon, self.files, lambda: self.settings.categories)
         self.unsaved = UnsavedTexts(lexicon)
@@ -160,10 +163,13 @@ class Desk:
             waiting = {*self._unbuilt_inputs()}
             is_outdated = waiting or amendments != latest.manifest.amendments
             snapshot = rules and is_outdated and opened.preview.snapshot(rules, self._recipe()[0])
-            if snapshot:
-                return NextVersion(with_clauses_of(snapshot, latest), opened.corpus, rules)
+            if rules and snapshot:
+                counted = with_clauses_of(snapshot, rules, latest)
+                return NextVersion(counted, opened.corpus, rules, self._dictionary)
             as_built = None if "rules" in waiting else rules
-            return NextVersion(latest, opened.corpus, as_built, is_behind=bool(is_outdated))
+            return NextVersion(
+                latest, opened.corpus, as_built, self._dictionary, is_behind=bool(is_outdated)
+            )
 
         inputs = latest, self._inputs(rules), self.settings.filter, amendments
         upcoming = opened.next_version(inputs, make)
@@ -294,6 +300,12 @@ class Desk:
         if not recipe.path.exists():
             raise LexcError(f"{recipe.path} is gone")
         return (recipe, recipe.settings()), [recipe.path]
+
+    def _read_dictionary(self) -> tuple[SenseDictionary, list[Path]]:
+        recipe = self._recipe()[0]
+        declared = Declarations([], {}, *recipe.dictionary())
+        dictionary = declared_dictionary(declared, self._corpus().warn)
+        return dictionary, [recipe.path, *declared.dictionary_files()]
 
     def _find_pack(self) -> Pack:
         pack = pack_of_recipe(self.settings.rules, self.lexicon)

@@ -45,7 +45,7 @@ def word(desk: Desk, lemma: str) -> dict[str, Any]:
         if spelling:
             return {"respelt": spelling}
         raise LexcError(f"the lexicon has no headword `{lemma}`")
-    version = upcoming.version(said)
+    version = upcoming.with_senses_of(said, lemma)
     articles = upcoming.articles(said, [lemma])
     entries = with_senses(version.entries.filter(lemma=lemma), version)
     further = ["senses"] if "senses" in entries else []
@@ -79,13 +79,14 @@ def sentences(
 ) -> ClausePage:
     """An empty `sense` asks for those that have none."""
     upcoming, said = desk.next_version()
-    pages = ClausePages(upcoming.version(said), upcoming.corpus, upcoming.rules)
+    pages = ClausePages(upcoming.with_senses_of(said, lemma), upcoming.corpus, upcoming.rules)
     return pages.of_word(lemma, EntryKey.from_id(entry) if entry else None, sense, start, size)
 
 
 def groups(desk: Desk, lemma: str) -> list[dict[str, Any]]:
     upcoming, said = desk.next_version()
-    return list(map(asdict, proposed_groups(upcoming.version(said), [lemma], upcoming.reader)))
+    version = upcoming.with_senses_of(said, lemma)
+    return list(map(asdict, proposed_groups(version, [lemma], upcoming.senses.reader)))
 
 
 def questions(desk: Desk, lemma: str) -> dict[str, Any]:
@@ -100,7 +101,7 @@ def questions(desk: Desk, lemma: str) -> dict[str, Any]:
 def related(desk: Desk, lemma: str) -> dict[str, Any]:
     """Return the word's translations, and the verbs that are like it."""
     upcoming, said = desk.next_version()
-    version = upcoming.version(said)
+    version = upcoming.with_senses_of(said, lemma)
     return {
         "translations": translations(version, lemma).to_dicts(),
         "like": like_verbs(version.verb_entries, lemma)[:_LIKE_VERBS],
