@@ -15,7 +15,7 @@ from alpino import entries, spellings
 
 from lexc import api
 
-MISTAKES = Path(__file__).with_name("learner-mistakes.tsv")
+MISTAKES = sorted(Path(__file__).parent.glob("learner-mistakes*.tsv"), reverse=True)
 
 
 def alarms(lexicon: str, parser: str, sentences: pl.Series) -> pl.DataFrame:
@@ -27,15 +27,20 @@ def alarms(lexicon: str, parser: str, sentences: pl.Series) -> pl.DataFrame:
     return found.drop_nulls("surprise").with_columns(row=pl.col("sent_id").cast(int) - 1)
 
 
-def unknown(lexicon: str, parser: str, *treebanks: str) -> None:
-    pairs = pl.read_csv(MISTAKES, separator="\t").with_row_index("row").cast({"row": int})
+def try_mistakes(lexicon: str, parser: str, table: Path) -> None:
+    pairs = pl.read_csv(table, separator="\t").with_row_index("row").cast({"row": int})
     found = alarms(lexicon, parser, pairs["mistake"]).select("row", verb="lemma")
     missed = pairs.join(found, ["row", "verb"], "anti")
-    print(f"found {len(pairs) - len(missed)} of {len(pairs)} mistakes; missed:")
+    print(f"{table.name}: found {len(pairs) - len(missed)} of {len(pairs)} mistakes; missed:")
     print("".join(f"  {sentence}\n" for sentence in missed["mistake"]), end="")
     false = alarms(lexicon, parser, pairs["correction"])
     print(f"{false['row'].n_unique()} false alarms in {len(pairs)} corrections:")
     print("".join(f"  {sentence}\n" for sentence in false["text"]), end="")
+
+
+def unknown(lexicon: str, parser: str, *treebanks: str) -> None:
+    for table in MISTAKES:
+        try_mistakes(lexicon, parser, table)
     for treebank in treebanks:
         clauses = api.annotate.polars(lexicon, treebank)["rejected_by"].null_count()
         surprises = api.annotate.polars(lexicon, treebank, unknown=True)["surprise"]

@@ -91,6 +91,18 @@ def test_a_wrong_marker_is_found_where_it_passes_for_an_adjunct():
     assert found == [("depend", "nsubj V", problem, "nsubj V obl(on)")]
 
 
+@pytest.mark.parametrize(("with_slot", "is_listed"), [(10, False), (40, True)])
+def test_a_usual_adjunct_is_listed_only_if_the_verb_seldom_lacks_its_slot(with_slot, is_listed):
+    focus = as_arguments(clause("focus", "nsubj", "obl:on", times=with_slot))
+    verbs = ("nap", "hum", "yawn")
+    times = (clause(verb, "nsubj", "obl:during", times=20) for verb in verbs)
+    write("corpus.conllu", focus, clause("focus", "nsubj", "obl:during", times=3), *times)
+    api.build(output="out", report=False)
+    problem = "the verb seldom lacks a slot, and obl(during) stands in its place"
+    found = unknown(clause("focus", "nsubj", "obl:during"))
+    assert found == [("focus", "nsubj V", problem, "nsubj V obl(on)")] * is_listed
+
+
 def test_verdicts_decide_what_is_licensed(lexc):
     api.decide("out", "eat", "nsubj V", "reject")
     api.decide("out", "depend", "nsubj V obl(of)", "accept")

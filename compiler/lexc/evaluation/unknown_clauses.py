@@ -19,7 +19,8 @@ _LEAST_CLAUSES = 5
 # One clause may itself be a mistake. It licenses nothing beside a pattern that has so many.
 _BESIDE_ONE_CLAUSE = 5
 # An adjunct is taken for a slot with the wrong marker if that slot's pattern is this much commoner.
-_BESIDE_AN_ADJUNCT = 3
+# It takes more if the verb has often had such an adjunct.
+_BESIDE_AN_ADJUNCT, _BESIDE_A_USUAL_ADJUNCT = 3, 10
 # How far apart two frames are, for each slot that differs. The kinds are clauses and phrases.
 _OTHER_MARKER, _OTHER_TYPE, _OTHER_KIND, _MORE_OR_LESS = 0.5, 1.0, 1.75, 2.0
 # A mistake is this many bits less likely for each unit of that distance.
@@ -91,17 +92,22 @@ class _Licences:
         usual = Evidence.from_table(counts).pairs.filter(pl.col("having") > 1)
         adjuncts = clauses.select("order", *HEADWORD, "shape", "adjuncts").explode("adjuncts")
         adjuncts = adjuncts.unnest("adjuncts").drop_nulls(["marker", "probability", "type"])
-        adjuncts = adjuncts.join(usual.rename({"verb": "lemma"}), [*HEADWORD, "marker"], "anti")
+        usual = usual.select("category", "marker", lemma="verb", is_usual=True).unique()
+        adjuncts = adjuncts.join(usual, [*HEADWORD, "marker"], "left")
         adjuncts = adjuncts.join(self._entries, [*HEADWORD, "shape"]).filter("can_judge")
         slot = pl.format("{}({})", "type", "marker")
         with_slot = key_of(pl.concat_list("shape", slot))
         adjuncts = adjuncts.with_columns(slot=slot, own="shape", shape=with_slot)
+        is_usual = pl.col("is_usual").fill_null(False)
+        times = pl.when(is_usual).then(_BESIDE_A_USUAL_ADJUNCT).otherwise(_BESIDE_AN_ADJUNCT)
         found = adjuncts.join(self._nearest(adjuncts), LEMMA_FRAME).filter(
             pl.col("distance") <= _OTHER_TYPE,
-            pl.col("nearest_weight") >= _BESIDE_AN_ADJUNCT * pl.col("weight"),
+            pl.col("nearest_weight") >= times * pl.col("weight"),
         )
         found = found.with_columns(
-            problem=pl.format("the verb hardly ever has {}, even as an adjunct", "slot"),
+            problem=pl.when(is_usual)
+            .then(pl.format("the verb seldom lacks a slot, and {} stands in its place", "slot"))
+            .otherwise(pl.format("the verb hardly ever has {}, even as an adjunct", "slot")),
             surprise=_surprise(_COUNT),
         )
         found = found.sort("surprise", "slot").unique("order", keep="last")
