@@ -211,6 +211,7 @@ class Attestation:
             for key, is_new in self._keys(finding):
                 taken.setdefault(key, (is_new, gloss))
         undecided = [key for key in taken if not ledger.verdicts[Topic(key, "decision")].edits]
+        ledger.prepare_for({key.lemma for key in undecided})
         for key in undecided:
             is_new, gloss = taken[key]
             ledger.say(Topic(key, "decision"), "accept", new=is_new)

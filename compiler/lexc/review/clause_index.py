@@ -1,7 +1,7 @@
 """Find where the clauses are that an edit was given on, whatever their entries are called now."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -96,24 +96,25 @@ class ClauseIndex:
         sums = [shard.to_series().to_numpy().sum() for shard in shards]
         return digest_of(int(np.array(sums, np.uint64).sum()))
 
-    def sample(self, lemma: str, accepted: Collection[str]) -> Sample:
-        """Record a lemma's entries by their clauses. `accepted` has the frames that are."""
+    def samples(self, lemmas: Collection[str], accepted: Container[EntryKey]) -> dict[str, Sample]:
+        """Record each lemma's entries by their clauses, and which of them are `accepted`."""
         clauses, entries = self._tables
-        entries = entries.filter(lemma=lemma)
+        entries = entries.filter(pl.col("lemma").is_in(list(lemmas)))
         clauses = clauses.filter(pl.col("entry").is_in(entries["entry"].implode()))
         least = clauses.group_by("entry").agg(pl.col("key").unique().sort().head(_SAMPLED))
-        rows = entries.join(least, "entry").sort("frame").select("frame", "count", "key").rows()
-        sampled = [
-            SampledEntry(
-                frame=frame,
-                count=count,
-                accepted=frame in accepted,
-                clauses=" ".join(map(clause_key_text, keys)),
+        found = entries.join(least, "entry").sort("frame")
+        sampled: dict[str, list[SampledEntry]] = {lemma: [] for lemma in lemmas}
+        for key, (count, keys) in zip(keys_of(found), found["count", "key"].rows(), strict=True):
+            texts = " ".join(map(clause_key_text, keys))
+            entry = SampledEntry(
+                frame=key.frame, count=count, accepted=key in accepted, clauses=texts
             )
-            for frame, count, keys in rows
-        ]
-        digest = digest_of(lemma, self.corpus, [entry.model_dump() for entry in sampled])
-        return Sample(id=digest, lemma=lemma, corpus=self.corpus, entries=sampled)
+            sampled[key.lemma].append(entry)
+        return {lemma: self._sample(lemma, own) for lemma, own in sampled.items()}
+
+    def _sample(self, lemma: str, entries: list[SampledEntry]) -> Sample:
+        digest = digest_of(lemma, self.corpus, [entry.model_dump() for entry in entries])
+        return Sample(id=digest, lemma=lemma, corpus=self.corpus, entries=entries)
 
     def locate(self, keys: Collection[str]) -> dict[str, list[EntryKey]]:
         """Return the entries that have these clauses. Equal sentences may be in several."""
@@ -190,6 +191,10 @@ def clauses_named(version: Version, names: Collection[str]) -> dict[str, list[Na
     }
 
 
+def samples_of(version: Version, lemmas: Collection[str]) -> dict[str, Sample]:
+    accepted = version.entries.filter("accepted", pl.col("lemma").is_in(list(lemmas)))
+    return index_of(version).samples(lemmas, set(keys_of(accepted)))
+
+
 def sample_of(version: Version, lemma: str) -> Sample:
-    accepted = version.entries.filter("accepted", lemma=lemma)["frame"]
-    return index_of(version).sample(lemma, set(accepted))
+    return samples_of(version, [lemma])[lemma]

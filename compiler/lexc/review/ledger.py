@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal
 from unicodedata import normalize
 
@@ -14,8 +13,17 @@ from lexc.lexicon.headwords import known_frame, known_verb
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import EntryKey
 from lexc.model.frames import VERB_SLOT, Frame
-from lexc.review.clause_index import clauses_named, index_of, sample_of
-from lexc.review.log import Edit, Log, Origin, open_log, reviewer_name, stamp_now, unreplaced
+from lexc.review.clause_index import clauses_named, index_of, samples_of
+from lexc.review.log import (
+    Edit,
+    Log,
+    Origin,
+    Sample,
+    open_log,
+    reviewer_name,
+    stamp_now,
+    unreplaced,
+)
 from lexc.review.placement import Placed, Topic
 from lexc.review.recipe_verdicts import read_recipe_into
 from lexc.review.verdicts import Verdicts, spelling_topic
@@ -34,9 +42,18 @@ class Ledger:
         self.verdicts = Verdicts(log, index_of(version))
         self._log = log
         self._reviewer = reviewer_name(reviewer)
-        self._sample = cache(lambda lemma: sample_of(version, lemma))
+        self._samples: dict[str, Sample] = {}
         self._answered: dict[Topic, set[str | None]] = {}
         self._replaced: set[str] = set()
+
+    def prepare_for(self, lemmas: Collection[str]) -> None:
+        """Sample the clauses of many words at once, which is quicker than for each edit."""
+        self._samples |= samples_of(self.version, lemmas)
+
+    def _sample(self, lemma: str) -> Sample:
+        if lemma not in self._samples:
+            self.prepare_for([lemma])
+        return self._samples[lemma]
 
     def put(
         self,
