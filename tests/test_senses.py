@@ -13,6 +13,7 @@ from lexc import api
 from lexc.encoder import readers
 from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError, LexcWarning
+from lexc.senses.extension import Senses
 from lexc.system.tables import read_table
 
 RUN = REPOSITORY / "lexicons/sample-en/run.conllu"
@@ -259,6 +260,39 @@ def test_a_table_gives_senses_by_frames_and_only_to_those():
     build(dictionary=write("d.csv", rows))
     assert sizes() == {"007": 8, None: 12}
     assert roles(annotated()) == ["Boss", "Firm"]
+
+
+@pytest.mark.long
+def test_an_answer_keeps_no_sense_of_a_dictionary_that_has_changed_since():
+    other = sentence("she/PRON/2/nsubj sings/VERB/0/root/sing", "song")
+    table = write("senses.csv", "verb,sense,frame\nrun,one,NP V NP\n")
+    build(corpus=write("corpus.conllu", RUN.read_text("utf-8"), other), dictionary=table)
+    write(table, "verb,sense,frame\nrun,one,NP V PP(to)\n")
+    assign(("song", 2, "music"))
+    api.articles("out", "run")
+    api.build(output="out", report=False)
+    counts = api.senses("out", "run").set_index("sense")["frames"]
+    assert list(counts["one"]) == ["NP V PP(to)"]
+
+
+@pytest.mark.long
+def test_a_build_after_an_answer_judges_only_that_verb_again(monkeypatch):
+    other = sentence("she/PRON/2/nsubj sings/VERB/0/root/sing", "song")
+    build(corpus=write("corpus.conllu", RUN.read_text("utf-8"), other))
+    assign(*ANSWERS)
+    api.build(output="out", report=False)
+    assign(("song", 2, "music"))
+    judged = []
+    judge = Senses.judge
+
+    def recording(self, listed, reader):
+        judged.extend(listed["lemma"].unique())
+        return judge(self, listed, reader)
+
+    monkeypatch.setattr(Senses, "judge", recording)
+    api.build(output="out", report=False)
+    assert judged == ["sing"]
+    assert sizes() == SIZES
 
 
 @pytest.mark.long

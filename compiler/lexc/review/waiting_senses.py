@@ -45,7 +45,7 @@ def with_sense_edits(version: Version, edits: SenseEdits, warn: Warn) -> Version
     files: dict[str, bytes | None] = dict.fromkeys((*SENSE_FILES, KINDS))
     with clause_reader(version, kinds) as reader:
         if declared:
-            files |= sense_files(version.clauses, declared, reader, warn, version)
+            files |= sense_files(version.clauses, declared, reader, warn)
         if declared or reader.encoder:
             files[KINDS] = kinds.model_dump_json().encode()
     edited = copy(version)

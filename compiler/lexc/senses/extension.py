@@ -3,7 +3,7 @@
 import marshal
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import polars as pl
@@ -30,8 +30,8 @@ from lexc.senses.inventory import (
     SenseEdits,
     SenseInventory,
     VerbEdits,
-    inventory_of,
     joined,
+    read_inventory,
 )
 from lexc.senses.likeness import with_vectors
 from lexc.senses.verb_model import VerbModel
@@ -60,18 +60,21 @@ class Senses:
     models: Mapping[str, VerbModel]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, lemmas: Collection[str] | None = None) -> Self:
-        """Read those that a lexicon has, or the models of just some verbs."""
+    def of(cls, snapshot: Snapshot) -> Self:
+        """Read those that a lexicon has."""
+        return cls.of_files({name: snapshot.content_of(name) for name in SENSE_FILES})
+
+    @classmethod
+    def of_files(cls, files: Mapping[str, bytes | None]) -> Self:
         models = {}
-        rows = snapshot.table(MODELS)
-        exemplars = snapshot.table(EXEMPLARS)
-        if rows is not None and exemplars is not None:
+        rows = files.get(MODELS)
+        if rows:
+            exemplars = pl.read_parquet(files[EXEMPLARS] or b"")
             by_lemma = exemplars.partition_by("lemma", as_dict=True, include_key=False)
-            for (lemma,), row in rows.group_by("lemma"):
-                if lemmas is None or lemma in lemmas:
-                    own = by_lemma.get((lemma,), exemplars.clear().drop("lemma"))
-                    models[lemma] = VerbModel.of_row(row, own)
-        return cls(inventory_of(snapshot), models)
+            for (lemma,), row in pl.read_parquet(rows).group_by("lemma"):
+                own = by_lemma.get((lemma,), exemplars.clear().drop("lemma"))
+                models[lemma] = VerbModel.of_row(row, own)
+        return cls(read_inventory(files.get(INVENTORY)), models)
 
     def files(self, stored: StoredClauses, judged: pl.DataFrame) -> dict[str, bytes]:
         """Return the files of a version. `judged` has the clauses that have a sense."""
@@ -142,40 +145,28 @@ def as_declared(listed: pl.DataFrame, edits: SenseEdits) -> pl.DataFrame:
 
 
 def sense_files(
-    stored: StoredClauses,
-    declared: Declarations,
-    reader: ClauseReader,
-    warn: Warn,
-    earlier: Snapshot | None = None,
+    stored: StoredClauses, declared: Declarations, reader: ClauseReader, warn: Warn
 ) -> dict[str, bytes]:
     """Work out a version's files of senses.
 
-    If an `earlier` one differs only in its edits, its verbs that have the same ones are kept.
+    If the cache has some that differ only in their edits, the other verbs' senses are kept.
     """
     content = stored.digest(range(stored.shards), ("sentences", "clauses", "slots", "labels"))
     code = code_digest("senses/extension.py"), signs()
     encoder = reader.encoder and reader.encoder.identity
-    source = source_of(code, content, declared.digest(), reader.kinds, reader.file_names, encoder)
+    unedited = replace(declared, edits={}).digest(), declared.encoding
+    source = source_of(code, content, unedited, reader.kinds, reader.file_names, encoder)
     known = recall(source) if content else None
-    files: dict[str, bytes] = marshal.loads(known) if known else {}
-    if not files:
-        files = _worked_out(stored, declared, reader, warn, earlier)
-        if content:
-            keep(source, marshal.dumps(files))
-    return files
-
-
-def _worked_out(
-    stored: StoredClauses,
-    declared: Declarations,
-    reader: ClauseReader,
-    warn: Warn,
-    earlier: Snapshot | None,
-) -> dict[str, bytes]:
+    earlier: dict[str, bytes] = marshal.loads(known) if known else {}
+    if earlier and read_inventory(earlier[INVENTORY]).edits == declared.edits:
+        return earlier
     extension = Extension(stored, declared_dictionary(declared, warn), reader)
     if declared.dictionary and not extension.of_dictionary:
         warn(f"{declared.dictionary} has none of this corpus's verbs")
-    return extension.files(declared, earlier)
+    files = extension.files(declared, earlier)
+    if content:
+        keep(source, marshal.dumps(files))
+    return files
 
 
 def declared_dictionary(declared: Declarations, warn: Warn) -> SenseDictionary:
@@ -200,18 +191,18 @@ class Extension:
             distinct = self._listed.unique("key", keep="first").sort("key")
             self._openers = Openers(*reader.with_words(distinct.head(_CLAUSES_SHOWING_SLOTS)))
 
-    def files(self, declared: Declarations, earlier: Snapshot | None = None) -> dict[str, bytes]:
-        """Return a version's files of senses, as `sense_files` does."""
+    def files(self, declared: Declarations, earlier: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Return a version's files of senses. Any `earlier` ones differ only in their edits."""
         inventory = self._inventory(declared)
-        known = Senses.of(earlier) if earlier else Senses(SenseInventory(), {})
+        known = Senses.of_files(earlier)
         before = known.inventory
         same = [v for v in before.by_lemma if before.edits.get(v) == declared.edits.get(v)]
         kept = {lemma: known.models[lemma] for lemma in same if lemma in known.models}
         senses = Senses(inventory, kept | self._models(inventory, same))
         is_same = pl.col("lemma").is_in(same)
         judged = [senses.judge(self._listed.filter(~is_same), self._reader)]
-        if earlier and (table := earlier.table(SENSES)) is not None:
-            judged.append(table.filter(is_same).select(*PLACE, *JUDGED))
+        if earlier:
+            judged.append(pl.read_parquet(earlier[SENSES]).filter(is_same).select(*PLACE, *JUDGED))
         return senses.files(self._stored, pl.concat(judged))
 
     def files_of_verb(self, lemma: str, declared: Declarations) -> dict[str, bytes]:
@@ -221,7 +212,7 @@ class Extension:
         alone.of_dictionary = {v: own for v, own in self.of_dictionary.items() if v == lemma}
         of_rules = [sense for sense in declared.of_rules if sense.lemma == lemma]
         edits = {verb: own for verb, own in declared.edits.items() if verb == lemma}
-        return alone.files(Declarations(of_rules, edits))
+        return alone.files(Declarations(of_rules, edits), {})
 
     def _inventory(self, declared: Declarations) -> SenseInventory:
         by_lemma: dict[str, list[Sense]] = {lemma: [] for lemma in declared.edits}

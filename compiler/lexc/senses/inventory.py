@@ -169,11 +169,11 @@ _INVENTORIES: WeakKeyDictionary[Snapshot, SenseInventory] = WeakKeyDictionary()
 def inventory_of(snapshot: Snapshot) -> SenseInventory:
     """Return a lexicon's senses. It may have none."""
     if snapshot not in _INVENTORIES:
-        _INVENTORIES[snapshot] = _parsed(snapshot.content_of(INVENTORY) or b"{}")
+        _INVENTORIES[snapshot] = read_inventory(snapshot.content_of(INVENTORY))
     return _INVENTORIES[snapshot]
 
 
 @lru_cache(maxsize=8)
-def _parsed(content: bytes) -> SenseInventory:
-    """Each edit makes a copy of its version, and a dictionary's senses are slow to read."""
-    return SenseInventory.model_validate_json(content)
+def read_inventory(content: bytes | None) -> SenseInventory:
+    """Read the file of senses, once for all the copies of a version that edits make."""
+    return SenseInventory.model_validate_json(content or "{}")
