@@ -64,6 +64,23 @@ def report(gold, records):
     print(f"and {sure['is_right'].mean():.1%} of those are right")
 
 
+def report_examples(gold, lexicon):
+    """Score the examples that the dictionary prints. One that has its verb twice is left out."""
+    lemmas = sorted({*gold["lemma"]} & {*api.entries(lexicon)["lemma"]})
+    rows = [
+        (article.lemma, example.sent_id, pattern.sense, len(example.text.split()))
+        for article in api.articles(lexicon, lemmas)
+        for pattern in article.patterns
+        for example in pattern.printed_examples
+        if pattern.sense and not pattern.minor
+    ]
+    printed = pl.DataFrame(rows, ["lemma", "sent_id", "guess", "words"], orient="row")
+    both = printed.join(gold.unique(["lemma", "sent_id"], keep="none"), ["lemma", "sent_id"])
+    right = (both["guess"] == both["sense"]).mean()
+    print(f"{len(both):,} printed examples: {right:.1%} stand under the right sense;", end=" ")
+    print(f"they have {both['words'].mean():.1f} words")
+
+
 def answers(options, gold, lexicon):
     api.build(options.pack, options.corpora, lexicon, embeddings=options.embeddings, report=False)
     verbs = of_several_senses(gold, options.least)
@@ -78,6 +95,7 @@ def answers(options, gold, lexicon):
         api.build(output=lexicon, report=False)
     rest = verbs.join(pl.concat(asked), TOKEN, "anti")
     report(rest, api.annotate.polars(lexicon, options.corpora))
+    report_examples(verbs, lexicon)
 
 
 def dictionary(options, gold, lexicon):
@@ -86,6 +104,7 @@ def dictionary(options, gold, lexicon):
     gold = gold.filter(~pl.col("sent_id").is_in(quoted_sentences(options)))
     records = api.annotate.polars(lexicon, options.corpora)
     report(of_several_senses(gold, options.least), records)
+    report_examples(of_several_senses(gold, options.least), lexicon)
     roles = gold.with_columns(pl.col("roles").str.split(" ")).explode("roles")
     written = pl.col("roles").str.split_exact(":", 1).struct
     roles = roles.select(*TOKEN, word=written[0].cast(pl.Int32), wanted=written[1])

@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 import rdflib
 
@@ -13,6 +14,7 @@ from lexc import api
 from lexc.encoder import readers
 from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError, LexcWarning
+from lexc.lexicon.version import open_version
 from lexc.senses.extension import Senses
 from lexc.system.tables import read_table
 
@@ -32,6 +34,7 @@ RAN_OUT = "milk/NOUN/2/nsubj ran/VERB/0/root/run out/ADP/2/compound:prt"
 ROLESET = """<roleset id="{}" name="{}"><aliases><alias pos="v">{}</alias></aliases>
 <roles><role n="0" descr="a"/><role n="1" descr="b"/><role n="2" descr="c"/></roles>
 <example><text>{}</text><propbank><rel relloc="1">x</rel>{}</propbank></example></roleset>"""
+EXAMPLES_OF_RUN = {"a": "We run it.", "b": "They run that.", "c": "You run this.", "d": "I run."}
 ARGUMENT = '<arg type="ARG{}" start="{}" end="{}">x</arg>'
 
 
@@ -372,6 +375,44 @@ def test_a_slot_shows_its_usual_kinds(taught):
 
 
 @pytest.mark.long
+def printed(lemma="run"):
+    (article,) = api.articles("out", lemma)
+    return [pattern for pattern in article.patterns if not pattern.minor]
+
+
+def test_an_assigned_sentence_is_quoted_before_a_guessed_one():
+    words = "she/PRON/2/nsubj runs/VERB/0/root/run firms/NOUN/2/obj/firm"
+    fluent = (sentence(f"{words} well/ADV/2/advmod ./PUNCT/2/punct", f"s{n}") for n in range(9))
+    clumsy = sentence(f"{words} ./PUNCT/2/punct", "clumsy")
+    build(corpus=write("corpus.conllu", *fluent, clumsy))
+    assert printed()[0].examples[0].sent_id != "clumsy"
+    assign(("clumsy", 2, "manage"))
+    api.build(output="out", report=False)
+    (pattern,) = printed()
+    assert (pattern.sense, pattern.count, pattern.examples[0].sent_id) == ("manage", 10, "clumsy")
+
+
+def test_a_sense_is_printed_though_the_filter_refuses_its_only_entry():
+    rare = sentence("rivers/NOUN/2/nsubj run/VERB/0/root dry/ADJ/2/xcomp", "dry")
+    corpus = write("corpus.conllu", clause("run", "nsubj", "obj", times=30), rare)
+    build(corpus=corpus, filter="frequency(min_share=0.1)")
+    assign(("dry", 2, "become"))
+    assert {p.sense: p.examples[0].sent_id for p in printed() if p.sense} == {"become": "dry"}
+    api.decide("out", "run", "NP V AP", "reject")
+    assert [pattern.sense for pattern in printed()] == [None]
+
+
+def test_a_pattern_whose_sense_is_less_likely_than_not_stands_under_none():
+    rows = [f"run,{name},{text}" for name, text in EXAMPLES_OF_RUN.items()]
+    build(dictionary=write("d.csv", "\n".join(["verb,sense,example", *rows])))
+    judged = open_version("out").table("senses.parquet")
+    surest = judged.group_by("shape", "sense").agg(pl.max("probability"))["probability"]
+    assert surest.min() <= 0.5
+    patterns = printed()
+    assert sum(pattern.count for pattern in patterns if not pattern.sense) > 0
+    assert all(pattern.examples for pattern in patterns)
+
+
 def test_a_lexicon_without_senses_stores_none():
     build()
     assert not [*Path("out/v1").glob("sense*"), *Path("out/v1").glob("kinds*")]

@@ -72,7 +72,8 @@ class Composer:
         found = []
         sources: Sources = []
         for (lemma, category), uses in words.items():
-            patterns = self._by_sense(*senses.parted(uses, minor_uses(uses)))
+            minor = minor_uses([use for use in uses if use.accepted])
+            patterns = self._by_sense(*senses.parted(uses, minor))
             sources += patterns
             see_also = self._see_also.get(lemma, [])
             found.append(Article(lemma, category, [pattern for pattern, _ in patterns], see_also))

@@ -9,7 +9,7 @@ import polars as pl
 from lexc.dictionary.articles import ArticlePattern, Quotation, Sources
 from lexc.dictionary.uses import Idiom, Use, idiom_in, parts_of
 from lexc.lexicon.examples import with_phrases
-from lexc.lexicon.good_examples import citation
+from lexc.lexicon.good_examples import SENSE_DOUBT, citation
 from lexc.lexicon.headwords import ranked_examples
 from lexc.lexicon.version import Version
 from lexc.match.entry_key import EntryKey, keys_of
@@ -18,8 +18,6 @@ _QUOTED = ("text", "phrases", "frame", "sent_id", "file", "priority", "pinned")
 # A frame that is rare in its pattern should not be the first that a reader sees.
 _RARITY = 4
 _Part = tuple[EntryKey, Idiom | None, str | None]
-# An example whose sense is in doubt is as bad as one that shows no filler.
-_DOUBT = 8
 
 
 class Chosen(NamedTuple):
@@ -64,9 +62,10 @@ def _candidates(
 ) -> dict[_Part, list[_Candidate]]:
     part_of = {}
     if parted is not None:
-        for clause in parted.join(ranked, ["shard", "clause"], "semi").drop("fillers").to_dicts():
-            doubt = 1 - (clause["probability"] or 1)
-            part_of[clause["shard"], clause["clause"]] = idiom_in(clause), clause["sense"], doubt
+        quoted = parted.join(ranked, ["shard", "clause"], "semi").with_columns(SENSE_DOUBT)
+        for clause in quoted.drop("fillers").to_dicts():
+            place = clause["shard"], clause["clause"]
+            part_of[place] = idiom_in(clause), clause["sense"], clause["doubt"]
     slot = pl.element().struct
     text = pl.format("{}({})", slot["type"], slot["marker"]).fill_null(slot["type"])
     shown = pl.col("slots").list.eval(text.filter(slot["id"].is_not_null()))
@@ -75,8 +74,10 @@ def _candidates(
     for row, (key, values) in enumerate(zip(keys_of(ranked), rows.rows(), strict=True)):
         shard, clause, flaws, pinned, sentence, slots = values
         idiom, sense, doubt = part_of.get((shard, clause), (None, None, 0))
-        candidate = _Candidate(row, flaws + _DOUBT * doubt, pinned, sentence, frozenset(slots))
-        found[key, idiom if (key, idiom, sense) in parts else None, sense].append(candidate)
+        candidate = _Candidate(row, flaws + doubt, pinned, sentence, frozenset(slots))
+        # An idiom or a sense that got no pattern has left its clauses with the rest of the entry.
+        homes = [(key, own, name) for name in (sense, None) for own in (idiom, None)]
+        found[next((home for home in homes if home in parts), homes[-1])].append(candidate)
     return found
 
 

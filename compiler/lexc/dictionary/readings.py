@@ -6,7 +6,7 @@ from functools import cache
 
 from lexc.dictionary.articles import Choice, PatternSlot
 from lexc.dictionary.patterns import Merged
-from lexc.dictionary.slot_kinds import DUMMY, HEAD, SUBJECT
+from lexc.dictionary.slot_kinds import DUMMY, HEAD, OBLIQUE, SUBJECT
 from lexc.dictionary.uses import Place, Use
 from lexc.model.descriptions import MARKER_JOINT, Description, Wording
 from lexc.model.frames import VERB_POSITION, Slot
@@ -115,6 +115,8 @@ def with_kinds(lemma: str, slots: Sequence[PatternSlot]) -> str | None:
             return lemma
         if choice.kinds:
             return f"{marker_word(choice.text)} [{' | '.join(choice.kinds)}]".lstrip()
+        if choice.grammar == OBLIQUE and marker_word(choice.text) and not choice.word:
+            return f"{marker_word(choice.text)} …"
         return choice.word or choice.text
 
     if not any(choice.kinds for slot in slots for choice in slot.choices):

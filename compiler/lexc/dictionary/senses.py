@@ -17,6 +17,8 @@ from lexc.valency.entries import MINOR
 _LEAST_CLAUSES = 2
 # A sense's few clauses in an entry that is mostly another's are likely to be mistakes.
 _STRAY = 0.1
+# A pattern stands under a sense only if one of its clauses is likelier to have it than not.
+_EVEN_ODDS = 0.5
 
 
 class SenseParts:
@@ -27,7 +29,8 @@ class SenseParts:
         self._parts: dict[str, list[dict[str, Any]]] = defaultdict(list)
         if clauses is not None:
             for part in counted_parts(clauses.drop_nulls("sense"), "sense"):
-                self._parts[part["lemma"]].append(part)
+                if part["surest"] > _EVEN_ODDS:
+                    self._parts[part["lemma"]].append(part)
 
     def parted(self, uses: list[Use], minor: set[Use]) -> tuple[list[Use], set[Use]]:
         """Return a headword's uses, now each in one sense or none, and the `minor` among them."""
@@ -44,7 +47,8 @@ class SenseParts:
             return uses, minor
         wholes = {part: use for use in uses for part in _with_rest(use, list(found[use].values()))}
         parts = sorted(wholes, key=lambda use: -use.count)
-        return parts, _minor_parts(parts, wholes, minor)
+        thin = _minor_parts(parts, wholes, minor)
+        return [part for part in parts if wholes[part].accepted or part not in thin], thin
 
     def _empty(self, whole: Use, name: str) -> Use:
         sense = self._inventory.sense(whole.key.lemma, name)
@@ -88,10 +92,11 @@ def _minor_parts(parts: Sequence[Use], wholes: dict[Use, Use], minor: set[Use]) 
     for part in parts:
         whole = wholes[part]
         is_thin = part.count < max(_LEAST_CLAUSES, _STRAY * min(whole.count, sizes[part.sense]))
-        if whole in minor or (is_thin and not part.assigned and part is not largest[whole]):
+        is_stray = is_thin and not part.assigned and part is not largest[whole]
+        if whole in minor or is_stray or not whole.accepted:
             found.add(part)
     printed = {part.sense for part in parts if part not in found}
-    for part in parts:
+    for part in sorted(parts, key=lambda part: not wholes[part].accepted):
         is_placed = part.verdict and part.verdict.place == MINOR
         if part.assigned and part.sense not in printed and not is_placed:
             found.remove(part)

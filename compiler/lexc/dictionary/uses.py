@@ -12,7 +12,7 @@ from lexc.dictionary.slot_kinds import SlotUsage, places_of
 from lexc.lexicon.good_examples import has_sign
 from lexc.lexicon.parted_clauses import parted_clauses
 from lexc.lexicon.version import IDIOMS, SENSES, Version
-from lexc.match.entry_key import PRINTED_ENTRY, EntryKey, keys_of
+from lexc.match.entry_key import ENTRY_ID, PRINTED_ENTRY, EntryKey, keys_of
 from lexc.match.frame_columns import FRAME, SHAPE
 from lexc.senses.inventory import EDITOR
 from lexc.valency.entries import Decision
@@ -50,6 +50,7 @@ class Use:
 
     `certainty` is the entry's, and `mistakes` this part of those that a parser would give it.
     `fillers` counts the words at each position. An editor has `assigned` so many clauses.
+    One whose entry is not `accepted` is there only in case a sense has no other.
     """
 
     key: EntryKey
@@ -63,6 +64,7 @@ class Use:
     fillers: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     sense: str | None = None
     assigned: int = 0
+    accepted: bool = True
     frame: str = field(init=False)
     texts: tuple[str, ...] = field(init=False)
     # What makes it a sub-entry: its particles, dummies and fixed phrase.
@@ -110,6 +112,7 @@ def counted_parts(clauses: pl.DataFrame, *further: str) -> Iterator[dict[str, An
         count=pl.len(),
         passives=pl.sum("passive"),
         assigned=pl.col("decided_by").eq_missing(EDITOR).sum(),
+        surest=pl.max("probability"),
     )
     for part in parts.iter_rows(named=True):
         yield part | {"fillers": fillers[part["part"]]}
@@ -123,7 +126,8 @@ def uses_of(
     parts: pl.DataFrame | None,
 ) -> dict[Headword, list[Use]]:
     """List the uses of the lemmas that pass the test, commonest first, given their `fillers`."""
-    entries = version.entries.filter("accepted", test).with_columns(SHAPE)
+    entries = version.entries.filter(test).with_columns(SHAPE)
+    entries = entries.filter(pl.col("accepted") | _has_assigned_clause(parts))
     wholes = _whole_entries(version, usage, entries)
     rows = fillers.with_columns(FRAME).select(*PRINTED_ENTRY, "position", "filler", "count")
     for *key, position, filler, count in rows.iter_rows():
@@ -140,6 +144,14 @@ def uses_of(
     return found
 
 
+def _has_assigned_clause(parts: pl.DataFrame | None) -> pl.Expr:
+    """Whether an entry has a clause that an editor gave a sense, and no verdict."""
+    if parts is None:
+        return pl.lit(False)
+    assigned = parts.filter(decided_by=EDITOR).select(ENTRY_ID).to_series()
+    return ENTRY_ID.is_in(assigned.implode()) & pl.col("decision").is_null()
+
+
 def _whole_entries(
     version: Version, usage: SlotUsage, entries: pl.DataFrame
 ) -> dict[EntryKey, Use]:
@@ -152,13 +164,15 @@ def _whole_entries(
         pl.col("slots").list.len(),
         pl.col("certainty").fill_null(1),
         pl.col("mistakes").fill_null(0),
+        "accepted",
     )
     wholes = {}
     for row, (key, numbers) in enumerate(zip(keys_of(entries), figures.rows(), strict=True)):
-        count, size, certainty, mistakes = numbers
+        count, size, certainty, mistakes, accepted = numbers
         slots = tuple(islice(places, size))
         passive = passives.get(row, 0)
         wholes[key] = Use(key, slots, count, said.get(key), None, passive, certainty, mistakes)
+        wholes[key].accepted = accepted
     return wholes
 
 
@@ -171,7 +185,7 @@ def _idioms_in(
     idioms = []
     for part in counted_parts(clauses.drop_nulls("phrase")):
         whole = wholes.get(EntryKey.of(part))
-        if whole is None:
+        if whole is None or not whole.accepted:
             continue
         idiom = Idiom(*(part[name] for name in Idiom._fields))
         places = tuple(

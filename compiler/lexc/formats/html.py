@@ -66,8 +66,7 @@ def _index(numbered: Sequence[_Numbered], alphabet: Alphabet) -> dict[str, list[
         slots = (slot for pattern in patterns for slot in pattern.slots if not slot.is_head)
         for text in {choice.text for slot in slots for choice in slot.choices}:
             found[text].append((number, article))
-    most = max(_ANY_NUMBER, _TOO_COMMON * len(numbered))
-    return {text: found[text] for text in alphabet.sorted(found) if len(found[text]) <= most}
+    return {text: found[text] for text in alphabet.sorted(found)}
 
 
 @cache
@@ -118,6 +117,9 @@ def write_articles(edition: Edition) -> bytes:
     ordered = sorted(edition.printed, key=lambda article: places[article.lemma])
     numbered = list(enumerate(ordered, 1))
     patterns = [p for article in ordered for p in article.patterns if not p.minor]
+    slots = _index(numbered, alphabet)
+    most = max(_ANY_NUMBER, _TOO_COMMON * len(numbered))
+    index = {text: own for text, own in slots.items() if len(own) <= most}
     page = (
         _templates()
         .get_template("book.html")
@@ -127,7 +129,8 @@ def write_articles(edition: Edition) -> bytes:
             letters={
                 letter: _screenfuls(own) for letter, own in _letters(numbered, alphabet).items()
             },
-            index=_index(numbered, alphabet),
+            index=index,
+            is_index_shortened=len(index) < len(slots),
             labels=labels_in(ordered, wording),
             numbers={article.lemma: number for number, article in reversed(numbered)},
             patterns=patterns,

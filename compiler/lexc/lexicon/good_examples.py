@@ -49,6 +49,9 @@ def _matching(texts: pl.Series, pattern: str) -> pl.Series:
 JUDGED_COLUMNS = frozenset({"form", "lemma", "upos", "feats", "deprel"})
 # It depends only on the sentence's words and the verb's place, so it outlives a rebuild.
 CLAUSE_KEY = pl.col("priority") % 16**KEY_DIGITS
+# Points against an example whose sense is a guess. Even a good guess is as bad as a missing filler.
+_SURENESS = pl.col("probability").fill_null(1)
+SENSE_DOUBT = (4 * (_SURENESS < 1) + 16 * (1 - _SURENESS)).alias("doubt")
 # In words. The tally and the shortlist have already narrowed the choice by length.
 _BEST_LENGTHS = (6, 12)
 _COMMON_WORDS = 1200

@@ -10,7 +10,7 @@ import polars as pl
 
 from lexc.arrays import digest_order, marked
 from lexc.dataframes import row_hash
-from lexc.lexicon.good_examples import FEW_WORDS, common_words, flaws, is_cited
+from lexc.lexicon.good_examples import FEW_WORDS, SENSE_DOUBT, common_words, flaws, is_cited
 from lexc.lexicon.parted_clauses import parted_clauses
 from lexc.lexicon.sentences import WordSource
 from lexc.lexicon.snapshot import Matches
@@ -41,6 +41,7 @@ _OF_LISTED = (
     "pinned",
     "banned",
     "part",
+    "doubt",
     "is_usual",
 )
 _ALLOWED = pl.col("rejected_by").is_null()
@@ -164,7 +165,7 @@ def _best(
         listed.with_columns(flaws(listed, words, common))
         .filter(~pl.col("banned"))
         .unique(["entry", "priority"], keep="first", maintain_order=True)
-        .sort(~pl.col("pinned"), "flaws", "priority")
+        .sort(~pl.col("pinned"), pl.col("flaws") + pl.col("doubt").fill_null(0), "priority")
         .filter((pl.int_range(pl.len()).over("entry", "part") < EXAMPLES_EACH) | pl.col("pinned"))
     )
     others = drawn.join(listed, _PLACE, "anti")
@@ -172,14 +173,20 @@ def _best(
 
 
 def _part_numbers(idioms: pl.DataFrame | None, senses: pl.DataFrame | None) -> pl.DataFrame:
-    """Return each clause of an entry's `part`, which is a number, and whether it `is_tried`."""
+    """Return each clause of an entry's `part`, which is a number, and whether it `is_tried`.
+
+    Those are tried that come first anyway, and those whose sense is least in `doubt`.
+    """
     parted = parted_clauses(idioms, senses)
     if parted is None:
         schema = dict.fromkeys((*_PLACE, "part"), pl.Int32)
-        return pl.DataFrame(schema=schema).with_columns(is_tried=False)
-    numbered = parted.with_columns(part=row_hash([*ENTRY, "phrase", "governs", "sense"]))
-    is_tried = pl.col("priority").rank("dense").over("part") <= _OF_A_PART
-    return numbered.select(*_PLACE, "part", is_tried=is_tried)
+        return pl.DataFrame(schema=schema).with_columns(doubt=0.0, is_tried=False)
+    numbered = parted.with_columns(
+        SENSE_DOUBT, part=row_hash([*ENTRY, "phrase", "governs", "sense"])
+    )
+    is_early = pl.col("priority").rank("dense").over("part") <= _OF_A_PART
+    is_sure = pl.struct("doubt", "priority").rank("dense").over("part") <= _OF_A_PART
+    return numbered.select(*_PLACE, "part", "doubt", is_tried=is_early | is_sure)
 
 
 def _quotas(counts: pl.DataFrame) -> pl.DataFrame:

@@ -45,6 +45,8 @@ _ROLE_TOO_FEW = -1.2
 _LEAST_EXPLAINED = 0.45
 _LEAST_WITH_VECTORS = 0.28
 _LEAST_LEAD = 0.002
+# Only what an editor or a rule says is certain, even if the verb has one sense.
+_SUREST_GUESS = 0.999
 _KEPT_OF_EXEMPLARS = ("sense", "source", "cited", "cues", "vector")
 
 
@@ -117,7 +119,7 @@ class VerbModel:
         is_taught = pl.col("source").is_in([EDITOR, RULE])
         judged: pl.DataFrame = nearest.select(
             sense=names,
-            probability=pl.Series(chance).round(3),
+            probability=pl.Series(chance).round(3).clip(upper_bound=_SUREST_GUESS),
             decided_by=pl.when(is_taught).then(pl.lit(SENTENCES)).otherwise(pl.lit(DICTIONARY)),
             reason=("like " + pl.col("cited")).fill_null("the dictionary has it for such a clause"),
         )
