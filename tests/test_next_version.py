@@ -116,6 +116,20 @@ def test_a_new_count_works_out_only_the_senses_of_the_word_on_the_page(monkeypat
     assert judged == ["rely"]
 
 
+def test_the_sentences_of_a_sense_keep_their_places_on_the_page():
+    sample = REPOSITORY / "lexicons/sample-en/run.conllu"
+    api.build("en", sample, "lexicon", report=False, workers=1)
+    api.assign_senses("lexicon", [{"sent_id": "run-1", "id": 3, "sense": "manage"}])
+    desk = open_desk()
+
+    def listed(shown):
+        page = dictionary.sentences(desk, "run", None, "", 0, 99, shown)
+        return [example["citation"] for example in page.examples]
+
+    first, *middle, last = listed([])
+    assert listed([last, first]) == [last, first, *middle]
+
+
 @pytest.mark.long
 def test_a_conflict_is_settled_for_either_side():
     project()

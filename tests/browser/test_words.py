@@ -135,6 +135,7 @@ def test_senses_are_named_moved_glossed_and_published(running):
     expect(page.locator("#sentences .cited").first).to_contain_text("NP V PP(to)")
     page.locator("#sentences .cited").last.get_by_role("button", name="manage").click()
     expect(page.locator(".sense-row", has_text="4 yours")).to_be_visible()
+    expect(page.locator(".sense-row input").first).to_have_value("manage")
     keys(page, "z")
     expect(page.locator(".sense-row", has_text="14 sentences, 1 yours")).to_be_visible()
 
@@ -171,6 +172,7 @@ def test_a_word_that_is_done_comes_back_when_its_article_changes(bench):
     api.build(output="lexicon", report=False, workers=1)
     expect(page.locator(".notice.changed .gained").first).to_have_text("+ NP V")
     expect(other.locator(".lead")).to_contain_text("0 headwords.")
+    expect(other.locator(".notice", has_text="changed since")).to_contain_text("eat")
     press(page, "Done")
     expect(page.locator(".notice.changed")).to_have_count(0)
 

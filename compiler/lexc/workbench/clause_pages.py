@@ -1,5 +1,6 @@
 """Every clause of an entry, or of a verb with a marker, a page at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ import polars as pl
 
 from lexc.conllu.tokens import ALL_COLUMNS
 from lexc.corpus.corpus import Corpus
-from lexc.lexicon.good_examples import citation
+from lexc.lexicon.good_examples import CLAUSE_KEY, citation
 from lexc.lexicon.sentences import fetch_words
 from lexc.lexicon.version import SENSES, Version
 from lexc.match.clause_table import MISPARSED
@@ -17,6 +18,7 @@ from lexc.model.rule_set import RuleSet
 from lexc.report.examples import example_data
 from lexc.senses.inventory import EDITOR
 from lexc.system.workers import stop_if_cancelled
+from lexc.valency.entries import Decision
 from lexc.valency.tally import priorities
 
 _IDEAL_LENGTH = 10
@@ -48,11 +50,18 @@ class ClausePages:
         return self._page(found.with_columns(word=None), start, size)
 
     def of_word(
-        self, lemma: str, entry: EntryKey | None, sense: str | None, start: int, size: int
+        self,
+        lemma: str,
+        entry: EntryKey | None,
+        sense: str | None,
+        start: int,
+        size: int,
+        shown: Sequence[str] = (),
     ) -> ClausePage:
         """Return a word's clauses with their senses, or those of an entry or a sense.
 
         Misparsed ones are among them. In a sense, the assigned come first, then the doubtful.
+        Before all stand any that are cited as `shown`, so that an edit does not shuffle a list.
         """
         is_listed = pl.col("rejected_by").fill_null(MISPARSED) == MISPARSED
         found = self._clauses(lemma, is_listed, entry.test() if entry else pl.lit(True))
@@ -67,6 +76,10 @@ class ClausePages:
             found = found.filter(pl.col("in_sense").fill_null("") == sense)
             is_guessed = pl.col("sense_by").ne_missing(EDITOR)
             found = found.sort(is_guessed, "sense_probability", maintain_order=True)
+            keys = [int(key, 16) for _, key in map(Decision.cited, shown) if key]
+            places = {key: place for place, key in enumerate(keys)}
+            place = CLAUSE_KEY.replace_strict(places, default=len(keys), return_dtype=pl.Int64)
+            found = found.sort(place, maintain_order=True)
         return self._page(found, start, size, *_OF_A_SENSE.values())
 
     def of_marker(self, pair: dict[str, str], start: int, size: int) -> ClausePage:

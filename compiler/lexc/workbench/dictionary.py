@@ -1,5 +1,6 @@
 """The list of headwords, and a word's page. Both show the lexicon as its next build will."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Literal
 
@@ -75,12 +76,20 @@ def word(desk: Desk, lemma: str) -> dict[str, Any]:
 
 
 def sentences(
-    desk: Desk, lemma: str, entry: str | None, sense: str | None, start: Place, size: PageSize
+    desk: Desk,
+    lemma: str,
+    entry: str | None,
+    sense: str | None,
+    start: Place,
+    size: PageSize,
+    shown: Sequence[str] = (),
 ) -> ClausePage:
-    """An empty `sense` asks for those that have none."""
+    """An empty `sense` asks for those that have none. Those that are `shown` keep their order."""
     upcoming, said = desk.next_version()
     pages = ClausePages(upcoming.with_senses_of(said, lemma), upcoming.corpus, upcoming.rules)
-    return pages.of_word(lemma, EntryKey.from_id(entry) if entry else None, sense, start, size)
+    return pages.of_word(
+        lemma, EntryKey.from_id(entry) if entry else None, sense, start, size, shown
+    )
 
 
 def groups(desk: Desk, lemma: str) -> list[dict[str, Any]]:

@@ -58,7 +58,13 @@ def preview(desk: Desk, chosen: ChosenWords) -> dict[str, Any]:
     upcoming, said = desk.next_version()
     articles = sorted(upcoming.articles(said, lemmas[:_PREVIEWED]), key=lambda one: one.lemma)
     html = articles_as_printed(upcoming.version(said), articles)
-    return {"words": len(lemmas), "article": html, "direction": direction_of(articles)}
+    changed = [lemma for lemma, change in upcoming.changes(said).items() if change]
+    return {
+        "words": len(lemmas),
+        "article": html,
+        "direction": direction_of(articles),
+        "changed": sorted(changed) if chosen.only_done else [],
+    }
 
 
 def downloads(desk: Desk) -> dict[str, str]:

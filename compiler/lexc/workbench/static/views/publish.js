@@ -118,8 +118,15 @@ export function publishView() {
         el(
           "p",
           { class: "lead" },
-          `${lexc.counted(found.words, "headword")}. The commonest stand below.`,
+          `${lexc.counted(found.words, "headword")}.${found.words ? " The commonest stand below." : ""}`,
         ),
+        found.changed.length > 0 &&
+          el(
+            "p",
+            { class: "notice" },
+            "These have changed since they were done, and are left out until they are done again:",
+            found.changed.map((lemma) => [" ", lexc.verbLink(lemma)]),
+          ),
         !status.desk.settings.licence && quiet("It names no licence, though it quotes the corpus."),
       );
       const link = ([format, title]) =>

@@ -5,6 +5,10 @@ import { entryControls, verdictSign } from "../review/controls.js";
 
 const { el, number } = lexc;
 
+// A reason that says how often it was seen needs nothing before it.
+const grounds = ({ attestation, reason }) =>
+  reason.startsWith("seen ") ? `${reason}.` : `${attestation}; ${reason}.`;
+
 // `onOpen(entry)` is told which entry's sentences to show.
 export function entriesSection(verdicts, onOpen) {
   const list = el("div", { id: "entries", role: "listbox", tabindex: 0, "aria-label": "Entries" });
@@ -62,7 +66,7 @@ export function entriesSection(verdicts, onOpen) {
     fill(list, word.entries.map(item));
     list.setAttribute("aria-activedescendant", `frame${indexOf(current)}`);
     const entry = word.entries[indexOf(current)];
-    fill(reason, entry ? `${entry.attestation}; ${entry.reason}.` : "It has no clause any more.");
+    fill(reason, entry ? grounds(entry) : "It has no clause any more.");
     if (entry) fillUnlessTyping(ofSenses, () => senseRoles(entry));
     split.ariaPressed = String(Boolean(current && verdicts.of(current)?.split));
     controls?.update(word.entries.map(({ frame }) => frame));

@@ -24,6 +24,19 @@ function changeNotice({ lost, gained }) {
   );
 }
 
+// A sense keeps its key while the page is open, though its place in the article may change.
+function inOrderOf(earlier, senses) {
+  const names = new Set(senses.map(({ sense }) => sense));
+  const gone = earlier.findIndex(({ sense }) => sense && !names.has(sense));
+  function place({ sense }) {
+    if (!sense) return earlier.length + 1;
+    const known = earlier.findIndex((other) => other.sense === sense);
+    // A renamed one stands where its old name did.
+    return [known, gone, earlier.length].find((index) => index >= 0);
+  }
+  return senses.toSorted((one, other) => place(one) - place(other));
+}
+
 // `entry` is the id of the one to open first.
 export function wordPage(lemma, entry, verdicts) {
   let shown = null;
@@ -92,6 +105,7 @@ export function wordPage(lemma, entry, verdicts) {
   function draw(found) {
     const earlier = shown;
     shown = found;
+    if (earlier) found.senses = inOrderOf(earlier.senses, found.senses);
     article.show(found);
     done.ariaPressed = String(isFinished());
     fill(

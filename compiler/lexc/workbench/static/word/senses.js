@@ -55,11 +55,11 @@ export function sensesSection(word) {
         placeholder,
         "aria-label": `The ${part} of ${sense}`,
       });
-    const absent = "It is not in the article until you accept the entry of one of its sentences.";
+    const absent = "It is not in the article, as none of its sentences is in a printed pattern.";
     return el(
       "div",
       { class: "sense-row" },
-      el("b", {}, n + 1),
+      el("span", {}, n < 9 && key(String(n + 1))),
       input(sense, "sense name", "name"),
       input(gloss, "sense gloss", "What it means"),
       sentences,

@@ -1,7 +1,7 @@
 // The sentences of an entry or a sense, each of which can be marked or given a sense.
 
 import { call, Latest } from "../page/server.js";
-import { button, dialog, failureBox, field, fill, form, row } from "../page/widgets.js";
+import { button, dialog, failureBox, field, fill, form, key, row } from "../page/widgets.js";
 import { citedSentence, updateChips } from "../review/cited.js";
 
 const { el, number } = lexc;
@@ -29,7 +29,7 @@ export function sentenceList(word, verdicts) {
       const isOwn = name === sense;
       const guess = isOwn && !isAssigned && ` ${lexc.percent(chance)}`;
       const choose = () => word.assign([citation], isOwn && isAssigned ? "" : name);
-      return button([`${n + 1} `, lexc.word(name), guess], choose, {
+      return button([n < 9 && [key(String(n + 1)), " "], lexc.word(name), guess], choose, {
         class: isOwn && !isAssigned ? "chip guessed" : "chip",
         "data-sense": n + 1,
         "aria-pressed": String(isOwn && isAssigned),
@@ -61,7 +61,8 @@ export function sentenceList(word, verdicts) {
 
   function load(longer = size) {
     size = longer;
-    const given = { lemma: word.lemma, entry: null, sense: null, ...wanted, start: 0, size };
+    const shown = [...list.querySelectorAll(".cited")].map(({ dataset }) => dataset.citation);
+    const given = { lemma: word.lemma, entry: null, sense: null, ...wanted, start: 0, size, shown };
     return loading.run(
       async (signal) => draw(await call("dictionary/sentences", given, signal)),
       (failure) => fill(list, failureBox(failure)),
