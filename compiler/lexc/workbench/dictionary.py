@@ -52,6 +52,9 @@ def word(desk: Desk, lemma: str) -> dict[str, Any]:
     further = ["senses"] if "senses" in entries else []
     senses = sense_counts(version, pl.col("lemma") == lemma)
     printed = [p.sense for article in articles for p in article.patterns if p.sense]
+    places = {sense: printed.index(sense) for sense in printed}
+    place = pl.col("sense").replace_strict(places, default=len(printed), return_dtype=pl.Int64)
+    senses = senses.sort(place, maintain_order=True)
     signed = said[done_topic(lemma)].value
     return {
         "entry": EntryKey(lemma, "").id,

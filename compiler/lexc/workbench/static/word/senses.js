@@ -1,15 +1,29 @@
 // A word's senses, and the groups of like sentences that could become some.
 
 import { call } from "../page/server.js";
-import { button, fill, fillUnlessTyping, form, key, row, savedInput } from "../page/widgets.js";
+import {
+  button,
+  fill,
+  fillUnlessTyping,
+  form,
+  key,
+  row,
+  savedInput,
+  toast,
+} from "../page/widgets.js";
 
 const { el, number, quiet } = lexc;
 
 function groupView(group, word) {
   const name = el("input", { required: true, dir: "auto", "aria-label": "The sense's name" });
   name.placeholder = "Name it as a sense";
+  const ticks = group.citations.map(() => el("input", { type: "checkbox", checked: true }));
+  const sentence = ({ phrases }, n) =>
+    el("p", { class: "quoted" }, el("label", {}, ticks[n], " ", lexc.cutSentence(phrases)));
   async function declare() {
-    await word.assign(group.citations, name.value.trim());
+    const ticked = group.citations.filter((_, n) => ticks[n].checked);
+    if (!ticked.length) return toast("Tick at least one sentence.");
+    await word.assign(ticked, name.value.trim());
     made.remove();
   }
   const made = el(
@@ -20,7 +34,7 @@ function groupView(group, word) {
       lexc.frameText(group.frames.join(" · ")),
       group.fillers.length > 0 && [", with ", lexc.word(group.fillers.join(", "))],
     ),
-    group.sentences.map(({ phrases }) => el("p", { class: "quoted" }, lexc.cutSentence(phrases))),
+    group.sentences.map(sentence),
     form(declare, row(name, el("button", {}, "Make it a sense"))),
   );
   return made;
@@ -35,12 +49,13 @@ export function sensesSection(word) {
     fill(
       groups,
       quiet(
-        "Name a group whose sentences share a meaning. A name that is taken adds to that sense.",
+        "Name a group, after unticking any sentence that has another meaning. ",
+        "A name that is taken adds to that sense.",
       ),
       found.map((group) => groupView(group, word)),
       close,
     );
-    groups.querySelector("input")?.focus({ preventScroll: true });
+    groups.querySelector("form input")?.focus({ preventScroll: true });
   });
 
   function senseRow({ sense, gloss, count, assigned, is_printed: isPrinted }, n) {
