@@ -85,12 +85,14 @@ TESTS, FINISHED = "#tests:not([aria-busy])", "#effect .stop[hidden]"
 
 
 @contextmanager
-def workbench(corpora: list[Path]) -> Iterator[Page]:
+def workbench(corpora: list[Path], dictionary: Path | None) -> Iterator[Page]:
     lexc = [sys.executable, "-m", "lexc"]
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         # An earlier run's cache would already have the edits' matches.
         os.environ["LEXC_CACHE"] = str(Path(folder, ".cache"))
-        subprocess.run([*lexc, "build", "en", *corpora, "--no-report"], cwd=folder, check=True)
+        options = ["--dictionary", dictionary.resolve()] if dictionary else []
+        build = [*lexc, "build", "en", *corpora, *options, "--no-report"]
+        subprocess.run(build, cwd=folder, check=True)
         serve = [*lexc, "serve", "lexicons/en", "--port", "0", "--no-open"]
         with subprocess.Popen(serve, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -124,7 +126,7 @@ def measure_words(page: Page) -> Iterator[tuple[str, float]]:
         timed(link=link(word))
         page.locator(".chip.new").first.click()
         page.keyboard.type("first\n")
-        page.locator("[data-sense='1']").first.wait_for()
+        page.locator("[data-sense]", has_text="first").first.wait_for()
         page.wait_for_timeout(700)
         for name, (selector, text) in OF_A_WORD.items():
             yield f"{name}, in its article", timed(selector=selector, text=text)
@@ -182,8 +184,9 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+", type=lambda name: Path(name).resolve())
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--words", action="store_true", help="Time a word's page instead.")
+    parser.add_argument("--dictionary", type=Path, help="Take senses from this.")
     given, times = parser.parse_args(), defaultdict(list)
-    with workbench(given.corpora) as page:
+    with workbench(given.corpora, given.dictionary) as page:
         measured = measure_words(page) if given.words else measure(page, given.rounds)
         for name, milliseconds in measured:
             times[name].append(milliseconds)

@@ -88,6 +88,7 @@ class Desk:
         self._teacher = Latest[Teacher]()
         self._verdicts = Latest[Verdicts]()
         self._finder = Latest[HeadwordFinder]()
+        self.open_word = Latest[dict[str, Any]]()
 
     @property
     def settings(self) -> RecipeSettings:

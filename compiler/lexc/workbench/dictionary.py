@@ -7,11 +7,12 @@ from typing import Any, Literal
 import polars as pl
 
 from lexc.bilingual.translations import translations
+from lexc.builds.next_version import NextVersion
 from lexc.dictionary.progress import change_since, outline
 from lexc.errors import LexcError
 from lexc.formats.html import articles_as_printed, direction_of
 from lexc.match.entry_key import ENTRY_ID, EntryKey
-from lexc.review.verdicts import done_topic
+from lexc.review.verdicts import Verdicts, done_topic
 from lexc.senses.counts import sense_counts, with_senses
 from lexc.senses.questions import proposed_groups
 from lexc.valency.plausibility import like_verbs
@@ -46,6 +47,11 @@ def word(desk: Desk, lemma: str) -> dict[str, Any]:
         if spelling:
             return {"respelt": spelling}
         raise LexcError(f"the lexicon has no headword `{lemma}`")
+    # A page asks again when it hears that the log has changed, even by its own edit.
+    return desk.open_word((upcoming, said, lemma), lambda: _word_page(upcoming, said, lemma))
+
+
+def _word_page(upcoming: NextVersion, said: Verdicts, lemma: str) -> dict[str, Any]:
     version = upcoming.with_senses_of(said, lemma)
     articles = upcoming.articles(said, [lemma])
     entries = with_senses(version.entries.filter(lemma=lemma), version)
