@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from lexc import api
+from lexc.senses.extension import Senses
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -75,3 +76,16 @@ def on_page(folder, lemma, table):
 
 def records(frame):
     return frame.to_dict("records")
+
+
+def verbs_judged(monkeypatch):
+    """Return a list that gets each verb whose senses are worked out from now on."""
+    judged = []
+    judge = Senses.judge
+
+    def recording(self, listed, reader):
+        judged.extend(listed["lemma"].unique())
+        return judge(self, listed, reader)
+
+    monkeypatch.setattr(Senses, "judge", recording)
+    return judged

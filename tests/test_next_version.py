@@ -6,13 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from helpers import REPOSITORY, clause, write
+from helpers import REPOSITORY, clause, verbs_judged, write
 from lexc import api
 from lexc.errors import LexcError
 from lexc.formats.html import articles_as_printed
 from lexc.lexicon.version import open_version
 from lexc.review.log import LOG
-from lexc.senses.extension import Senses
 from lexc.workbench import dictionary, publish, review, teach
 from lexc.workbench.calls import failure_of
 from lexc.workbench.desk import Desk
@@ -103,14 +102,7 @@ def test_a_new_count_works_out_only_the_senses_of_the_word_on_the_page(monkeypat
     project()
     api.build(output="lexicon", dictionary=write("senses.tsv", SENSES), report=False, workers=1)
     desk = open_desk()
-    judged = []
-    judge = Senses.judge
-
-    def recording(self, listed, reader):
-        judged.extend(listed["lemma"].unique())
-        return judge(self, listed, reader)
-
-    monkeypatch.setattr(Senses, "judge", recording)
+    judged = verbs_judged(monkeypatch)
     teach.answer(desk, teach.AskedPair(category="verb", verb="eat", marker="in"), None, True, [])
     assert dictionary.word(desk, "rely")["senses"][0]["count"] == 12
     assert judged == ["rely"]

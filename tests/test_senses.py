@@ -9,13 +9,12 @@ import polars as pl
 import pytest
 import rdflib
 
-from helpers import REPOSITORY, clause, on_page, records, sentence, write
+from helpers import REPOSITORY, clause, on_page, records, sentence, verbs_judged, write
 from lexc import api
 from lexc.encoder import readers
 from lexc.encoder.embeddings import Encoder
 from lexc.errors import LexcError, LexcWarning
 from lexc.lexicon.version import open_version
-from lexc.senses.extension import Senses
 from lexc.system.tables import read_table
 
 RUN = REPOSITORY / "lexicons/sample-en/run.conllu"
@@ -285,14 +284,7 @@ def test_a_build_after_an_answer_judges_only_that_verb_again(monkeypatch):
     assign(*ANSWERS)
     api.build(output="out", report=False)
     assign(("song", 2, "music"))
-    judged = []
-    judge = Senses.judge
-
-    def recording(self, listed, reader):
-        judged.extend(listed["lemma"].unique())
-        return judge(self, listed, reader)
-
-    monkeypatch.setattr(Senses, "judge", recording)
+    judged = verbs_judged(monkeypatch)
     api.build(output="out", report=False)
     assert judged == ["sing"]
     assert sizes() == SIZES
