@@ -99,11 +99,6 @@ def _with_senses(links: pl.DataFrame, version: Version, lemma: str) -> pl.DataFr
     totals = version.entries.filter(lemma=lemma).select(SHAPE, "count")
     counts = senses.group_by("shape", usual="sense").len().join(totals, "shape")
     usual = counts.filter(pl.col("len") >= _ONE_SENSE * pl.col("count")).select("shape", "usual")
-    keys = [pl.DataFrame(schema={"key": pl.UInt64, "sense": pl.String})]
-    for (shard,), judged in senses.group_by("shard"):
-        clauses = version.clauses.read(shard, "clauses", ["sentence", "id"])[judged["clause"]]
-        sentences = version.clauses.read(shard, "sentences", ["words_digest", "length"])
-        judged = judged.with_columns(priority=priorities(sentences, clauses))
-        keys.append(judged.select(key=CLAUSE_KEY, sense="sense"))
-    links = links.join(pl.concat(keys).unique("key"), "key", "left").join(usual, "shape", "left")
+    keys = senses.select("sense", key=CLAUSE_KEY).unique("key")
+    links = links.join(keys, "key", "left").join(usual, "shape", "left")
     return links.with_columns(sense=pl.coalesce("sense", "usual"))

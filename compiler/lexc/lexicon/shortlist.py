@@ -57,12 +57,9 @@ def best_examples(
 
     Each idiom and each sense among an entry's clauses gets examples of its own.
     """
-    tally = matches.tally
     senses = matches.sense_files.get(SENSES)
     parts = _part_numbers(matches.idioms, pl.read_parquet(senses) if senses else None)
-    drawn = tally.entry_examples.select(*_PLACE, "priority")
-    quotas = _quotas(tally.counts.filter(_ALLOWED))
-    listed = _shortlists(matches.clauses, pl.lit(True), quotas, drawn, parts, verdicts, workers)
+    drawn, listed = _drawn_and_listed(matches, parts, verdicts, workers)
     if listed.is_empty():
         forms = pl.DataFrame(schema={"lemma": pl.String, "form": pl.String})
         return drawn, {COMMON_WORDS: _common_in_few(matches, drawn), FORMS: forms}
@@ -76,13 +73,20 @@ def best_examples(
 
 def common_words_of(matches: Matches) -> pl.DataFrame:
     """Return the common words that `best_examples` finds, without choosing any example."""
-    drawn = matches.tally.entry_examples.select(*_PLACE, "priority")
-    quotas = _quotas(matches.tally.counts.filter(_ALLOWED))
-    no_parts = _part_numbers(None, None)
-    listed = _shortlists(matches.clauses, pl.lit(True), quotas, drawn, no_parts, (), None)
+    drawn, listed = _drawn_and_listed(matches, _part_numbers(None, None), (), None)
     if listed.is_empty():
         return _common_in_few(matches, drawn)
     return _common_in_listed(matches, listed, drawn, matches.words(listed, roughly=True))
+
+
+def _drawn_and_listed(
+    matches: Matches, parts: pl.DataFrame, verdicts: Sequence[Decision], workers: Workers | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the examples that the tally drew, and the shortlists of all entries."""
+    drawn = matches.tally.entry_examples.select(*_PLACE, "priority")
+    quotas = _quotas(matches.tally.counts.filter(_ALLOWED))
+    listed = _shortlists(matches.clauses, pl.lit(True), quotas, drawn, parts, verdicts, workers)
+    return drawn, listed
 
 
 def _common_in_listed(

@@ -262,7 +262,6 @@ class Analysis:
         self.rules = rules
         self.corpus = corpus
         self._memory = memory
-        self._findings = memory.findings if memory else None
         self._whole = memory.evidence if memory else evidence
         self._knowledge = Knowledge.of(corpus, rules)
         columns = {*rules.columns, *further}
@@ -335,7 +334,8 @@ class Analysis:
         recall: Callable[[ShardPlace], Result | None] | None = None,
     ) -> Iterator[Result]:
         """Work that needs no words can start from the clauses that were counted."""
-        matcher = CachingMatcher(self.rules, self._judge, self._findings)
+        held = self._memory.findings if self._memory else None
+        matcher = CachingMatcher(self.rules, self._judge, held)
         if not self.weighed:
             yield from self.shards.map(lambda tokens, at: work(matcher(tokens, at), at), recall)
             return

@@ -269,22 +269,25 @@ def judged_again(
         attestation=pl.lit("not seen"),
         **dict.fromkeys(("count", "share", "share_low", "share_high"), 0),
     )
-    was_overruled = pl.col("decision").is_not_null() | (pl.col("reason") == WANTED)
-    every = pl.concat(
-        [seen.with_columns(was_overruled=was_overruled), added], how="diagonal_relaxed"
-    )
-    every = every.drop("decision", "note")
+    every = pl.concat([seen, added], how="diagonal_relaxed").rename({"decision": "before"})
+    every = every.drop("note")
     every = every.join(decided.drop("frame", "new"), ENTRY, "left", nulls_equal=True).with_columns(
         pl.col("labels").fill_null([]), verb_count=pl.col("count").sum().over(HEADWORD)
     )
-    is_kept = pl.col("decision").is_not_null() | (pl.col("wanted") & (pl.col("reason") == WANTED))
-    is_freed = pl.col("was_overruled") & ~is_kept.fill_null(False)
     has_same_entries = added.is_empty() and len(every) == len(entries)
-    if has_same_entries and every.filter(is_freed).is_empty() and not heeds_decisions(settings):
+    if has_same_entries and not (heeds_decisions(settings) or _is_any_left_to_the_filter(every)):
         judged = _with_wanted(overruled(every))
     else:
         judged = _judged(settings, every, pairs)
     return judged.sort(*_ORDER, *PRINTED_ENTRY).select(entries.columns)
+
+
+def _is_any_left_to_the_filter(entries: pl.DataFrame) -> bool:
+    """Whether an entry is no longer overruled, as a decision `before` or a gloss had it."""
+    was_rescued = pl.col("reason") == WANTED
+    was_overruled = pl.col("before").is_not_null() | was_rescued
+    is_overruled = pl.col("decision").is_not_null() | (pl.col("wanted") & was_rescued)
+    return not entries.filter(was_overruled, ~is_overruled.fill_null(False)).is_empty()
 
 
 def _as_table(decisions: Sequence[Decision]) -> pl.DataFrame:

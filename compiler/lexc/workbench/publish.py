@@ -58,12 +58,12 @@ def preview(desk: Desk, chosen: ChosenWords) -> dict[str, Any]:
     upcoming, said = desk.next_version()
     articles = sorted(upcoming.articles(said, lemmas[:_PREVIEWED]), key=lambda one: one.lemma)
     html = articles_as_printed(upcoming.version(said), articles)
-    changed = [lemma for lemma, change in upcoming.changes(said).items() if change]
+    changes = upcoming.changes(said) if chosen.only_done else {}
     return {
         "words": len(lemmas),
         "article": html,
         "direction": direction_of(articles),
-        "changed": sorted(changed) if chosen.only_done else [],
+        "changed": sorted(lemma for lemma, change in changes.items() if change),
     }
 
 
