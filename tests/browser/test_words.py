@@ -80,6 +80,11 @@ def test_each_edit_of_an_entry_shows_in_the_article_and_is_undone(bench):
     article(page).to_have_text(before, use_inner_text=True)
 
 
+def sentences_loaded(page):
+    """Other counts load the list again, and a click is lost if the list is drawn during it."""
+    expect(page.locator("#sentences")).not_to_have_attribute("aria-busy", "true")
+
+
 def test_a_sentence_is_pinned_banned_and_taken_out(bench):
     page = word_page(bench)
     last = page.locator("#sentences .cited").last
@@ -92,8 +97,10 @@ def test_a_sentence_is_pinned_banned_and_taken_out(bench):
     article(page).not_to_contain_text(subject)
     last.get_by_role("button", name="misparsed").click()
     expect(page.locator("#entries [aria-selected=true] > small")).to_have_text("59")
+    sentences_loaded(page)
     page.locator("#sentences [data-mark=misparsed][aria-pressed=true]").click()
     expect(page.locator("#entries [aria-selected=true] > small")).to_have_text("60")
+    sentences_loaded(page)
     last.locator("summary").click()
     last.get_by_role("link", name="slot object").click()
     expect(page.locator("#editor")).to_be_visible()

@@ -55,17 +55,22 @@ export function sentenceList(word, verdicts) {
     fill(list, examples.map(item), !total && lexc.quiet("No sentence."));
     const kept = [...list.children].find((other) => other.dataset.citation === cited);
     (kept ?? list.children[place])?.querySelector("summary")?.focus({ preventScroll: true });
+    list.ariaBusy = null;
     more.hidden = size >= total;
     more.textContent = `Show ${number(Math.min(STEP, total - size))} more of ${number(total - size)}`;
   }
 
   function load(longer = size) {
     size = longer;
+    list.ariaBusy = "true";
     const shown = [...list.querySelectorAll(".cited")].map(({ dataset }) => dataset.citation);
     const given = { lemma: word.lemma, entry: null, sense: null, ...wanted, start: 0, size, shown };
     return loading.run(
       async (signal) => draw(await call("dictionary/sentences", given, signal)),
-      (failure) => fill(list, failureBox(failure)),
+      (failure) => {
+        fill(list, failureBox(failure));
+        list.ariaBusy = null;
+      },
     );
   }
 
